@@ -1,0 +1,15 @@
+import { join } from 'node:path'
+import { defineConfig } from 'vitest/config'
+import { noSkips } from './test-support/no-skips'
+import { projectRoot, toolEnvironment } from './test-support/tools'
+
+export default defineConfig({
+  test: {
+    include: ['src-*/**/*.test.ts'],
+    // A test that forgets to choose its own home still never touches the user's store.
+    env: { ...toolEnvironment(), WHETSTONE_HOME: join(projectRoot, '.cache', 'test-home') },
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    reporters: process.env.CI ? ['default', noSkips] : ['default'],
+  },
+})
