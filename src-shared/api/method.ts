@@ -1,0 +1,20 @@
+import { z } from 'zod'
+
+export interface Method<Schema extends z.ZodType, Result> {
+  input: Schema
+  /** Never set: it only carries the result's type. */
+  result?: Result
+}
+
+/** `returning<Result>()(schema)` declares a method. */
+export function returning<Result>(): <Schema extends z.ZodType>(input: Schema) => Method<Schema, Result> {
+  return (input) => ({ input })
+}
+
+export const noInput = z.object({})
+export const idSchema = z.int().positive()
+export const nameSchema = z.string().max(200)
+export const noteSchema = z.string().max(10_000)
+/** One parameter of one block in a pipeline. */
+export const parameterRefSchema = z.object({ block: nameSchema, parameter: nameSchema })
+export type ParameterRef = z.output<typeof parameterRefSchema>

@@ -1,0 +1,85 @@
+/** Lower and upper end. Every interval in the product is 95%. */
+export type Interval = [number, number]
+
+/** The first four reasons are the official harness's flags; `error` is its exception. */
+export type FailureReason =
+  | 'budget_exhausted'
+  | 'time_exhausted'
+  | 'residual_wall_time_exhausted'
+  | 'combined_budget_exhausted'
+  | 'error'
+
+export interface Failure {
+  reason: FailureReason
+  message: string
+}
+
+/** What the truth's noise does to one MLP's corrected MSE, whose variance is `slope` × MSE + `constant`. */
+export interface TruthUncertainty {
+  slope: number
+  constant: number
+  degreesOfFreedom: number
+}
+
+/** One estimator on one MLP. Arrays named `layer…` have an entry a layer; errors are means over repeats. */
+export interface MlpScore {
+  /** Equal for the same MLP in any run: comparisons pair by it. */
+  key: string
+  name: string
+  /** The official MSE, which includes the truth's own noise. */
+  layerMse: number[]
+  /** The truth's noise: `layerMse` less this is unbiased. Zero where a report does not tell it. */
+  layerFloor: number[]
+  /** The mean variance of a neuron, where the truth tells it. */
+  layerVariance: number[] | null
+  /** The last layer's official MSE in each repeat. The first uses the MLP's true seed. */
+  drawMse: number[]
+  uncertainty: TruthUncertainty
+  flops: number
+  calls: number
+  /** C: the FLOPs, plus unmetered time where the round charges it. */
+  effectiveCompute: number
+  /** max(0.1, C/B), or 1 after a failure. */
+  multiplier: number
+  /** A failed MLP is scored as if it had predicted zeros. */
+  failure: Failure | null
+}
+
+/** Something that a reader of the score must know, as a sentence. */
+export interface Notice {
+  kind: 'failed' | 'unresolved' | 'one-draw' | 'fitted' | 'truth-reused' | 'report'
+  message: string
+}
+
+/** The figures that a table shows. All are means over the MLPs. */
+export interface Headline {
+  /** The score with the truth's noise taken out. It can be negative when `resolved` is false. */
+  correctedScore: number
+  /** Covers the truth's noise and the estimator's draws, on these MLPs. */
+  interval: Interval
+  /** False when the error is below what this truth can tell from zero. */
+  resolved: boolean
+  /** `adjusted_final_layer_score` */
+  officialScore: number
+  /** `final_layer_mse` */
+  officialMse: number
+  correctedMse: number
+  noiseFloor: number
+  /** C/B */
+  utilization: number
+  multiplier: number
+  failedMlps: number
+}
+
+export interface Score extends Headline {
+  layers: {
+    official: number[]
+    /** Official less floor. Can be zero or negative where the truth cannot resolve the error. */
+    corrected: number[]
+    floor: number[]
+    /** Plain sampling's expected MSE at the same cost. */
+    sampling: number[] | null
+  }
+  mlps: MlpScore[]
+  notices: Notice[]
+}

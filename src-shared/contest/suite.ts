@@ -1,0 +1,63 @@
+/** A suite names the MLPs to score on, and the round whose rules apply. */
+import { z } from 'zod'
+
+export const suiteLimits = { mlps: 10_000, repeats: 1_000, truthSamples: 1e12 }
+
+export const roundChoiceSchema = z.object({
+  round: z.enum(['warmup', 'phase1', 'phase2']).optional(),
+  width: z.number().optional(),
+  depth: z.number().optional(),
+  flopBudget: z.number().optional(),
+})
+/** The argument of `resolveRound`. */
+export type RoundChoice = z.output<typeof roundChoiceSchema>
+
+const seedText = z.string().max(100)
+const count = z
+  .int('the number of MLPs must be a whole number')
+  .min(1, 'a suite needs at least one MLP')
+  .max(suiteLimits.mlps, `a suite holds at most ${suiteLimits.mlps} MLPs`)
+
+export const mlpChoiceSchema = z.discriminatedUnion('kind', [
+  /** The MLPs of `whest run --seed S --n-mlps N`. */
+  z.object({ kind: z.literal('seed'), seed: seedText, count }),
+  /** One MLP for each root seed, as a dataset's rows are made. */
+  z.object({
+    kind: z.literal('list'),
+    seeds: z
+      .array(seedText)
+      .min(1, 'a suite needs at least one MLP')
+      .max(suiteLimits.mlps, `a suite holds at most ${suiteLimits.mlps} MLPs`),
+  }),
+  /** The first rows of a dataset (a folder or an hf:// address), or all of them. */
+  z.object({
+    kind: z.literal('dataset'),
+    source: z.string().max(4096),
+    split: z.string().max(100).optional(),
+    count: count.optional(),
+  }),
+])
+export type MlpChoice = z.output<typeof mlpChoiceSchema>
+
+export const suiteSchema = z.object({ round: roundChoiceSchema, mlps: mlpChoiceSchema })
+export type Suite = z.output<typeof suiteSchema>
+
+/** With neither `samples` nor `noiseFloor`, stored truth is used as it is, and missing truth gets a default. */
+export const truthChoiceSchema = z.object({
+  kind: z.enum(['fast', 'official']).default('fast'),
+  /** As precise as this many plain samples. */
+  samples: z.int().min(2).max(suiteLimits.truthSamples).optional(),
+  noiseFloor: z.number().positive().optional(),
+})
+export type TruthChoice = z.output<typeof truthChoiceSchema>
+
+export function describeMlps(mlps: MlpChoice): string {
+  switch (mlps.kind) {
+    case 'seed':
+      return `seed ${mlps.seed}`
+    case 'list':
+      return mlps.seeds.length === 1 ? `MLP seed ${mlps.seeds[0]}` : `MLP seeds ${mlps.seeds[0]}, …`
+    case 'dataset':
+      return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source
+  }
+}
