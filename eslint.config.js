@@ -22,7 +22,7 @@ const forbidImports = (files, patterns, ignores = []) => ({
 })
 
 export default defineConfig(
-  globalIgnores(['out', 'dist', '.cache', 'test-results']),
+  globalIgnores(['out', 'out-*', 'dist', '.cache', 'test-results']),
   js.configs.recommended,
   typescript.configs.recommended,
   vue.configs['flat/essential'],

@@ -1,0 +1,42 @@
+import { join } from 'node:path'
+import vue from '@vitejs/plugin-vue'
+import { defineConfig } from 'electron-vite'
+import { entries } from './src-main/paths'
+
+// Another folder at the top of the checkout, such as out-mine, keeps two builds apart.
+const out = join(import.meta.dirname, process.env.WHETSTONE_OUT ?? 'out')
+const inProject = (path: string): string => join(import.meta.dirname, path)
+
+export default defineConfig({
+  main: {
+    build: {
+      outDir: join(out, 'main'),
+      target: 'node20', // The command line runs these same files in plain Node.
+      rolldownOptions: {
+        input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, inProject(path)])),
+        // One flat folder, so that src-main/paths.ts finds the package from any chunk.
+        output: { format: 'es', entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        external: ['bufferutil', 'utf-8-validate'], // Optional add-ons of ws.
+      },
+    },
+  },
+  preload: {
+    build: {
+      outDir: join(out, 'preload'),
+      // A sandboxed page loads only one CommonJS file.
+      rolldownOptions: { input: inProject('src-main/app/preload.ts'), output: { format: 'cjs' } },
+    },
+  },
+  renderer: {
+    root: inProject('src-renderer'),
+    plugins: [vue()],
+    build: {
+      outDir: join(out, 'renderer'),
+      emptyOutDir: true,
+      minify: true,
+      target: 'baseline-widely-available', // `whetstone serve` shows the same files in any browser.
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: { input: ['src-renderer/index.html', 'src-renderer/gpu.html'].map(inProject) },
+    },
+  },
+})

@@ -1,0 +1,99 @@
+import { readFile, stat } from 'node:fs/promises'
+import { basename } from 'node:path'
+import { dialog, shell, type BrowserWindow } from 'electron'
+import writeFileAtomic from 'write-file-atomic'
+import { z } from 'zod'
+import {
+  fileKinds,
+  MAX_FILE_BYTES,
+  tooLargeMessage,
+  type Desktop,
+  type FileKind,
+  type FileName,
+  type Files,
+  type FileToSave,
+  type OpenedFile,
+} from '#shared/desktop'
+import { messageOf, UserError } from '#shared/errors'
+import type { RecentFiles } from './recent-files'
+
+const kindSchema = z.enum(Object.keys(fileKinds) as FileKind[])
+const fileSchema = z.object({
+  name: z.string(),
+  path: z.string().optional(),
+  content: z.union([z.string(), z.instanceof(Uint8Array)]),
+})
+const requestSchema = z.discriminatedUnion('method', [
+  z.object({ method: z.literal('open'), args: z.tuple([kindSchema]) }),
+  z.object({ method: z.literal('save'), args: z.tuple([kindSchema, fileSchema]) }),
+  z.object({ method: z.literal('chooseFolder'), args: z.tuple([]) }),
+  z.object({ method: z.literal('reveal'), args: z.tuple([z.string()]) }),
+])
+
+/** Reads and writes for the page, but only files that the user picked in a dialog or a menu. */
+export class UserFiles implements Files {
+  private readonly picked: Set<string>
+
+  constructor(
+    private readonly window: BrowserWindow,
+    private readonly recent: RecentFiles,
+  ) {
+    this.picked = new Set(recent.paths)
+  }
+
+  async answer(request: unknown): ReturnType<Desktop['callFiles']> {
+    try {
+      const { method, args } = requestSchema.parse(request)
+      return { result: await Reflect.apply(this[method], this, args) }
+    } catch (error) {
+      return { error: messageOf(error) }
+    }
+  }
+
+  async open(kind: FileKind): Promise<OpenedFile | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      filters: [fileKinds[kind], { name: 'All files', extensions: ['*'] }],
+      properties: ['openFile'],
+    })
+    return filePaths.length > 0 ? this.read(kind, filePaths[0]) : null
+  }
+
+  async read(kind: FileKind, path: string): Promise<OpenedFile> {
+    if ((await stat(path)).size > MAX_FILE_BYTES) throw new UserError(tooLargeMessage(path))
+    const text = new TextDecoder().decode(await readFile(path))
+    return { ...this.remember(kind, path), text }
+  }
+
+  async save(kind: FileKind, { name, path, content }: FileToSave): Promise<FileName | null> {
+    const target = path !== undefined && this.picked.has(path) ? path : await this.askWhereToSave(kind, name)
+    if (!target) return null
+    await writeFileAtomic(target, Buffer.from(content))
+    return this.remember(kind, target)
+  }
+
+  async chooseFolder(): Promise<string | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      properties: ['openDirectory', 'createDirectory'],
+    })
+    return filePaths.at(0) ?? null
+  }
+
+  async reveal(path: string): Promise<void> {
+    shell.showItemInFolder(path)
+  }
+
+  private async askWhereToSave(kind: FileKind, name: string): Promise<string> {
+    const { filePath } = await dialog.showSaveDialog(this.window, {
+      defaultPath: basename(name),
+      filters: [fileKinds[kind]],
+      properties: ['createDirectory', 'showOverwriteConfirmation'],
+    })
+    return filePath
+  }
+
+  private remember(kind: FileKind, path: string): FileName {
+    this.picked.add(path)
+    if (kind === 'pipeline') this.recent.add(path)
+    return { name: basename(path), path }
+  }
+}

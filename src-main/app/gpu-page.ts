@@ -1,0 +1,11 @@
+// The script of the hidden GPU page. The preload hands it one port for each worker that wants the GPU.
+import { serveGpu } from '../backends/gpu/page'
+
+window.addEventListener('message', ({ source, data, ports: [port] }) => {
+  if (source !== window || data !== 'gpu-port') return
+  const release = serveGpu({
+    send: (message) => port.postMessage(message),
+    onMessage: (listener) => (port.onmessage = ({ data }) => listener(data)),
+  })
+  port.addEventListener('close', release)
+})

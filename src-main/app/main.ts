@@ -1,0 +1,65 @@
+// The desktop app. This process only opens windows and passes messages on; all compute is in other processes.
+import { join } from 'node:path'
+import { app, dialog, type BrowserWindow } from 'electron'
+import { messageOf } from '#shared/errors'
+import type { MenuCommand } from '#shared/desktop'
+import { homeFolder } from '../store/store'
+import { superviseEngine } from './engine-supervisor'
+import { UserFiles } from './files'
+import { installMenu } from './menu'
+import { declareScheme, servePages } from './pages'
+import { RecentFiles } from './recent-files'
+import { listenTo, lockDown } from './security'
+import { openMainWindow } from './window'
+
+app.setName('Whetstone')
+app.setPath('userData', join(homeFolder(), 'window'))
+// Chromium still keeps WebGPU behind this switch on Linux. Only our own pages are ever loaded.
+if (process.platform === 'linux') app.commandLine.appendSwitch('enable-unsafe-webgpu')
+declareScheme()
+
+if (app.requestSingleInstanceLock()) void app.whenReady().then(start)
+else app.quit()
+
+function start(): void {
+  lockDown()
+  servePages()
+  const window = openMainWindow()
+  const send = (channel: string, message?: unknown): void => {
+    if (!window.isDestroyed()) window.webContents.send(channel, message)
+  }
+  const engine = superviseEngine({
+    onMessage: (text) => send('engine', text),
+    onRestart: () => send('engine-restart'),
+    onGiveUp: (reason) => {
+      dialog.showErrorBox('Whetstone cannot start its engine', reason)
+      app.exit(1)
+    },
+  })
+
+  const recent = new RecentFiles(join(app.getPath('userData'), 'recent-files.json'), () => showMenu())
+  const files = new UserFiles(window, recent)
+  const command = (command: MenuCommand): void => send('menu', command)
+  const openRecent = (path: string): void => {
+    files.read('pipeline', path).then(
+      (file) => command({ name: 'open-file', file }),
+      (error) => dialog.showErrorBox('Cannot open the file', messageOf(error)),
+    )
+  }
+  const showMenu = (): void => installMenu({ recent, command, openRecent })
+  showMenu()
+
+  const page = listenTo(window)
+  page.on('engine', (text) => engine.send(text))
+  page.handle('files', (request) => files.answer(request))
+
+  app.on('second-instance', () => bringForward(window))
+  // The hidden GPU window would otherwise keep the app alive.
+  window.on('closed', () => void engine.stop().then(() => app.exit()))
+  app.on('will-quit', (event) => event.preventDefault())
+}
+
+function bringForward(window: BrowserWindow): void {
+  if (window.isMinimized()) window.restore()
+  window.focus()
+}

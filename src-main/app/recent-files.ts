@@ -1,0 +1,34 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { z } from 'zod'
+
+const MOST_KEPT = 10
+
+/** The pipeline files last opened or saved, newest first. */
+export class RecentFiles {
+  paths: string[]
+
+  constructor(
+    private readonly file: string,
+    private readonly onChange: () => void,
+  ) {
+    try {
+      this.paths = z.array(z.string()).parse(JSON.parse(readFileSync(file, 'utf8')))
+    } catch {
+      this.paths = []
+    }
+  }
+
+  add(path: string): void {
+    this.replace([path, ...this.paths.filter((other) => other !== path)].slice(0, MOST_KEPT))
+  }
+
+  clear(): void {
+    this.replace([])
+  }
+
+  private replace(paths: string[]): void {
+    this.paths = paths
+    writeFileSync(this.file, JSON.stringify(paths))
+    this.onChange()
+  }
+}

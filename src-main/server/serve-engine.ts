@@ -1,0 +1,9 @@
+import type { Channel } from '#shared/channel'
+import { acceptPage } from '#shared/rpc'
+import type { Engine } from '../engine/engine'
+
+/** Puts the engine's calls and events on a channel to a page. Gives the function that stops the events. */
+export function serveEngine(engine: Engine, channel: Channel, onRefused: () => void): () => void {
+  const page = acceptPage({ call: engine.call }, channel, onRefused)
+  return engine.subscribe((event) => page.event(event))
+}
