@@ -1,0 +1,134 @@
+/** Records array operations, and the routines and loops around them, while an estimator's source runs. */
+import { UserError } from '../errors'
+import { infer, type Operand } from './infer'
+import { optimise } from './passes'
+import type { ArrayType, Attributes, DType, Frame, Label, Node, Op, Program, Shape } from './program'
+
+/** Some fifteen times what the grader's time limit allows in calls. */
+export const MAX_OPERATIONS = 500_000
+
+/** A handle on one traced array. It has a type but no values. */
+export class Tensor implements Operand {
+  readonly shape: Shape
+  readonly dtype: DType
+  readonly symmetric: boolean
+  readonly parts?: readonly ArrayType[]
+
+  constructor(
+    readonly id: number,
+    type: ArrayType,
+  ) {
+    this.shape = type.shape
+    this.dtype = type.dtype
+    this.symmetric = type.symmetric
+    this.parts = type.parts
+  }
+}
+
+interface Recording {
+  nodes: Node[]
+  frames: Frame[]
+  labels: Label[]
+  frame: number
+  block: string
+}
+
+// Tracing is synchronous, so one recording at a time spares every formula a context argument.
+let active: Recording | undefined
+
+function recording(): Recording {
+  if (!active) throw new Error('Array operations can be used only while a block is being traced')
+  return active
+}
+
+export function emit<O extends Op>(op: O, operands: readonly Tensor[], attributes: Attributes[O]): Tensor {
+  const { nodes, block, frame } = recording()
+  if (nodes.length >= MAX_OPERATIONS) {
+    throw new UserError(`the pipeline needs more than ${MAX_OPERATIONS.toLocaleString('en')} operations`)
+  }
+  const tensor = new Tensor(nodes.length, infer(op, operands, attributes))
+  const { shape, dtype, symmetric, parts } = tensor
+  const inputs = operands.map(({ id }) => id)
+  nodes.push({ op, attributes, inputs, shape, dtype, symmetric, parts, block, frame, setup: false } as Node)
+  return tensor
+}
+
+export function inFrame<Result>(frame: Omit<Frame, 'parent'>, body: () => Result): Result {
+  const current = recording()
+  const parent = current.frame
+  current.frame = current.frames.push({ ...frame, parent }) - 1
+  try {
+    return body()
+  } finally {
+    current.frame = parent
+  }
+}
+
+export function billedTo<Result>(block: string, body: () => Result): Result {
+  const current = recording()
+  const outer = current.block
+  current.block = block
+  try {
+    return body()
+  } finally {
+    current.block = outer
+  }
+}
+
+/** Gives the arrays in a record, however nested, their keys as names in the exported Python. */
+export function named<Values extends object>(values: Values, prefix = ''): Values {
+  const { labels, frame } = recording()
+  for (const [key, value] of Object.entries(values)) {
+    if (value instanceof Tensor) labels.push({ frame, node: value.id, name: prefix + key })
+    else if (typeof value === 'object' && value) named(value, `${prefix}${key}_`)
+  }
+  return values
+}
+
+/** A named, documented function of arrays: the unit of reuse, and a function in the exported Python. */
+export function routine<Inputs extends object, Outputs extends object>(
+  name: string,
+  doc: string,
+  body: (inputs: Inputs) => Outputs,
+): (inputs: Inputs) => Outputs {
+  const nameResult = (result: Outputs): Outputs => (result instanceof Tensor ? result : named(result))
+  return (inputs) => inFrame({ kind: 'routine', name, doc }, () => nameResult(body(named(inputs))))
+}
+
+/**
+ * Traces `turn` for each index from `start` up to `stop`. Carry state in ordinary variables and branch
+ * on the index freely: the turns that come out alike are exported as one `for`.
+ */
+export function loop(counter: string, start: number, stop: number, turn: (index: number) => void): void {
+  inFrame({ kind: 'loop', name: counter }, () => {
+    for (let index = start; index < stop; index++) {
+      inFrame({ kind: 'turn', name: counter, index }, () => turn(index))
+    }
+  })
+}
+
+export function weightMatrices(width: number, depth: number): Tensor[] {
+  return Array.from({ length: depth }, (_, layer) => emit('weights', [], { layer, width }))
+}
+
+export interface Traced {
+  output: Tensor
+  probes?: Record<string, Tensor>
+}
+
+/** Runs `body` on the weights of a network of this shape, and returns the optimised program. */
+export function trace(
+  { width, depth }: { width: number; depth: number },
+  body: (weights: readonly Tensor[]) => Traced,
+): Program {
+  const outer = active
+  active = { nodes: [], frames: [{ kind: 'root', parent: -1, name: '' }], labels: [], frame: 0, block: '' }
+  try {
+    const { output, probes = {} } = body(weightMatrices(width, depth))
+    const { nodes, frames, labels } = active
+    const probeIds = Object.fromEntries(Object.entries(probes).map(([block, { id }]) => [block, id]))
+    return optimise({ width, depth, nodes, frames, labels, output: output.id, probes: probeIds })
+  } finally {
+    active = outer
+  }
+}
