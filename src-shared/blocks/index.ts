@@ -1,0 +1,35 @@
+import type { Catalogue } from './define'
+import network from './network/weights'
+import gaussianPoints from './points/gaussian'
+import hadamardPoints from './points/signed-hadamard'
+import kerdockPoints from './points/kerdock'
+import forward from './sampling/forward'
+import meanPropagation from './propagation/mean'
+import covariancePropagation from './propagation/covariance'
+import mehlerPairs from './propagation/mehler-pairs'
+import exactPairs from './propagation/exact-pairs'
+import readoutScale from './correction/readout-scale'
+import chainScale from './correction/chain-scale'
+import fixedBlend from './blend/fixed'
+import adaptiveBlend from './blend/adaptive'
+import formula from './blend/formula'
+
+/** In the palette's order. */
+const blocks = [
+  network,
+  gaussianPoints,
+  hadamardPoints,
+  kerdockPoints,
+  forward,
+  meanPropagation,
+  covariancePropagation,
+  mehlerPairs,
+  exactPairs,
+  readoutScale,
+  chainScale,
+  fixedBlend,
+  adaptiveBlend,
+  formula,
+]
+
+export const builtInBlocks: Catalogue = new Map(blocks.map((block) => [block.declaration.type, block]))

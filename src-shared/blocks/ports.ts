@@ -1,0 +1,68 @@
+/**
+ * What travels along each type of wire while a pipeline is traced. Vectors are rows: layer t computes
+ * relu(h @ weights[t]). A function in a port's value is billed to the block that made it.
+ */
+import type { Tensor } from '../array'
+
+export interface Network {
+  weights: readonly Tensor[]
+}
+
+export interface Points {
+  /** Each row also stands for its negative, which `times` leaves out. */
+  mirrored: boolean
+  /** The rows times a matrix. A structured set does this for less than the plain product. */
+  times: (matrix: Tensor) => Tensor
+}
+
+export interface Samples {
+  /** One [rows][width] array a layer. Only those that a later block reads are kept. */
+  activations: readonly Tensor[]
+  /** The second half of the rows mirrors the first. */
+  mirrored: boolean
+}
+
+export interface Estimate {
+  /** [depth][width] */
+  means: Tensor
+  /** [depth][width]: the variance of each mean over draws. */
+  variance?: Tensor
+}
+
+/** A layer's pre-activations, modelled as Gaussian. */
+export interface GaussianInput {
+  mu: Tensor
+  /** The covariance, tagged symmetric. */
+  C: Tensor
+  /** Its diagonal, kept above zero. */
+  v: Tensor
+  /** `G[k]` is the k-th derivative in mu of E relu, for k up to 2. */
+  G: readonly Tensor[]
+  /** E relu². */
+  M2: Tensor
+}
+
+/** A layer's mean and covariance after the ReLU. */
+export interface Moments {
+  m: Tensor
+  S: Tensor
+}
+
+export interface PropagationStep {
+  /** The covariance of each pair after the ReLU, tagged symmetric. Its diagonal is ignored. The last one wins. */
+  pairs?: (input: GaussianInput) => Tensor
+  adjust?: (moments: Moments, input: GaussianInput, layer: number) => Moments
+}
+
+export interface SamplingStep {
+  adjust?: (activations: Tensor, layer: number) => Tensor
+}
+
+export interface PortValues {
+  network: Network
+  points: Points
+  samples: Samples
+  estimate: Estimate
+  propagationStep: readonly PropagationStep[]
+  samplingStep: readonly SamplingStep[]
+}

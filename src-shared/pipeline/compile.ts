@@ -1,0 +1,76 @@
+/** From a pipeline to a program. */
+import { cast, type Tensor } from '../array'
+import { sameShape } from '../array/infer'
+import type { Program } from '../array/program'
+import { billedTo, inFrame, trace } from '../array/trace'
+import { builtInBlocks } from '../blocks'
+import type { Catalogue, PortRecord } from '../blocks/define'
+import type { Estimate } from '../blocks/ports'
+import type { Round } from '../contest/rounds'
+import { UserError } from '../errors'
+import type { Pipeline } from './file'
+import { PipelineError, problemsOf, wiringOf } from './validate'
+
+/** Runs a block's code on its bill, and pins any complaint on it. */
+function asBlock<Result>(block: string, code: () => Result): Result {
+  try {
+    return billedTo(block, code)
+  } catch (error) {
+    if (!(error instanceof UserError) || error instanceof PipelineError) throw error
+    throw Object.assign(new PipelineError({ block, message: error.message }), { cause: error })
+  }
+}
+
+/** Steps and point sets are functions that other blocks call later. Their maker still pays. */
+function owned(value: object, block: string): object {
+  if (Array.isArray(value)) return value.map((step: object) => owned(step, block))
+  const own = (member: unknown): unknown =>
+    typeof member === 'function'
+      ? (...args: unknown[]): unknown =>
+          asBlock(block, () => (member as (...args: unknown[]) => unknown)(...args))
+      : member
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, own(member)]))
+}
+
+function checkedMeans({ means }: Estimate, { depth, width }: Round): Tensor {
+  if (sameShape(means.shape, [depth, width])) return means
+  const hint = sameShape(means.shape, [width, depth]) ? ', which looks transposed' : ''
+  throw new UserError(
+    `An estimate must be depth ${depth} by width ${width}, not (${means.shape.join(', ')})${hint}.`,
+  )
+}
+
+/** Throws a `PipelineError` for the first problem that stops the pipeline from running. */
+export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue = builtInBlocks): Program {
+  const problem = problemsOf(pipeline, catalogue).find(({ harmless }) => !harmless)
+  if (problem) throw new PipelineError(problem)
+  const wiring = wiringOf(pipeline, catalogue)
+
+  return trace(round, () => {
+    const results = new Map<string, PortRecord>()
+    const probes: Record<string, Tensor> = {}
+    const valueOn = (wire: string | undefined): object | undefined => {
+      const source = wiring.source(wire)
+      return source && results.get(source.block.id)![source.port.name]
+    }
+    for (const { id, type, label, inputs, parameters } of wiring.upstream(pipeline.output)) {
+      const { declaration, schema, body } = catalogue.get(type)!
+      const given = Object.fromEntries(declaration.inputs.map(({ name }) => [name, valueOn(inputs[name])]))
+      asBlock(id, () => {
+        const frame = { kind: 'block', name: id, doc: label ?? declaration.title } as const
+        const outputs = inFrame(frame, () => body(given, schema.parse(parameters), round))
+        for (const { name, type } of declaration.outputs) {
+          if (!outputs[name]) throw new UserError(`It gave nothing for its output "${name}".`)
+          outputs[name] = owned(outputs[name], id)
+          if (type === 'estimate') probes[id] = checkedMeans(outputs[name] as Estimate, round)
+        }
+        results.set(id, outputs)
+      })
+    }
+    const { means } = valueOn(pipeline.output) as Estimate
+    return {
+      output: billedTo(wiring.source(pipeline.output)!.block.id, () => cast(means, 'float32')),
+      probes,
+    }
+  })
+}

@@ -1,0 +1,75 @@
+/** The pipeline file: the submission config, and the form that presets take. */
+import { z } from 'zod'
+import { UserError, messageOf } from '../errors'
+
+export const PIPELINE_FORMAT = 1
+export const pipelineLimits = { blocks: 500, characters: 1_000_000 } as const
+
+const identifier = z
+  .string()
+  .regex(/^[A-Za-z][\w-]{0,47}$/, 'must start with a letter and hold at most 48 letters, digits, - and _')
+
+export const pipelineBlockSchema = z.strictObject({
+  id: identifier,
+  type: z.string().min(1).max(100),
+  /** The user's own name for it. */
+  label: z.string().max(200).optional(),
+  /** Any left out takes its default. */
+  parameters: z.record(z.string(), z.union([z.number(), z.boolean(), z.string().max(2000)])).default({}),
+  /** For each wired input, `block` or `block.port`. */
+  inputs: z.record(z.string(), z.string().max(200)).default({}),
+  /** As if removed: each output passes on the first input of its type. */
+  bypass: z.boolean().optional(),
+  position: z.strictObject({ x: z.number(), y: z.number() }).optional(),
+})
+export type PipelineBlock = z.output<typeof pipelineBlockSchema>
+
+/** Which MLPs some parameters were tuned on, so that a score on the same ones can be flagged. */
+export const fitRecordSchema = z.strictObject({
+  /** As `block.parameter`. */
+  parameters: z.array(z.string().max(200)).max(500),
+  width: z.int(),
+  depth: z.int(),
+  /** Each MLP's `mlp.seed`. */
+  seeds: z.array(z.string().regex(/^\d{1,20}$/)).max(10_000),
+})
+export type FitRecord = z.output<typeof fitRecordSchema>
+
+export const pipelineSchema = z.strictObject({
+  format: z.literal(PIPELINE_FORMAT, {
+    error: ({ input }) =>
+      typeof input === 'number' && input > PIPELINE_FORMAT
+        ? `is ${input}, which needs a newer Whetstone`
+        : `must be ${PIPELINE_FORMAT}`,
+  }),
+  name: z.string().max(200),
+  note: z.string().max(10_000).optional(),
+  blocks: z.array(pipelineBlockSchema).max(pipelineLimits.blocks),
+  /** The estimate that is submitted, as `block` or `block.port`. Empty while none is chosen. */
+  output: z.string().max(200).default(''),
+  fittedOn: z.array(fitRecordSchema).max(100).optional(),
+})
+export type Pipeline = z.output<typeof pipelineSchema>
+
+function readJson(text: string): unknown {
+  if (text.length > pipelineLimits.characters) {
+    throw new UserError(`A pipeline file holds at most ${pipelineLimits.characters} characters.`)
+  }
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw new UserError(`The pipeline is not valid JSON: ${messageOf(error)}`)
+  }
+}
+
+/** Checks the form of the file alone. Unknown blocks and bad wires survive, for `problemsOf` to point at. */
+export function parsePipeline(text: string): Pipeline {
+  const result = pipelineSchema.safeParse(readJson(text))
+  if (result.success) return result.data
+  const [{ path, message }] = result.error.issues
+  throw new UserError(`Not a pipeline file: ${path.length ? `${z.core.toDotPath(path)}: ` : ''}${message}.`)
+}
+
+export function pipelineText(pipeline: Pipeline): string {
+  return `${JSON.stringify(pipeline, null, 2)}\n`
+}

@@ -1,0 +1,63 @@
+/** Reading and changing one parameter by its `block.parameter` name. */
+import type { ParameterDeclaration, ParameterValue } from '../blocks/declaration'
+import type { Catalogue } from '../blocks/define'
+import { UserError } from '../errors'
+import { parseNumber } from '../format'
+import type { Pipeline } from './file'
+import { PipelineError } from './validate'
+import { splitWire } from './wiring'
+
+export interface FoundParameter {
+  block: string
+  declaration: ParameterDeclaration
+  value: ParameterValue
+}
+
+export function findParameter(pipeline: Pipeline, path: string, catalogue: Catalogue): FoundParameter {
+  const { block: id, port: name } = splitWire(path)
+  if (!name) throw new UserError(`Name a parameter as block.parameter, not "${path}".`)
+  const block = pipeline.blocks.find((candidate) => candidate.id === id)
+  if (!block) {
+    throw new UserError(
+      `There is no block "${id}". The pipeline has: ${pipeline.blocks.map((b) => b.id).join(', ')}.`,
+    )
+  }
+  const parameters = catalogue.get(block.type)?.declaration.parameters
+  if (!parameters)
+    throw new PipelineError({ block: id, message: `There is no block of type "${block.type}".` })
+  const declaration = parameters.find((candidate) => candidate.name === name)
+  if (!declaration) {
+    const known = parameters.map((parameter) => parameter.name).join(', ') || 'none'
+    throw new PipelineError({ block: id, message: `There is no parameter "${name}". It has: ${known}.` })
+  }
+  return { block: id, declaration, value: block.parameters[name] ?? declaration.default }
+}
+
+export function withParameter(pipeline: Pipeline, path: string, value: ParameterValue): Pipeline {
+  const { block: id, port: name = '' } = splitWire(path)
+  const blocks = pipeline.blocks.map((block) =>
+    block.id === id ? { ...block, parameters: { ...block.parameters, [name]: value } } : block,
+  )
+  return { ...pipeline, blocks }
+}
+
+/** A value as typed, for a parameter of this kind. Text that does not fit stays text, for the validator to name. */
+export function parseParameter(text: string, { kind }: ParameterDeclaration): ParameterValue {
+  if (kind === 'integer' || kind === 'number') return parseNumber(text) ?? text
+  if (kind === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true'
+  return text
+}
+
+/** Applies settings of the form `block.parameter=value`. */
+export function applyOverrides(
+  pipeline: Pipeline,
+  settings: readonly string[],
+  catalogue: Catalogue,
+): Pipeline {
+  return settings.reduce((current, setting) => {
+    const [, path, text] = /^([^=]*)=(.*)$/s.exec(setting)?.map((part) => part.trim()) ?? []
+    if (path === undefined) throw new UserError(`Write a setting as block.parameter=value, not "${setting}".`)
+    const { declaration } = findParameter(current, path, catalogue)
+    return withParameter(current, path, parseParameter(text, declaration))
+  }, pipeline)
+}

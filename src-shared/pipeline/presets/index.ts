@@ -1,0 +1,47 @@
+import { UserError } from '../../errors'
+import type { RoundName } from '../../contest/rounds'
+import { pipelineSchema, type Pipeline } from '../file'
+import monteCarlo from './monte-carlo.json'
+import meanPropagation from './mean-propagation.json'
+import covariance from './covariance.json'
+import exactPairs from './exact-pairs.json'
+import scaleInChain from './scale-in-chain.json'
+import readoutScale from './readout-scale.json'
+import fixedBlend from './fixed-blend.json'
+import champion from './champion.json'
+import signedHadamard from './signed-hadamard.json'
+import kerdockPrefix from './kerdock-prefix.json'
+
+export interface Preset {
+  /** Its `name` is the preset's, and its `note` says what it is. */
+  pipeline: Pipeline
+  /** The round that it was made for. It runs in the others too, budget allowing. */
+  round: RoundName
+  /** The rung of the ladder that it tries to improve on. */
+  parent?: string
+}
+
+function preset(file: unknown, round: RoundName, parent?: string): Preset {
+  return { pipeline: pipelineSchema.parse(file), round, parent }
+}
+
+/** In the order of the ladder. */
+export const presets: readonly Preset[] = [
+  preset(monteCarlo, 'phase1'),
+  preset(meanPropagation, 'phase1'),
+  preset(covariance, 'phase1', 'mean-propagation'),
+  preset(exactPairs, 'phase1', 'covariance'),
+  preset(scaleInChain, 'phase1', 'covariance'),
+  preset(readoutScale, 'phase1', 'covariance'),
+  preset(fixedBlend, 'phase1', 'readout-scale'),
+  preset(champion, 'phase1', 'fixed-blend'),
+  preset(signedHadamard, 'phase1', 'champion'),
+  preset(kerdockPrefix, 'phase1', 'champion'),
+]
+
+export function presetNamed(name: string): Pipeline {
+  const found = presets.find(({ pipeline }) => pipeline.name === name)
+  if (found) return found.pipeline
+  const names = presets.map(({ pipeline }) => pipeline.name).join(', ')
+  throw new UserError(`There is no preset "${name}". The presets are: ${names}.`)
+}
