@@ -1,10 +1,13 @@
 /** A suite names the MLPs to score on, and the round whose rules apply. */
 import { z } from 'zod'
+import { miniSeeds } from './mini'
+import { resolveRound, roundNames, rounds } from './rounds'
+import { maxMlpsInSuite } from './seeds'
 
-export const suiteLimits = { mlps: 10_000, repeats: 1_000, truthSamples: 1e12 }
+export const suiteLimits = { mlps: maxMlpsInSuite, repeats: 1_000, truthSamples: 1e12 }
 
 export const roundChoiceSchema = z.object({
-  round: z.enum(['warmup', 'phase1', 'phase2']).optional(),
+  round: z.enum(roundNames).optional(),
   width: z.number().optional(),
   depth: z.number().optional(),
   flopBudget: z.number().optional(),
@@ -51,11 +54,20 @@ export const truthChoiceSchema = z.object({
 })
 export type TruthChoice = z.output<typeof truthChoiceSchema>
 
+/** The MLPs whose truth ships with the product: Phase 2's official `mini` rows, and elsewhere those of seed 42. */
+export function defaultMlps(choice: RoundChoice, count = 3): MlpChoice {
+  const { width, depth } = resolveRound(choice)
+  return width === rounds.phase2.width && depth === rounds.phase2.depth && count <= miniSeeds.length
+    ? { kind: 'list', seeds: miniSeeds.slice(0, count) }
+    : { kind: 'seed', seed: '42', count }
+}
+
 export function describeMlps(mlps: MlpChoice): string {
   switch (mlps.kind) {
     case 'seed':
       return `seed ${mlps.seed}`
     case 'list':
+      if (mlps.seeds.every((seed, row) => seed === miniSeeds[row])) return 'mini'
       return mlps.seeds.length === 1 ? `MLP seed ${mlps.seeds[0]}` : `MLP seeds ${mlps.seeds[0]}, …`
     case 'dataset':
       return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source

@@ -1,0 +1,121 @@
+/** The options that several commands share, each beside the function that reads it. */
+import { InvalidArgumentError, Option, type Command } from 'commander'
+import { UserError } from '#shared/errors'
+import { parseOrExplain } from '#shared/explain'
+import { parseNumber } from '#shared/format'
+import { roundNames } from '#shared/contest/rounds'
+import {
+  defaultMlps,
+  roundChoiceSchema,
+  suiteSchema,
+  truthChoiceSchema,
+  type MlpChoice,
+  type RoundChoice,
+  type Suite,
+  type TruthChoice,
+} from '#shared/contest/suite'
+import { readSeedList } from './seed-list'
+
+export function numberArgument(text: string): number {
+  const value = parseNumber(text)
+  if (value === null) throw new InvalidArgumentError('Expected a number, such as 5000, 1e6 or 2^20.')
+  return value
+}
+
+export function countArgument(text: string): number {
+  const value = numberArgument(text)
+  if (!Number.isSafeInteger(value) || value < 1)
+    throw new InvalidArgumentError('Expected a whole number from 1.')
+  return value
+}
+
+/** For an option that may be given several times. */
+export function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text]
+}
+
+export function addRoundOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--round <name>', 'shape, budget and time rules (default: phase2)').choices(roundNames),
+    )
+    .option('--width <n>', 'another width, which makes a custom round', countArgument)
+    .option('--depth <n>', 'another depth', countArgument)
+    .option('--flop-budget <flops>', 'another budget B', countArgument)
+}
+
+export function roundOf(options: RoundChoice): RoundChoice {
+  return roundChoiceSchema.parse(options)
+}
+
+export interface SuiteOptions extends RoundChoice {
+  seed?: string
+  nMlps?: number
+  mlpSeeds?: string
+  dataset?: string
+  split?: string
+}
+
+export function addSuiteOptions(command: Command): Command {
+  return addRoundOptions(command)
+    .addOption(
+      new Option('--seed <seed>', 'the MLPs of `whest run --seed`').conflicts(['mlpSeeds', 'dataset']),
+    )
+    .addOption(
+      new Option('--mlp-seeds <list|file>', "one MLP for each seed, as a dataset's rows are made").conflicts(
+        'dataset',
+      ),
+    )
+    .option('--dataset <dir|hf://…>', "a dataset's MLPs, with its truth")
+    .option('--split <name>', "the dataset's split")
+    .option('--n-mlps <n>', 'how many MLPs (default: 3, or all of a list or dataset)', countArgument)
+}
+
+export function suiteOf(options: SuiteOptions): Suite {
+  const round = roundOf(options)
+  return parseOrExplain(suiteSchema, { round, mlps: mlpsOf(options, round) }, 'Bad suite')
+}
+
+function mlpsOf({ seed, nMlps, mlpSeeds, dataset, split }: SuiteOptions, round: RoundChoice): MlpChoice {
+  if (dataset !== undefined) return { kind: 'dataset', source: dataset, split, count: nMlps }
+  if (split !== undefined) throw new UserError('--split needs --dataset.')
+  if (seed !== undefined) return { kind: 'seed', seed, count: nMlps ?? 3 }
+  if (mlpSeeds === undefined) return defaultMlps(round, nMlps)
+  const seeds = readSeedList(mlpSeeds)
+  if (nMlps !== undefined && nMlps > seeds.length)
+    throw new UserError(`--n-mlps is ${nMlps}, but --mlp-seeds lists only ${seeds.length}.`)
+  return { kind: 'list', seeds: seeds.slice(0, nMlps) }
+}
+
+export function addBackendOption(command: Command): Command {
+  return command.addOption(
+    new Option('--backend <name>', 'where to compute')
+      .choices(['auto', 'cpu', 'gpu', 'reference'])
+      .default('auto'),
+  )
+}
+
+export interface TruthOptions {
+  truth?: TruthChoice['kind']
+  nSamples?: number
+  noiseFloor?: number
+}
+
+export function addTruthOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--truth <kind>', '`official` draws it exactly as `whest run` does')
+        .choices(['fast', 'official'])
+        .default('fast'),
+    )
+    .option('--n-samples <n>', 'truth as precise as this many plain samples', countArgument)
+    .addOption(
+      new Option('--noise-floor <mse>', 'truth with at most this noise in the last layer')
+        .argParser(numberArgument)
+        .conflicts('nSamples'),
+    )
+}
+
+export function truthOf({ truth, nSamples, noiseFloor }: TruthOptions): TruthChoice {
+  return parseOrExplain(truthChoiceSchema, { kind: truth, samples: nSamples, noiseFloor }, 'Bad truth')
+}

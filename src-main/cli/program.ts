@@ -1,0 +1,22 @@
+import { Command } from 'commander'
+import manifest from '../../package.json'
+
+/** Each file's default export gives its command a description, options and an action. In the order of `--help`. */
+const commands: Record<string, () => Promise<{ default: (command: Command) => void }>> = {}
+
+/** With only the command named, where that is one, so that it starts without loading the others. */
+export async function buildProgram(only = ''): Promise<Command> {
+  const program = new Command('whetstone')
+    .description(
+      'A workbench for the ARC White-Box Estimation Challenge. With no command, it opens the window.',
+    )
+    .version(manifest.version)
+    .exitOverride()
+  for (const name of Object.hasOwn(commands, only) ? [only] : Object.keys(commands)) {
+    const { default: define } = await commands[name]()
+    const command = program.command(name)
+    define(command)
+    command.option('--json', 'print one JSON value on standard output')
+  }
+  return program
+}

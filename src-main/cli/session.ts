@@ -1,0 +1,26 @@
+import { setMaxListeners } from 'node:events'
+import type { Watcher } from '../engine/jobs'
+import type { Services } from '../engine/services'
+import { ProgressBar } from './progress'
+
+const interruption = new AbortController()
+export const interrupted = interruption.signal
+setMaxListeners(0, interrupted)
+
+/** Gives a command the store, the workers and a progress bar, makes Ctrl+C stop it, and cleans up after it. */
+export async function withServices<Result>(
+  work: (services: Services, watcher: Watcher) => Result | Promise<Result>,
+): Promise<Result> {
+  const { createServices } = await import('../engine/services')
+  const services = createServices()
+  const bar = new ProgressBar()
+  const stop = (): void => interruption.abort()
+  process.once('SIGINT', stop).once('SIGTERM', stop)
+  try {
+    return await work(services, { signal: interrupted, progress: (progress) => bar.show(progress) })
+  } finally {
+    process.off('SIGINT', stop).off('SIGTERM', stop)
+    bar.clear()
+    services.close()
+  }
+}

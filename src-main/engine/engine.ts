@@ -1,0 +1,48 @@
+/** The one door to the engine for the window and the browser. It coordinates and bills; workers compute. */
+import { methods, type EngineEvent, type Input, type MethodName, type Output } from '#shared/api'
+import { UserError } from '#shared/errors'
+import { parseOrExplain } from '#shared/explain'
+import type { Handlers, Host } from './handlers/handler'
+import { jobHandlers } from './handlers/jobs'
+import { workspaceHandlers } from './handlers/workspace'
+import { Jobs } from './jobs'
+import { createServices, type ServiceOptions } from './services'
+
+const handlers = {
+  ...jobHandlers,
+  ...workspaceHandlers,
+} as Handlers<typeof methods>
+
+export interface Engine {
+  /** Validates both arguments, so they may come straight from another process. */
+  call<Name extends MethodName>(method: Name, input: Input<Name>): Promise<Output<Name>>
+  call(method: string, input: unknown): Promise<unknown>
+  /** Returns the function that unsubscribes. */
+  subscribe(listener: (event: EngineEvent) => void): () => void
+  close(): void
+}
+
+export function createEngine(options: ServiceOptions = {}): Engine {
+  const listeners = new Set<(event: EngineEvent) => void>()
+  const emit = (event: EngineEvent): void => listeners.forEach((listener) => listener(event))
+  const host: Host = { ...createServices(options, emit), jobs: new Jobs((job) => emit({ type: 'job', job })) }
+
+  async function call(method: string, input: unknown): Promise<unknown> {
+    if (!Object.hasOwn(methods, method)) throw new UserError(`Unknown method "${method}".`)
+    const name = method as MethodName
+    const parsed = parseOrExplain(methods[name].input, input, `Bad request to ${name}`)
+    return handlers[name](parsed as never, host)
+  }
+
+  return {
+    call: call as Engine['call'],
+    subscribe: (listener) => {
+      listeners.add(listener)
+      return () => listeners.delete(listener)
+    },
+    close: () => {
+      host.jobs.stopAll()
+      host.close()
+    },
+  }
+}

@@ -1,0 +1,21 @@
+import { fork, type Serializable } from 'node:child_process'
+import type { Channel } from '#shared/channel'
+import { nodeEntry } from '../../paths'
+
+/** A process that runs `serveTasks`. Messages sent before it is ready must wait for it. */
+export interface WorkerProcess extends Channel {
+  onExit(listener: () => void): void
+  kill(): void
+}
+
+export function forkWorker({ path, execArgv } = nodeEntry('worker')): WorkerProcess {
+  // Whatever a library prints goes to standard error, leaving standard output to --json.
+  const child = fork(path, { execArgv, serialization: 'advanced', stdio: ['ignore', 2, 2, 'ipc'] })
+  return {
+    // A send fails only when the worker has died, which onExit reports.
+    send: (message) => child.send(message as Serializable, () => {}),
+    onMessage: (listener) => child.on('message', listener),
+    onExit: (listener) => child.once('exit', listener).on('error', listener),
+    kill: () => child.kill('SIGKILL'),
+  }
+}

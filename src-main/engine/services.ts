@@ -1,0 +1,43 @@
+import type { EngineEvent } from '#shared/api'
+import { homeFolder, openStore, type Store } from '../store/store'
+import type { WorkerProcess } from './pool/launch'
+import { Pool } from './pool/pool'
+import type { TaskRunner } from './tasks/index'
+
+/** What every piece of engine work is given. Nothing is opened or started until it is used. */
+export interface Services {
+  home: string
+  store: Store
+  /** This machine's workers. */
+  pool: Pool
+  /** Where the tasks of long work go: the pool, or a cluster. */
+  runner: TaskRunner
+  emit(event: EngineEvent): void
+  close(): void
+}
+
+export interface ServiceOptions {
+  home?: string
+  launchWorker?: () => WorkerProcess
+  /** How many cores to use. All by default. */
+  cores?: number
+}
+
+export function createServices(
+  { home = homeFolder(), launchWorker, cores }: ServiceOptions = {},
+  emit: Services['emit'] = () => {},
+): Services {
+  const store = openStore(home)
+  const pool = new Pool(launchWorker, cores)
+  return {
+    home,
+    store,
+    pool,
+    runner: pool,
+    emit,
+    close: () => {
+      pool.close()
+      store.close()
+    },
+  }
+}

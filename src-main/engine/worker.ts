@@ -1,0 +1,3 @@
+import { serveParent } from './pool/serve'
+
+serveParent()

@@ -1,0 +1,24 @@
+/** Append only: a store's version is the number of these that it has run. */
+export const migrations: readonly string[] = [
+  `
+  -- Ids are never reused, so one written in a note or script keeps its meaning.
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    parent_id INTEGER REFERENCES runs (id),
+    name TEXT NOT NULL,
+    hypothesis TEXT NOT NULL,
+    note TEXT NOT NULL,
+    mark TEXT,
+    summary TEXT NOT NULL
+  );
+  CREATE INDEX runs_by_parent ON runs (parent_id);
+  -- Apart from runs, so that listing them reads none of the bulk.
+  CREATE TABLE run_details (
+    id INTEGER PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    detail TEXT NOT NULL
+  );
+  CREATE TABLE sweeps (id INTEGER PRIMARY KEY AUTOINCREMENT, sweep TEXT NOT NULL);
+  CREATE TABLE drafts (id TEXT PRIMARY KEY, pipeline TEXT NOT NULL, path TEXT, updated_at TEXT NOT NULL);
+  CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+  `,
+]

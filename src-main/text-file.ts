@@ -1,0 +1,18 @@
+import { readFileSync, statSync } from 'node:fs'
+import { messageOf, UserError } from '#shared/errors'
+import { formatBytes } from '#shared/format'
+
+/** A user's UTF-8 file, without its byte-order mark. */
+export function readTextFile(path: string, maxBytes: number): string {
+  let text: string
+  try {
+    if (statSync(path).size > maxBytes)
+      throw new Error(`it is larger than the limit of ${formatBytes(maxBytes)}`)
+    text = new TextDecoder().decode(readFileSync(path))
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}.`)
+  }
+  if (text.includes('\0'))
+    throw new UserError(`${path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8.`)
+  return text
+}
