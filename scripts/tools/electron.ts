@@ -2,7 +2,7 @@
 // conda-forge's pgAdmin desktop package is a stock Electron 41 with an app beside it.
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { findOnPath, findStandInElectron, toolFolders } from '#test/tools'
+import { findOnPath, toolFolders } from '#test/tools'
 import { outputOf, run } from '../run'
 import { canUseCondaForge, installFromCondaForge } from './conda'
 
@@ -12,7 +12,7 @@ const ANGLE_PACKAGE = 'chromium-common=150.*'
 const ANGLE_LIBRARIES = ['libEGL.so', 'libGLESv2.so']
 
 export function setUpStandInElectron(): void {
-  if (findStandInElectron() || !canUseCondaForge() || !findOnPath('apt-get')) return
+  if (!canUseCondaForge() || !findOnPath('apt-get')) return
   console.error(`Assembling a stand-in Electron in ${toolFolders.electron}`)
   mkdirSync(dirname(toolFolders.electron), { recursive: true })
   const scratch = mkdtempSync(`${toolFolders.electron}-`)

@@ -21,3 +21,7 @@ export function findElectron(): string | undefined {
   const executable: string = require('electron')
   return existsSync(executable) ? executable : undefined
 }
+
+export function hasDisplay(): boolean {
+  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY)
+}

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createEngine } from '../engine/engine'
 import { nodeEntry } from '../paths'
-import { findElectron } from './find-electron'
+import { findElectron, hasDisplay } from './find-electron'
 import { startServer } from './server'
 
 /** A window that fails within this time never started: a library or the sandbox is missing. */
@@ -32,13 +32,14 @@ export async function serve({ port, json }: { port?: number; json?: boolean }): 
 
 /** Runs the window until it closes, or says why there can be none. */
 async function runWindow(): Promise<string | undefined> {
-  const { ELECTRON_RUN_AS_NODE: _setByEditors, ...env } = process.env
-  if (process.platform === 'linux' && !env.DISPLAY && !env.WAYLAND_DISPLAY) return 'There is no display'
+  if (!hasDisplay()) return 'There is no display'
   const electron = findElectron()
   if (!electron) return "Electron's binary could not be downloaded"
 
   // Chromium refuses to start its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+  // Editors built on Electron leave this set in their terminals.
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
   const startedAt = Date.now()
   const window = spawn(electron, [...flags, nodeEntry('app').path], { stdio: 'inherit', env })
   const stop = (): boolean => window.kill()
