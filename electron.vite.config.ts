@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import vue from '@vitejs/plugin-vue'
 import { defineConfig } from 'electron-vite'
-import { entries } from './src-main/paths'
+import { entries } from './src-main/paths.ts'
 
 // Another folder at the top of the checkout, such as out-mine, keeps two builds apart.
 const out = join(import.meta.dirname, process.env.WHETSTONE_OUT ?? 'out')
@@ -11,6 +11,8 @@ export default defineConfig({
   main: {
     build: {
       outDir: join(out, 'main'),
+      // Installed only so that an editor can type users' own blocks. Bundled, they load faster.
+      externalizeDeps: { exclude: ['zod', 'jsep'] },
       target: 'node20', // The command line runs these same files in plain Node.
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, inProject(path)])),

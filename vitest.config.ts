@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { defineConfig } from 'vitest/config'
-import { noSkips } from './test-support/no-skips'
-import { projectRoot, toolEnvironment } from './test-support/tools'
+import { noSkips } from './test-support/no-skips.ts'
+import { projectRoot, toolEnvironment } from './test-support/tools.ts'
 
 export default defineConfig({
   test: {

@@ -2,7 +2,12 @@ import { Command } from 'commander'
 import manifest from '../../package.json'
 
 /** Each file's default export gives its command a description, options and an action. In the order of `--help`. */
-const commands: Record<string, () => Promise<{ default: (command: Command) => void }>> = {}
+const commands: Record<string, () => Promise<{ default: (command: Command) => void }>> = {
+  'new-block': () => import('./commands/new-block'),
+  trust: () => import('./commands/trust'),
+  open: () => import('./commands/open'),
+  serve: () => import('./commands/serve'),
+}
 
 /** With only the command named, where that is one, so that it starts without loading the others. */
 export async function buildProgram(only = ''): Promise<Command> {

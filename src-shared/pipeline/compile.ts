@@ -5,7 +5,7 @@ import type { Program } from '../array/program'
 import { billedTo, inFrame, trace } from '../array/trace'
 import { builtInBlocks } from '../blocks'
 import type { Catalogue, PortRecord } from '../blocks/define'
-import type { Estimate } from '../blocks/ports'
+import { wrapFunctions, type Estimate } from '../blocks/ports'
 import type { Round } from '../contest/rounds'
 import { UserError } from '../errors'
 import type { Pipeline } from './file'
@@ -19,17 +19,6 @@ function asBlock<Result>(block: string, code: () => Result): Result {
     if (!(error instanceof UserError) || error instanceof PipelineError) throw error
     throw Object.assign(new PipelineError({ block, message: error.message }), { cause: error })
   }
-}
-
-/** Steps and point sets are functions that other blocks call later. Their maker still pays. */
-function owned(value: object, block: string): object {
-  if (Array.isArray(value)) return value.map((step: object) => owned(step, block))
-  const own = (member: unknown): unknown =>
-    typeof member === 'function'
-      ? (...args: unknown[]): unknown =>
-          asBlock(block, () => (member as (...args: unknown[]) => unknown)(...args))
-      : member
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, own(member)]))
 }
 
 function checkedMeans({ means }: Estimate, { depth, width }: Round): Tensor {
@@ -61,7 +50,8 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
         const outputs = inFrame(frame, () => body(given, schema.parse(parameters), round))
         for (const { name, type } of declaration.outputs) {
           if (!outputs[name]) throw new UserError(`It gave nothing for its output "${name}".`)
-          outputs[name] = owned(outputs[name], id)
+          // Other blocks call steps and point sets later. Their maker still pays.
+          outputs[name] = wrapFunctions(outputs[name], (call) => asBlock(id, call))
           if (type === 'estimate') probes[id] = checkedMeans(outputs[name] as Estimate, round)
         }
         results.set(id, outputs)

@@ -1,37 +1,14 @@
-// How the command line shows the UI: in the desktop window where it can, else in a browser.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { createEngine } from '../engine/engine'
 import { nodeEntry } from '../paths'
 import { findElectron, hasDisplay } from './find-electron'
-import { startServer } from './server'
 
 /** A window that fails within this time never started: a library or the sandbox is missing. */
 const START_MS = 10_000
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
-export async function openWindowOrServe(): Promise<void> {
-  const obstacle = await runWindow()
-  if (obstacle === undefined) return
-  console.error(`${obstacle}, so Whetstone serves the same UI to a browser.`)
-  await serve({})
-}
-
-/** Serves until the user stops it. */
-export async function serve({ port, json }: { port?: number; json?: boolean }): Promise<void> {
-  const engine = createEngine()
-  try {
-    const server = await startServer(engine, { port })
-    console.log(json ? JSON.stringify({ url: server.url }) : `Open ${server.url}\nPress Ctrl+C to stop.`)
-    await Promise.race(STOP_SIGNALS.map((signal) => once(process, signal)))
-    await server.close()
-  } finally {
-    engine.close()
-  }
-}
-
 /** Runs the window until it closes, or says why there can be none. */
-async function runWindow(): Promise<string | undefined> {
+export async function runWindow(): Promise<string | undefined> {
   if (!hasDisplay()) return 'There is no display'
   const electron = findElectron()
   if (!electron) return "Electron's binary could not be downloaded"

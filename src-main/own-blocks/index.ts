@@ -1,0 +1,89 @@
+// The catalogue of built-in blocks and the user's own, loaded again whenever one of their files changes.
+import { readdirSync, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { builtInBlocks } from '#shared/blocks/index'
+import type { Block, Catalogue } from '#shared/blocks/define'
+import { messageOf } from '#shared/errors'
+import { homeFolder } from '../store/store'
+import { BLOCK_SUFFIX, trustedFolders } from './folders'
+import { loadBlock } from './load'
+
+const POLL_MS = 400
+
+export interface OwnBlocks {
+  catalogue: Catalogue
+  /** One sentence for each file that did not load, starting with its path and line. */
+  faults: string[]
+}
+
+let latest: (OwnBlocks & { version: string }) | undefined
+
+/** The same object for as long as no file changes. */
+export function ownBlocks(home = homeFolder()): OwnBlocks {
+  const { paths, version } = sourceFiles(home)
+  if (latest?.version !== version) latest = { ...loadAll(paths, latest?.catalogue), version }
+  return latest
+}
+
+/** Polls, which also sees editors that save by renaming and folders that appear later. Gives the stop function. */
+export function watchOwnBlocks(home: string, onChange: () => void): () => void {
+  const currentVersion = (): string => {
+    try {
+      return sourceFiles(home).version
+    } catch (error) {
+      return messageOf(error) // The next call to `ownBlocks` reports it.
+    }
+  }
+  let seen = currentVersion()
+  const timer = setInterval(() => {
+    const before = seen
+    seen = currentVersion()
+    if (seen !== before) onChange()
+  }, POLL_MS).unref()
+  return () => clearInterval(timer)
+}
+
+function sourceFiles(home: string): { paths: string[]; version: string } {
+  const files = trustedFolders(home)
+    .filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    .flatMap((folder) =>
+      readdirSync(folder)
+        .filter((name) => name.endsWith('.ts') && !name.startsWith('.'))
+        .map((name) => join(folder, name)),
+    )
+  const stamps = files.map((path) => {
+    const { ctimeMs, size } = statSync(path, { throwIfNoEntry: false }) ?? {}
+    return [path, ctimeMs, size]
+  })
+  return { paths: files.filter((path) => path.endsWith(BLOCK_SUFFIX)), version: JSON.stringify(stamps) }
+}
+
+function loadAll(paths: string[], earlier: Catalogue | undefined): OwnBlocks {
+  const catalogue = new Map(builtInBlocks)
+  const faults: string[] = []
+  for (const path of paths) {
+    const type = basename(path, BLOCK_SUFFIX)
+    if (catalogue.has(type)) {
+      faults.push(`${path}: there is already a block of type "${type}". Rename the file.`)
+      continue
+    }
+    try {
+      catalogue.set(type, loadBlock(path))
+    } catch (error) {
+      faults.push(messageOf(error))
+      const lastGood = earlier?.get(type)
+      if (lastGood) catalogue.set(type, failing(lastGood, error))
+    }
+  }
+  return { catalogue, faults }
+}
+
+/** Keeps a half-edited block on the canvas with its wires, but never runs its old code. */
+function failing(block: Block, error: unknown): Block {
+  return {
+    ...block,
+    body: () => {
+      throw error
+    },
+  }
+}
