@@ -8,12 +8,11 @@ import {
   defaultMlps,
   roundChoiceSchema,
   suiteSchema,
-  truthChoiceSchema,
   type MlpChoice,
   type RoundChoice,
   type Suite,
-  type TruthChoice,
 } from '#shared/contest/suite'
+import { truthRequestSchema, type TruthRequest } from '#shared/contest/truth'
 import { readSeedList } from './seed-list'
 
 export function numberArgument(text: string): number {
@@ -96,7 +95,7 @@ export function addBackendOption(command: Command): Command {
 }
 
 export interface TruthOptions {
-  truth?: TruthChoice['kind']
+  truth?: TruthRequest['kind']
   nSamples?: number
   noiseFloor?: number
 }
@@ -116,6 +115,6 @@ export function addTruthOptions(command: Command): Command {
     )
 }
 
-export function truthOf({ truth, nSamples, noiseFloor }: TruthOptions): TruthChoice {
-  return parseOrExplain(truthChoiceSchema, { kind: truth, samples: nSamples, noiseFloor }, 'Bad truth')
+export function truthOf({ truth, nSamples, noiseFloor }: TruthOptions): TruthRequest {
+  return parseOrExplain(truthRequestSchema, { kind: truth, samples: nSamples, noiseFloor }, 'Bad truth')
 }

@@ -5,13 +5,14 @@ import type { Round } from '../contest/rounds'
 import { roundChoiceSchema, type Suite } from '../contest/suite'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
+import type { Preset } from '../pipeline/presets/index'
 import type { Problem } from '../pipeline/validate'
 import { noInput, parameterRefSchema, returning } from './method'
 
 export interface Catalogue {
   version: string
   blocks: BlockDeclaration[]
-  presets: Pipeline[]
+  presets: Preset[]
   /** The contest's rounds, each with a suite whose truth is shipped or quick to make. */
   rounds: { round: Round; suite: Suite }[]
 }

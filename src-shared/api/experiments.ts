@@ -81,7 +81,7 @@ export interface Sweep {
 
 /** `suite` holds the training MLPs. */
 const fitRequestSchema = runRequestSchema.extend({
-  /** Numbers, whole numbers or lists of numbers. Bounds default to the parameter's own. */
+  /** Numbers or whole numbers. Bounds default to the parameter's own. */
   parameters: z
     .array(parameterRefSchema.extend({ min: z.number().optional(), max: z.number().optional() }))
     .min(1)
@@ -98,7 +98,7 @@ export type FitRequest = z.output<typeof fitRequestSchema>
 export interface Fit {
   /** The best so far, with its training MLPs in `fittedOn`. */
   pipeline: Pipeline
-  values: (ParameterRef & { before: number | number[]; after: number | number[] })[]
+  values: (ParameterRef & { before: number; after: number })[]
   /** The training score at the start and after each step. */
   history: number[]
   /** Both pipelines on the fresh MLPs, once the fit has ended. */

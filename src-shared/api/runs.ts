@@ -2,7 +2,8 @@
 import { z } from 'zod'
 import type { Round } from '../contest/rounds'
 import type { Headline, Score } from '../contest/score-types'
-import { suiteLimits, suiteSchema, truthChoiceSchema } from '../contest/suite'
+import { suiteLimits, suiteSchema } from '../contest/suite'
+import { truthRequestSchema } from '../contest/truth'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema } from '../pipeline/file'
 import type { JobOf } from './jobs'
@@ -14,7 +15,7 @@ export type BackendChoice = z.output<typeof backendChoiceSchema>
 /** How to score, whatever the pipeline. */
 export const conditionsSchema = z.object({
   suite: suiteSchema,
-  truth: truthChoiceSchema.prefault({}),
+  truth: truthRequestSchema.prefault({}),
   /** Draw seeds to average a random estimator over. */
   repeats: z.int().min(1).max(suiteLimits.repeats).default(1),
   backend: backendChoiceSchema.default('auto'),

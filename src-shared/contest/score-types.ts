@@ -72,6 +72,8 @@ export interface Headline {
 }
 
 export interface Score extends Headline {
+  /** Whether the estimator draws random numbers. */
+  random: boolean
   layers: {
     official: number[]
     /** Official less floor. Can be zero or negative where the truth cannot resolve the error. */

@@ -1,10 +1,11 @@
 /** A suite names the MLPs to score on, and the round whose rules apply. */
 import { z } from 'zod'
+import { formatNumber } from '../format'
 import { miniSeeds } from './mini'
-import { resolveRound, roundNames, rounds } from './rounds'
+import { resolveRound, roundNames, rounds, type Round } from './rounds'
 import { maxMlpsInSuite } from './seeds'
 
-export const suiteLimits = { mlps: maxMlpsInSuite, repeats: 1_000, truthSamples: 1e12 }
+export const suiteLimits = { mlps: maxMlpsInSuite, repeats: 1_000 }
 
 export const roundChoiceSchema = z.object({
   round: z.enum(roundNames).optional(),
@@ -45,15 +46,6 @@ export type MlpChoice = z.output<typeof mlpChoiceSchema>
 export const suiteSchema = z.object({ round: roundChoiceSchema, mlps: mlpChoiceSchema })
 export type Suite = z.output<typeof suiteSchema>
 
-/** With neither `samples` nor `noiseFloor`, stored truth is used as it is, and missing truth gets a default. */
-export const truthChoiceSchema = z.object({
-  kind: z.enum(['fast', 'official']).default('fast'),
-  /** As precise as this many plain samples. */
-  samples: z.int().min(2).max(suiteLimits.truthSamples).optional(),
-  noiseFloor: z.number().positive().optional(),
-})
-export type TruthChoice = z.output<typeof truthChoiceSchema>
-
 /** The MLPs whose truth ships with the product: Phase 2's official `mini` rows, and elsewhere those of seed 42. */
 export function defaultMlps(choice: RoundChoice, count = 3): MlpChoice {
   const { width, depth } = resolveRound(choice)
@@ -72,4 +64,10 @@ export function describeMlps(mlps: MlpChoice): string {
     case 'dataset':
       return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source
   }
+}
+
+/** Equal exactly when scores can be ranked together. */
+export function roundLabel({ name, width, depth, flopBudget, lambdaFlopsPerSecond }: Round): string {
+  if (name !== 'custom') return name
+  return `${width}×${depth}, B ${formatNumber(flopBudget, 16)}${lambdaFlopsPerSecond > 0 ? ', time billed' : ''}`
 }

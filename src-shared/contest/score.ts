@@ -1,0 +1,71 @@
+/** A suite's score, from its MLPs' scores. */
+import { formatCount, formatScientific } from '../format'
+import { correctedScoreOf, officialScoreOf } from './mlp-score'
+import type { Round } from './rounds'
+import { scoreInterval } from './score-interval'
+import type { Headline, MlpScore, Notice, Score } from './score-types'
+import { mean } from './statistics'
+
+/** What one plain sample is billed: its draw, then each layer's product, ReLU and share of the mean. */
+function flopsPerSample({ width, depth }: Round): number {
+  return 16 * width + depth * width * (2 * width + 1)
+}
+
+function noticesOf(mlps: readonly MlpScore[], headline: Headline, random: boolean): Notice[] {
+  const notices: Notice[] = []
+  const failed = mlps.find((mlp) => mlp.failure)
+  if (failed) {
+    const which = headline.failedMlps === mlps.length ? 'Every MLP' : formatCount(headline.failedMlps, 'MLP')
+    const message = `${which} failed, and is scored as a prediction of zeros with no discount. On ${failed.name}, ${failed.failure!.message}.`
+    notices.push({ kind: 'failed', message })
+  }
+  if (!headline.resolved) {
+    const message = `The error is below what this truth resolves: its noise floor is ${formatScientific(headline.noiseFloor)}. Ask for more truth samples.`
+    notices.push({ kind: 'unresolved', message })
+  }
+  const scored = mlps.filter((mlp) => !mlp.failure)
+  if (random && scored[0]?.drawMse.length === 1) {
+    const covers =
+      scored.length > 1 ? 'is wide, as it judges luck by the spread between MLPs' : 'leaves luck out'
+    const message = `This is one random draw for each MLP, and the interval ${covers}. Repeats give the expectation.`
+    notices.push({ kind: 'one-draw', message })
+  }
+  return notices
+}
+
+/** `random` says whether the estimator draws random numbers. */
+export function summarise(round: Round, mlps: MlpScore[], random = false): Score {
+  const over = (read: (mlp: MlpScore) => number): number => mean(mlps.map(read))
+  const byLayer = (read: (mlp: MlpScore, layer: number) => number): number[] =>
+    mlps[0].layerMse.map((_, layer) => over((mlp) => read(mlp, layer)))
+  const official = byLayer((mlp, layer) => mlp.layerMse[layer])
+  const floor = byLayer((mlp, layer) => mlp.layerFloor[layer])
+  const corrected = official.map((mse, layer) => mse - floor[layer])
+  const compute = over((mlp) => mlp.effectiveCompute)
+  const samples = Math.max(1, compute / flopsPerSample(round))
+  const sampling = mlps.every((mlp) => mlp.layerVariance)
+    ? byLayer((mlp, layer) => mlp.layerVariance![layer] / samples)
+    : null
+  const headline: Headline = {
+    correctedScore: over(correctedScoreOf),
+    ...scoreInterval(mlps, random),
+    officialScore: over(officialScoreOf),
+    officialMse: official.at(-1)!,
+    correctedMse: corrected.at(-1)!,
+    noiseFloor: floor.at(-1)!,
+    utilization: compute / round.flopBudget,
+    multiplier: over((mlp) => mlp.multiplier),
+    failedMlps: mlps.filter((mlp) => mlp.failure).length,
+  }
+  return {
+    ...headline,
+    random,
+    layers: { official, corrected, floor, sampling },
+    mlps,
+    notices: noticesOf(mlps, headline, random),
+  }
+}
+
+export function headlineOf({ random, layers, mlps, notices, ...headline }: Score): Headline {
+  return headline
+}
