@@ -38,7 +38,9 @@ export default defineConfig({
       minify: true,
       target: 'baseline-widely-available', // `whetstone serve` shows the same files in any browser.
       chunkSizeWarningLimit: 2000,
-      rolldownOptions: { input: ['src-renderer/index.html', 'src-renderer/gpu.html'].map(inProject) },
+      rolldownOptions: {
+        input: { index: inProject('src-renderer/index.html'), gpu: inProject('src-renderer/gpu.html') },
+      },
     },
   },
 })
