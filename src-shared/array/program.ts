@@ -57,8 +57,11 @@ export interface Attributes
   /** `astype`: always a fresh, untagged array, so it is also the copy. */
   cast: { dtype: DType }
 
-  /** numpy's `@`: vectors, matrices, and stacks of matrices with broadcast leading axes. */
-  matmul: None
+  /**
+   * numpy's `@`: vectors, matrices, and stacks of matrices with broadcast leading axes. `strassen` is a
+   * number of Strassen-Winograd levels for the bill and the export; back ends run the plain product.
+   */
+  matmul: { strassen?: number }
   /** u ⊗ v, tagged when both are one node. */
   outer: None
   /** Xᵀ X, tagged. */

@@ -1,5 +1,5 @@
 /** Moments of a ReLU of Gaussian pre-activations, for single neurons and for pairs. */
-import { asSymmetric, cast, equations, formula, loop, named, routine, type Tensor } from '../array'
+import { asSymmetric, equations, formula, loop, named, routine, type Tensor } from '../array'
 import { gaussLegendre } from './quadrature'
 
 /** Keeps the divisions finite for a neuron that never varies. */
@@ -63,11 +63,11 @@ The variable is u = tan(t / 2), so the exponential is the only costly function.`
     const shared = equations(
       { mu, v, C, asSymmetric },
       {
-        sigma: 'sqrt(float64(v))',
+        sigma: 'sqrt(v)',
         alpha: 'mu / sigma',
         scale: '1 / sigma',
         gate: 'Phi(alpha)',
-        r: 'clip(asSymmetric(float64(C)) * (scale ⊗ scale), -1, 1)',
+        r: 'clip(C * (scale ⊗ scale), -1, 1)',
         reach: 'r / (1 + sqrt(1 - r^2))',
         gap: 'asSymmetric((alpha↓ - alpha)^2) * -0.5',
         product: 'alpha ⊗ alpha',
@@ -87,11 +87,10 @@ The variable is u = tan(t / 2), so the exponential is the only costly function.`
         },
       ).integral
     })
-    const exact = formula('(sigma ⊗ sigma) * (r * (gate ⊗ gate) + reach * integral / pi)', {
+    return formula('(sigma ⊗ sigma) * (r * (gate ⊗ gate) + reach * integral / pi)', {
       ...shared,
       integral,
     })
-    return asSymmetric(cast(exact, C.dtype))
   },
 )
 

@@ -5,6 +5,7 @@ import {
   expand,
   formula,
   loop,
+  named,
   reshape,
   routine,
   slice,
@@ -20,7 +21,7 @@ export const walshHadamard = routine(
   ({ x }: { x: Tensor }) => {
     const [length] = x.shape
     loop('stage', 0, Math.log2(length), () => {
-      const halves = { even: slice(x, 0, 0, length, 2), odd: slice(x, 0, 1, length, 2) }
+      const halves = named({ even: slice(x, 0, 0, length, 2), odd: slice(x, 0, 1, length, 2) })
       const join = (top: Tensor, bottom: Tensor): Tensor => concatenate([top, bottom])
       x = equations({ ...halves, join }, { x: 'join(even + odd, even - odd)' }).x
     })

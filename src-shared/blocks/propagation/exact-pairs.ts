@@ -1,6 +1,8 @@
 import { z } from 'zod'
+import { asSymmetric, cast, type Tensor } from '../../array'
 import { exactCovariance } from '../../maths/gaussian'
 import { defineBlock } from '../define'
+import type { GaussianInput } from '../ports'
 
 export default defineBlock({
   type: 'exact-pairs',
@@ -22,7 +24,11 @@ export default defineBlock({
   },
   inputs: { after: 'propagationStep?' },
   outputs: { steps: 'propagationStep' },
-  body: ({ after = [] }, { nodes }) => ({
-    steps: [...after, { pairs: ({ mu, v, C }) => exactCovariance({ mu, v, C, nodes }) }],
-  }),
+  body: ({ after = [] }, { nodes }) => {
+    const pairs = ({ mu, v, C }: GaussianInput): Tensor => {
+      const wide = { mu: cast(mu, 'float64'), v: cast(v, 'float64'), C: asSymmetric(cast(C, 'float64')) }
+      return asSymmetric(cast(exactCovariance({ ...wide, nodes }), C.dtype))
+    }
+    return { steps: [...after, { pairs }] }
+  },
 })
