@@ -20,5 +20,10 @@ export const migrations: readonly string[] = [
   CREATE TABLE sweeps (id INTEGER PRIMARY KEY AUTOINCREMENT, sweep TEXT NOT NULL);
   CREATE TABLE drafts (id TEXT PRIMARY KEY, pipeline TEXT NOT NULL, path TEXT, updated_at TEXT NOT NULL);
   CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+  CREATE TABLE truths (key TEXT PRIMARY KEY, state TEXT NOT NULL);
+  CREATE TABLE truth_pieces (
+    mlp TEXT, wave INTEGER, replicate INTEGER, first_basis INTEGER, bases INTEGER, means BLOB NOT NULL,
+    PRIMARY KEY (mlp, wave, replicate, first_basis, bases)
+  );
   `,
 ]

@@ -3,6 +3,9 @@ import { z } from 'zod'
 /** The last layer is kept as this many independent means, so that a score's interval can include their spread. */
 export const truthGroupCount = 8
 
+export const truthMethods = ['int8', 'float32'] as const
+export type TruthMethod = (typeof truthMethods)[number]
+
 export const truthLimits = {
   fewestSamples: truthGroupCount,
   mostSamples: 1e12,
@@ -25,7 +28,7 @@ export const truthRequestSchema = z
       .optional(),
     noiseFloor: z.number({ error: floorError }).min(truthLimits.lowestNoiseFloor, floorError).optional(),
     /** How fast truth is sampled. Left out, a short pilot chooses. */
-    method: z.enum(['int8', 'float32']).optional(),
+    method: z.enum(truthMethods).optional(),
   })
   .refine(
     ({ samples, noiseFloor }) => samples === undefined || noiseFloor === undefined,
@@ -46,6 +49,8 @@ export interface Truth {
   groups: Float64Array[]
   /** The variance of a last-layer neuron, averaged over the neurons: the harness's `avg_variance`. */
   finalVariance: number
+  /** The same for every layer, to within a few per cent. */
+  variances: number[]
   /** How many plain samples would be as precise. */
   samples: number
   /** Whether it was already stored or shipped. */

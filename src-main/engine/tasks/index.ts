@@ -4,7 +4,11 @@ import { parseOrExplain } from '#shared/explain'
 import type { Task, TaskContext } from './task'
 
 /** Every task. Each is loaded when first needed, so a worker starts quickly. */
-export const tasks = {}
+export const tasks = {
+  truthPilot: () => import('../../truth/tasks/pilot'),
+  truthPiece: () => import('../../truth/tasks/piece'),
+  truthOfficial: () => import('../../truth/tasks/official'),
+}
 
 type Tasks = typeof tasks
 export type TaskName = keyof Tasks

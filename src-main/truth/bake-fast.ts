@@ -1,0 +1,98 @@
+/** Brings one MLP's tally to a target, with as many pieces in flight as its share of the workers. */
+import { setMaxListeners } from 'node:events'
+import { mlpKey, type Mlp } from '#shared/contest/seeds'
+import { UserError } from '#shared/errors'
+import type { Baker } from './baker'
+import type { Piece } from './sampling/sampler'
+import { countWave, hasPiece, loadTally, savePiece } from './storage'
+import {
+  comingWaves,
+  emptyTally,
+  piecesOf,
+  pointsIn,
+  pointsWanted,
+  worthOfPoint,
+  type Tally,
+  type Target,
+  type Wave,
+} from './tally'
+import type { PilotReport } from './tasks/pilot'
+
+/** Every worker needs the pilot's work for itself, so a few of this machine's do it at the same time. */
+export async function pilotOf(
+  { runner, isLocal, backend, method, signal }: Omit<Baker, 'share' | 'report'>,
+  mlp: Mlp,
+  workers: number,
+): Promise<PilotReport> {
+  const copies = isLocal ? Math.min(8, workers) : 1
+  const run = (): Promise<PilotReport> =>
+    runner.run('truthPilot', { mlp, backend, method }, { signal, affinity: mlpKey(mlp) })
+  const [report] = await Promise.all(Array.from({ length: copies }, run))
+  if (!report.variances.every(Number.isFinite))
+    throw new UserError(`The activations of MLP ${mlpKey(mlp)} are not finite.`)
+  return report
+}
+
+export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<Tally> {
+  const { store, runner, backend, method, signal } = baker
+  let tally = loadTally(store, mlp) ?? emptyTally(mlp, (await pilotOf(baker, mlp, baker.share())).variances)
+  const inFlight = new Map<string, Promise<void>>()
+  const finished = new Map<string, Piece>()
+  const nameOf = (piece: Piece): string => Object.values(piece).join()
+  const ended = new AbortController()
+  const options = { signal: AbortSignal.any([signal, ended.signal]), affinity: mlpKey(mlp) }
+  setMaxListeners(0, options.signal)
+
+  function isFinished(piece: Piece): boolean {
+    const name = nameOf(piece)
+    if (!finished.has(name) && !inFlight.has(name) && hasPiece(store, mlp, piece)) finished.set(name, piece)
+    return finished.has(name)
+  }
+
+  async function sample(piece: Piece): Promise<void> {
+    const means = await runner.run('truthPiece', { mlp, backend, method, piece }, options)
+    if (!(
+      means instanceof Float32Array &&
+      means.length === tally.means.length &&
+      means.every(Number.isFinite)
+    ))
+      throw new UserError(`A worker returned a bad piece of ground truth for MLP ${mlpKey(mlp)}.`)
+    if (piece.wave >= tally.waves) savePiece(store, mlp, piece, means)
+    inFlight.delete(nameOf(piece))
+  }
+
+  function startPieces(waves: Iterable<Wave>): void {
+    for (const wave of waves)
+      for (const piece of piecesOf(mlp, wave)) {
+        if (inFlight.size >= baker.share()) return
+        if (!isFinished(piece) && !inFlight.has(nameOf(piece))) inFlight.set(nameOf(piece), sample(piece))
+      }
+  }
+
+  try {
+    for (;;) {
+      const [wave] = comingWaves(mlp, tally, target)
+      if (!wave) return tally
+      if (piecesOf(mlp, wave).every(isFinished)) {
+        tally = countWave(store, mlp, tally, wave)
+        for (const [name, piece] of finished) if (piece.wave < tally.waves) finished.delete(name)
+        continue
+      }
+      startPieces(comingWaves(mlp, tally, target))
+      const pending = pointsIn(
+        mlp,
+        [...finished.values()].reduce((bases, piece) => bases + piece.bases, 0),
+      )
+      baker.report(
+        mlp,
+        pending + tally.points,
+        Math.max(0, pointsWanted(tally, target, worthOfPoint.usual) - pending),
+      )
+      if (inFlight.size > 0) await Promise.race(inFlight.values())
+    }
+  } finally {
+    // Pieces that were started early and are not needed after all.
+    for (const piece of inFlight.values()) piece.catch(() => {})
+    ended.abort()
+  }
+}

@@ -1,0 +1,19 @@
+import type { Mlp } from '#shared/contest/seeds'
+import type { TruthMethod } from '#shared/contest/truth'
+import type { BackendChoice } from '#shared/api/runs'
+import type { TaskRunner } from '../engine/tasks/index'
+import type { Store } from '../store/store'
+
+/** What the bake of one MLP is given. */
+export interface Baker {
+  store: Store
+  runner: TaskRunner
+  isLocal: boolean
+  backend: BackendChoice
+  method?: TruthMethod
+  signal: AbortSignal
+  /** How many workers this MLP may keep busy just now. */
+  share(): number
+  /** In forward passes. What is left is an estimate. */
+  report(mlp: Mlp, done: number, left: number): void
+}

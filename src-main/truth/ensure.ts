@@ -1,0 +1,145 @@
+/** The one door to ground truth: it returns what is shipped or stored, and bakes what is missing. */
+import { setMaxListeners } from 'node:events'
+import type { BackendChoice } from '#shared/api/runs'
+import type { Shape } from '#shared/contest/rounds'
+import { mlpKey, type Mlp } from '#shared/contest/seeds'
+import type { Truth, TruthRequest } from '#shared/contest/truth'
+import { Pool } from '../engine/pool/pool'
+import type { TaskRunner } from '../engine/tasks/index'
+import type { Store } from '../store/store'
+import { bakeFast, pilotOf } from './bake-fast'
+import { bakeOfficial, officialSamplesLeft, storedOfficial } from './bake-official'
+import type { Baker } from './baker'
+import { BakeProgress, type TruthProgress } from './progress'
+import { loadTally } from './storage'
+import { emptyTally, pointsWanted, truthOf, worthOfPoint, type Target } from './tally'
+import type { PilotReport } from './tasks/pilot'
+
+export interface TruthOptions {
+  store: Store
+  runner: TaskRunner
+  backend?: BackendChoice
+  signal?: AbortSignal
+  onProgress?(progress: TruthProgress): void
+  /** Called as each MLP's truth is ready, in no fixed order. */
+  onTruth?(index: number, truth: Truth): void
+}
+
+/** The harness's own default. */
+const officialSamples = 200_000
+
+function targetOf({ width, depth }: Shape, { samples, noiseFloor }: TruthRequest): Target {
+  if (noiseFloor !== undefined) return { noiseFloor }
+  // By default, some seconds of work: 2,000,000 samples' worth in Phase 1, and 500,000 in Phase 2.
+  return { samples: samples ?? Math.min(2e6, Math.ceil((500_000 * 2 ** 24) / (width ** 2 * depth))) }
+}
+
+/** The truth that meets the request, if it is at hand. It never bakes. */
+export function storedTruth(mlp: Mlp, request: TruthRequest, store: Store): Truth | undefined {
+  if (request.kind === 'official') return storedOfficial(store, mlp, request.samples ?? officialSamples)
+  const tally = loadTally(store, mlp)
+  return tally && pointsWanted(tally, targetOf(mlp, request)) === 0 ? truthOf(tally, true) : undefined
+}
+
+export async function ensureTruth(
+  mlps: readonly Mlp[],
+  request: TruthRequest,
+  options: TruthOptions,
+): Promise<Truth[]> {
+  const { store, runner, onTruth } = options
+  const truths = mlps.map((mlp) => storedTruth(mlp, request, store))
+  truths.forEach((truth, index) => truth && onTruth?.(index, truth))
+  const keys = mlps.map(mlpKey)
+  const waiting = [
+    ...new Map(mlps.flatMap((mlp, index) => (truths[index] ? [] : [[keys[index], mlp] as const]))).values(),
+  ]
+  const progress = new BakeProgress(waiting.length, options.onProgress)
+  const failed = new AbortController()
+  let lanes = 0
+  const baker: Baker = {
+    ...bakerOf(request, options),
+    signal: AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]),
+    share: () => Math.ceil(runner.size / lanes),
+    report: (mlp, done, left) => progress.report(mlp, done, left),
+  }
+  setMaxListeners(0, baker.signal)
+
+  async function lane(): Promise<void> {
+    for (let mlp = waiting.shift(); mlp; mlp = waiting.shift()) {
+      const truth =
+        request.kind === 'official'
+          ? await bakeOfficial(baker, mlp, request.samples ?? officialSamples)
+          : truthOf(await bakeFast(baker, mlp, targetOf(mlp, request)), false)
+      progress.finish(mlp)
+      const key = mlpKey(mlp)
+      for (const index of keys.keys()) {
+        if (keys[index] !== key) continue
+        truths[index] = truth
+        onTruth?.(index, truth)
+      }
+    }
+    lanes--
+  }
+
+  // A worker of this machine stays with one MLP, whose set-up it keeps. On a cluster any worker may get any
+  // piece, so only as many MLPs are open as it takes to keep them all busy.
+  const workersForOne = baker.isLocal || request.kind === 'official' ? 1 : 8
+  lanes = Math.min(waiting.length, Math.ceil(runner.size / workersForOne))
+  try {
+    await Promise.all(Array.from({ length: lanes }, lane))
+  } catch (error) {
+    failed.abort()
+    throw error
+  }
+  return truths as Truth[]
+}
+
+export interface BakeEstimate {
+  /** The MLPs whose truth is not at hand. */
+  mlps: number
+  seconds: number
+  /** What the pilot chose, where there is anything to bake. */
+  pilot?: PilotReport
+}
+
+/** How long `ensureTruth` would take, from a pilot on the first MLP that needs work. Nothing is stored. */
+export async function estimateBake(
+  mlps: readonly Mlp[],
+  request: TruthRequest,
+  options: TruthOptions,
+): Promise<BakeEstimate> {
+  const { store, runner } = options
+  const missing = mlps.filter((mlp) => !storedTruth(mlp, request, store))
+  if (missing.length === 0) return { mlps: 0, seconds: 0 }
+  const isOfficial = request.kind === 'official'
+  const baker = bakerOf(isOfficial ? { ...request, method: 'float32' } : request, options)
+  const pilot = await pilotOf(baker, missing[0], runner.size)
+  const points = missing.map((mlp) =>
+    isOfficial
+      ? officialSamplesLeft(store, mlp, request.samples ?? officialSamples)
+      : pointsWanted(
+          loadTally(store, mlp) ?? emptyTally(mlp, pilot.variances),
+          targetOf(mlp, request),
+          worthOfPoint.usual,
+        ),
+  )
+  const coreSeconds = points.reduce(
+    (total, count) => total + count * pilot.secondsPerPoint + pilot.setUpSeconds,
+    0,
+  )
+  return { mlps: missing.length, seconds: coreSeconds / runner.size, pilot }
+}
+
+function bakerOf(
+  { method }: TruthRequest,
+  { store, runner, backend = 'auto', signal }: TruthOptions,
+): Omit<Baker, 'share' | 'report'> {
+  return {
+    store,
+    runner,
+    isLocal: runner instanceof Pool,
+    backend,
+    method,
+    signal: signal ?? new AbortController().signal,
+  }
+}

@@ -1,0 +1,56 @@
+/**
+ * The Kerdock design: dimension / 2 mutually unbiased bases of ±1 rows, each with its antipodes. Under a
+ * random rotation every point is uniform on the sphere, so any part of it gives an unbiased mean. One
+ * basis integrates cubics exactly, and all of them together very nearly quintics.
+ */
+import { kerdockDimension, kerdockSigns } from '#shared/maths/kerdock'
+
+/** A narrower network reads the first coordinates. The least size keeps a rotation worth its cost. */
+export function designDimension(width: number): number {
+  return Math.max(256, kerdockDimension(width))
+}
+
+/** A coordinate is held as a byte, 0 for −1 and 2 for 1, so that an xor with 2 negates four at once. */
+export const zeroByte = 1
+const negateFour = 0x02020202
+
+export class Design {
+  private readonly hadamard: Int32Array
+  private readonly flips: Int32Array
+
+  constructor(readonly dimension: number) {
+    const bytes = new Uint8Array(dimension * dimension)
+    bytes[0] = 2
+    for (let size = 1; size < dimension; size *= 2)
+      for (let row = 0; row < size; row++)
+        for (let at = row * dimension; at < row * dimension + size; at++) {
+          bytes[at + size] = bytes[at + size * dimension] = bytes[at]
+          bytes[at + size + size * dimension] = bytes[at] ^ 2
+        }
+    this.hadamard = new Int32Array(bytes.buffer)
+    this.flips = new Int32Array(new Uint8Array(kerdockSigns(dimension).map((sign) => 1 - sign)).buffer)
+  }
+
+  /** `count` rows from row `first` of all the bases in turn, as bytes. With `antipodes`, their negatives follow. */
+  bytes(first: number, count: number, antipodes: boolean): Uint8Array {
+    const { dimension, hadamard, flips } = this
+    const length = dimension / 4
+    const words = new Int32Array((antipodes ? 2 : 1) * count * length)
+    for (let row = 0; row < count; row++) {
+      const pattern = ((first + row) % dimension) * length
+      const basis = Math.floor((first + row) / dimension) * length
+      for (let at = 0; at < length; at++)
+        words[row * length + at] = hadamard[pattern + at] ^ flips[basis + at]
+    }
+    for (let at = count * length; at < words.length; at++) words[at] = words[at - count * length] ^ negateFour
+    return new Uint8Array(words.buffer)
+  }
+
+  /** The same rows as numbers, followed by rows of zeros up to `rows`. Those add nothing to any sum. */
+  floats(first: number, count: number, rows = count): Float32Array {
+    const bytes = this.bytes(first, count, false)
+    const points = new Float32Array(rows * this.dimension)
+    for (let at = 0; at < bytes.length; at++) points[at] = bytes[at] - zeroByte
+    return points
+  }
+}

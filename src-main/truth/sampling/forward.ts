@@ -1,0 +1,82 @@
+/** Float32 forward passes, as programs of the array language, so that every back end can run them. */
+import {
+  concatenate,
+  matmul,
+  max,
+  negative,
+  relu,
+  reshape,
+  square,
+  stack,
+  sum,
+  type Tensor,
+} from '#shared/array/index'
+import type { Shape } from '#shared/contest/rounds'
+import { truthGroupCount } from '#shared/contest/truth'
+import type { Backend } from '../../backends/backend'
+import { prepareFunction, type Runnable } from './runnable'
+
+/** A CPU does best while a batch stays in its cache, and a GPU when it has much to do at once. */
+export function batchRows(backend: Backend, { width }: Shape): number {
+  return backend.name === 'gpu' ? 2048 : width <= 256 ? 512 : 256
+}
+
+function activations(firstLayer: Tensor, weights: readonly Tensor[]): Tensor[] {
+  const layers = [relu(firstLayer)]
+  for (const matrix of weights.slice(1)) layers.push(relu(matmul(layers.at(-1)!, matrix)))
+  return layers
+}
+
+export type DesignForward = Runnable<'points' | 'first', 'totals'>
+
+/**
+ * Takes half a batch of points and a first matrix, and adds the antipodes itself. Its totals are each
+ * layer's sums over the rows, then the last layer's sums of squares.
+ */
+export function prepareDesignForward(
+  backend: Backend,
+  shape: Shape,
+  dimension: number,
+): Promise<DesignForward> {
+  const inputs = { points: [batchRows(backend, shape) / 2, dimension], first: [dimension, shape.width] }
+  return prepareFunction(backend, shape, inputs, ({ points, first }, weights) => {
+    const half = matmul(points, first)
+    const layers = activations(concatenate([half, negative(half)]), weights)
+    return { totals: stack([...layers, square(layers.at(-1)!)].map((layer) => sum(layer, 0))) }
+  })
+}
+
+export type SurveyForward = Runnable<'points' | 'first', 'sums' | 'squares' | 'peaks' | 'last'>
+
+/** What the pilot needs to know of each neuron, and the last layer row by row. */
+export function prepareSurveyForward(
+  backend: Backend,
+  shape: Shape,
+  dimension: number,
+  rows: number,
+): Promise<SurveyForward> {
+  const inputs = { points: [rows, dimension], first: [dimension, shape.width] }
+  return prepareFunction(backend, shape, inputs, ({ points, first }, weights) => {
+    const layers = activations(matmul(points, first), weights)
+    return { ...moments(layers), peaks: stack(layers.map((layer) => max(layer, 0))), last: layers.at(-1)! }
+  })
+}
+
+export type PlainForward = Runnable<'points', 'sums' | 'squares' | 'groups'>
+
+/** The forward of the official harness. Row i of the last layer is also summed into group i mod 8. */
+export function preparePlainForward(backend: Backend, shape: Shape): Promise<PlainForward> {
+  const rows = batchRows(backend, shape)
+  return prepareFunction(backend, shape, { points: [rows, shape.width] }, ({ points }, weights) => {
+    const layers = activations(matmul(points, weights[0]), weights)
+    const dealt = reshape(layers.at(-1)!, [rows / truthGroupCount, truthGroupCount * shape.width])
+    return { ...moments(layers), groups: sum(dealt, 0) }
+  })
+}
+
+function moments(layers: readonly Tensor[]): { sums: Tensor; squares: Tensor } {
+  return {
+    sums: stack(layers.map((layer) => sum(layer, 0))),
+    squares: stack(layers.map((layer) => sum(square(layer), 0))),
+  }
+}

@@ -1,0 +1,146 @@
+/**
+ * What has been sampled of one MLP so far, and what to sample next. A wave is a set of replicates, each
+ * with its own rotation of the same number of bases, so their spread measures the wave's noise. The next
+ * wave follows from the tally and the target alone, so a bake does not depend on how it was spread or resumed.
+ */
+import type { Shape } from '#shared/contest/rounds'
+import { truthGroupCount, type Truth } from '#shared/contest/truth'
+import { designDimension } from './sampling/design'
+import type { Piece } from './sampling/sampler'
+import { addInto, meanOf, meanSquareOf, rowsOf } from './sampling/vectors'
+
+export interface Tally {
+  waves: number
+  points: number
+  /** Each layer's means, then the last layer's mean squares. */
+  means: Float64Array | Float32Array
+  /** `[group][width]` */
+  groups: Float64Array | Float32Array
+  noiseFloors: number[]
+  /** From the pilot. */
+  variances: number[]
+}
+
+export type Target = { samples: number } | { noiseFloor: number }
+
+export interface Wave {
+  index: number
+  bases: number
+}
+
+/** Plain samples that a point is worth, before there is a measurement: a good case, and a usual one. */
+export const worthOfPoint = { hoped: 2.2, usual: 1.7 }
+/** A second or two of one core. */
+const pieceFlops = 2 ** 40
+
+export function emptyTally({ width, depth }: Shape, variances: number[]): Tally {
+  const means = new Float64Array((depth + 1) * width)
+  const groups = new Float64Array(truthGroupCount * width)
+  return { waves: 0, points: 0, means, groups, noiseFloors: variances.map(() => 0), variances }
+}
+
+function finalVariance({ points, means, groups, variances }: Tally): number {
+  if (points === 0) return variances.at(-1)!
+  const [last, squares] = rowsOf(means, groups.length / truthGroupCount).slice(-2)
+  return Math.max(0, meanOf(squares) - meanSquareOf(last))
+}
+
+export function truthOf(tally: Tally, reused: boolean): Truth {
+  const width = tally.groups.length / truthGroupCount
+  const variance = finalVariance(tally)
+  const floor = tally.noiseFloors.at(-1)!
+  return {
+    means: new Float64Array(tally.means.subarray(0, -width)),
+    noiseFloors: tally.noiseFloors,
+    groups: rowsOf(tally.groups, width).map((group) => new Float64Array(group)),
+    finalVariance: variance,
+    variances: tally.variances.with(-1, variance),
+    samples: floor > 0 ? Math.floor(variance / floor) : tally.points,
+    reused,
+  }
+}
+
+/** How many more points the target should take; 0 once it is met. */
+export function pointsWanted(tally: Tally, target: Target, worth = worthOfPoint.hoped): number {
+  const variance = finalVariance(tally)
+  if (tally.points === 0)
+    return Math.max(1, ('samples' in target ? target.samples : variance / target.noiseFloor) / worth)
+  const floor = tally.noiseFloors.at(-1)!
+  const wanted = 'samples' in target ? variance / target.samples : target.noiseFloor
+  if (floor <= wanted || variance === 0) return 0
+  // A part of a design is worth less for its points than a whole one, and a top-up that falls short costs another.
+  return tally.points * Math.min(floor / wanted - 0.99, Number.MAX_SAFE_INTEGER) * 1.1
+}
+
+/** A narrow network's noise lies in few directions, so it takes more replicates to measure. */
+function replicatesInWave({ width }: Shape): number {
+  return (designDimension(width) > 256 ? 1 : 2) * truthGroupCount
+}
+
+export function pointsIn(shape: Shape, bases: number): number {
+  return 2 * designDimension(shape.width) * bases
+}
+
+/** The next wave, and then the whole waves that will very likely follow it, which may be started early. */
+export function* comingWaves(shape: Shape, tally: Tally, target: Target): Generator<Wave> {
+  const allBases = designDimension(shape.width) / 2
+  const bases = Math.ceil(pointsWanted(tally, target) / (replicatesInWave(shape) * pointsIn(shape, 1)))
+  if (bases > 0) yield { index: tally.waves, bases: Math.min(bases, allBases) }
+  const likelyWaves = Math.floor((0.7 * bases) / allBases)
+  for (let ahead = 1; ahead < likelyWaves; ahead++) yield { index: tally.waves + ahead, bases: allBases }
+}
+
+export function piecesOf(shape: Shape, { index, bases }: Wave): Piece[] {
+  const flops = pointsIn(shape, bases) * 2 * shape.width ** 2 * shape.depth
+  const parts = Math.min(bases, Math.ceil(flops / pieceFlops))
+  const border = (part: number): number => Math.floor((bases * part) / parts)
+  return Array.from({ length: replicatesInWave(shape) * parts }, (_, at) => {
+    const firstBasis = border(at % parts)
+    return {
+      wave: index,
+      replicate: Math.floor(at / parts),
+      firstBasis,
+      bases: border((at % parts) + 1) - firstBasis,
+    }
+  })
+}
+
+/** `results` are the means of `piecesOf(shape, wave)`, in its order. */
+export function withWave(shape: Shape, tally: Tally, wave: Wave, results: readonly Float32Array[]): Tally {
+  const { width, depth } = shape
+  const count = replicatesInWave(shape)
+  const replicates = Array.from({ length: count }, () => new Float64Array(tally.means.length))
+  piecesOf(shape, wave).forEach(({ replicate, bases }, at) =>
+    addInto(replicates[replicate], results[at], bases / wave.bases),
+  )
+  const waveMeans = replicates.reduce<Float64Array>(
+    (total, means) => addInto(total, means, 1 / count),
+    new Float64Array(tally.means.length),
+  )
+
+  const points = tally.points + count * pointsIn(shape, wave.bases)
+  const kept = tally.points / points
+  const added = 1 - kept
+  const scaledDown = (values: Float64Array | Float32Array): Float64Array =>
+    addInto(new Float64Array(values.length), values, kept)
+  const groups = scaledDown(tally.groups)
+  const noiseFloors = tally.noiseFloors.map((floor) => kept ** 2 * floor)
+  replicates.forEach((means, replicate) => {
+    addInto(
+      rowsOf(groups, width)[replicate % truthGroupCount],
+      rowsOf(means, width)[depth - 1],
+      (added * truthGroupCount) / count,
+    )
+    const deviations = rowsOf(addInto(means, waveMeans, -1), width)
+    for (let layer = 0; layer < depth; layer++)
+      noiseFloors[layer] += (added ** 2 * meanSquareOf(deviations[layer])) / (count * (count - 1))
+  })
+  return {
+    ...tally,
+    waves: tally.waves + 1,
+    points,
+    means: addInto(scaledDown(tally.means), waveMeans, added),
+    groups,
+    noiseFloors,
+  }
+}
