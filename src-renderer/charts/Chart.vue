@@ -1,0 +1,55 @@
+<!-- A figure with its title, legend and exports. It fills its parent. `captioned` shows the caption in full. -->
+<script setup lang="ts">
+import { Download } from '@lucide/vue'
+import Button from '../components/Button.vue'
+import Menu from '../components/Menu.vue'
+import type { Figure } from './figure'
+import Legend from './Legend.vue'
+import Plot from './Plot.vue'
+import { saveFigure } from './save'
+
+const { figure } = defineProps<{ figure: Figure; captioned?: boolean }>()
+defineEmits<{ openRun: [id: number] }>()
+
+const exports = [
+  { title: 'Save as SVG', run: () => saveFigure(figure, 'svg') },
+  { title: 'Save as PNG', run: () => saveFigure(figure, 'png') },
+  { title: 'Save data as CSV', run: () => saveFigure(figure, 'csv') },
+]
+</script>
+
+<template>
+  <figure class="chart" :aria-label="figure.title">
+    <div class="row head">
+      <h2 class="truncate" :data-tip="captioned ? undefined : figure.caption">{{ figure.title }}</h2>
+      <span class="grow" />
+      <slot name="actions" />
+      <Menu :actions="exports" align="end">
+        <Button variant="ghost" small :icon="Download" label="Save chart" />
+      </Menu>
+    </div>
+    <p v-if="captioned" class="caption small muted">{{ figure.caption }}</p>
+    <Plot :figure="figure" @open-run="$emit('openRun', $event)" />
+    <Legend :figure="figure" />
+  </figure>
+</template>
+
+<style scoped>
+.chart {
+  display: flex;
+  flex-direction: column;
+  min-width: 0;
+  height: 100%;
+  padding-bottom: 8px;
+}
+
+.head {
+  flex: none;
+  height: 34px;
+  padding: 4px 8px 0 14px;
+}
+
+.caption {
+  margin: -2px 14px 4px;
+}
+</style>

@@ -1,0 +1,144 @@
+import type { Run } from '#shared/api/runs'
+import type { Score } from '#shared/contest/score-types'
+import { formatCount, formatInterval, formatScientific } from '#shared/format'
+import type { Figure, Mark, Style } from '../figure'
+import { nearestPlace } from '../layout'
+import { runStyle } from '../palette'
+import { countScale, logScale, range } from '../scales'
+import { average, band, byLayer, logLine, noiseZone, note, quantile, runLabel, verticalRule } from './parts'
+
+interface Curve {
+  values: readonly (number | null)[]
+  style: Style & { legend: string }
+}
+
+interface Spread {
+  low: number[]
+  high: number[]
+  style: Style & { legend: string }
+}
+
+/** Errors under this share of the truth's noise are mostly that noise, and would only stretch the axis. */
+const FAINTEST_SHARE_OF_FLOOR = 0.1
+
+function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): Figure {
+  const depth = floor.length
+  const x = countScale('Layer', depth)
+  const isResolved = (value: number, layer: number): boolean => value > floor[layer] * FAINTEST_SHARE_OF_FLOOR
+  const shown = ({ values }: Curve): (number | null)[] =>
+    values.map((value, layer) =>
+      value === null || Number.isNaN(value) || isResolved(value, layer) ? value : 0,
+    )
+  const y = logScale('MSE', [
+    ...curves.flatMap(shown),
+    ...floor.map((value) => value / 2),
+    ...(spread?.high ?? []),
+  ])
+  const marks: Mark[] = [
+    ...noiseZone(byLayer(floor), x, y, "Truth's noise floor"),
+    verticalRule(depth, y, { dash: 'dotted' }),
+    note([depth, y.max], 'scored', 'bottom-left'),
+    ...(spread ? [band(byLayer(spread.low), byLayer(spread.high), spread.style)] : []),
+    ...curves.flatMap((curve) => logLine(byLayer(shown(curve)), y, curve.style)),
+  ]
+  return {
+    title: 'Error by layer',
+    caption:
+      "The mean squared error of each layer's means, with the truth's own noise taken out. Only the last layer is scored.",
+    x,
+    y,
+    marks,
+    layers: { axis: 'x', depth },
+    tipAt: ([at]) => {
+      const layer = nearestPlace(at, depth) - 1
+      const rows = curves
+        .toReversed()
+        .map(({ values, style }) => ({
+          label: style.legend,
+          value: formatScientific(values[layer]),
+          ink: style.ink,
+        }))
+      const across = spread
+        ? [{ label: spread.style.legend, value: formatInterval([spread.low[layer], spread.high[layer]]) }]
+        : []
+      const noise = { label: "Truth's noise floor", value: formatScientific(floor[layer]) }
+      return { title: `Layer ${layer + 1}`, rows: [...rows, ...across, noise] }
+    },
+    table: () => ({
+      columns: [
+        'Layer',
+        ...curves.map(({ style }) => style.legend),
+        'Noise floor',
+        ...(spread ? ['10% of MLPs', '90% of MLPs'] : []),
+      ],
+      rows: range(depth).map((layer) => [
+        layer + 1,
+        ...curves.map(({ values }) => values[layer]),
+        floor[layer],
+        ...(spread ? [spread.low[layer], spread.high[layer]] : []),
+      ]),
+    }),
+  }
+}
+
+export interface ErrorByLayer {
+  score: Score
+  /** A stored run is drawn in its own colour. */
+  run?: Pick<Run, 'id' | 'name'>
+  /** Drawn faintly, if it has the same depth. */
+  previous?: Score | null
+  /** One block's own error, as [MLP][layer]. */
+  block?: { name: string; layerMse: (number | null)[][] } | null
+}
+
+export function errorByLayer({ score, run, previous, block }: ErrorByLayer): Figure {
+  const { corrected, floor, sampling } = score.layers
+  const own = { ink: 'blue' as const, ...(run && runStyle(run.id)), glyph: undefined, dash: undefined }
+  const curves: Curve[] = []
+  if (sampling) {
+    curves.push({
+      values: sampling,
+      style: { ink: 'muted', dash: 'dashed', size: 1.3, legend: 'Plain sampling, equal cost' },
+    })
+  }
+  if (previous?.layers.corrected.length === corrected.length) {
+    curves.push({
+      values: previous.layers.corrected,
+      style: { ink: own.ink, opacity: 0.4, size: 1.3, legend: 'Previous' },
+    })
+  }
+  if (block) {
+    const values = floor.map((_, layer) => average(block.layerMse.map((layers) => layers[layer] ?? NaN)))
+    curves.push({ values, style: { ink: 'text', dash: 'dotted', legend: `${block.name} alone` } })
+  }
+  curves.push({
+    values: corrected,
+    style: { ...own, size: 2.2, legend: run ? runLabel(run) : 'This pipeline' },
+  })
+
+  const across = (share: number): number[] =>
+    floor.map((_, layer) =>
+      quantile(
+        score.mlps.map((mlp) => mlp.layerMse[layer] - mlp.layerFloor[layer]),
+        share,
+      ),
+    )
+  const style = { ink: own.ink, runId: run?.id, legend: `10–90% of ${formatCount(score.mlps.length, 'MLP')}` }
+  return layerFigure(
+    curves,
+    floor,
+    score.mlps.length > 1 ? { low: across(0.1), high: across(0.9), style } : null,
+  )
+}
+
+/** Several runs of one round on shared axes, over the noisiest of their truths. */
+export function errorOverlay(runs: readonly Run[]): Figure {
+  const curves = runs.map((run) => ({
+    values: run.score.layers.corrected,
+    style: { ...runStyle(run.id), legend: runLabel(run) },
+  }))
+  const floor = range(runs[0].round.depth).map((layer) =>
+    Math.max(...runs.map(({ score }) => score.layers.floor[layer] ?? 0)),
+  )
+  return layerFigure(curves, floor, null)
+}

@@ -1,0 +1,45 @@
+/** Places labels beside their points so that none overlaps another or leaves the plot. */
+import type { Label, Point } from './figure'
+import { clamp, type Box } from './layout'
+
+const [CHARACTER_WIDTH, LINE_HEIGHT, GAP] = [6, 13, 7]
+
+const DIRECTIONS: Record<Label['side'], Point> = {
+  right: [1, 0],
+  left: [-1, 0],
+  top: [0, -1],
+  bottom: [0, 1],
+  'top-right': [1, -0.7],
+  'top-left': [-1, -0.7],
+  'bottom-right': [1, 0.7],
+  'bottom-left': [-1, 0.7],
+}
+
+/** Each takes its own side if that is free, else another, else it is left out. `at` is in pixels. */
+export function placeLabels<Wanted extends Label>(
+  labels: Wanted[],
+  box: Box,
+): (Wanted & { centre: Point })[] {
+  const placed: (Wanted & { centre: Point })[] = []
+  const halfWidth = ({ text }: Label): number => (text.length * CHARACTER_WIDTH) / 2
+  for (const label of labels) {
+    const half = halfWidth(label)
+    const centreToward = ([across, down]: Point): Point => [
+      label.at[0] + across * (half + GAP),
+      label.at[1] + down * (LINE_HEIGHT / 2 + GAP),
+    ]
+    const isInside = ([x, y]: Point): boolean =>
+      x === clamp(x, box.left + half, box.left + box.width + GAP - half) &&
+      y === clamp(y, box.top - GAP / 2, box.top + box.height - LINE_HEIGHT / 3)
+    const covers = ([x, y]: Point, other: Point, reach: number, rise: number): boolean =>
+      Math.abs(x - other[0]) < half + reach && Math.abs(y - other[1]) < rise
+    const isFree = (centre: Point): boolean =>
+      !placed.some((other) => covers(centre, other.centre, halfWidth(other) + 3, LINE_HEIGHT)) &&
+      !labels.some((other) => other !== label && covers(centre, other.at, 3, LINE_HEIGHT / 2 + 2))
+    const centre = [DIRECTIONS[label.side], ...Object.values(DIRECTIONS)]
+      .map(centreToward)
+      .find((candidate) => isInside(candidate) && isFree(candidate))
+    if (centre) placed.push({ ...label, centre })
+  }
+  return placed
+}
