@@ -8,13 +8,13 @@ const START_MS = 10_000
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
 /** Runs the window until it closes, or says why there can be none. */
-export async function runWindow(): Promise<string | undefined> {
+export async function runWindow(switches: string[]): Promise<string | undefined> {
   if (!hasDisplay()) return 'There is no display'
   const electron = findElectron()
   if (!electron) return "Electron's binary could not be downloaded"
 
   // Chromium refuses to start its sandbox as root.
-  const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+  const flags = process.getuid?.() === 0 ? ['--no-sandbox', ...switches] : switches
   // Editors built on Electron leave this set in their terminals.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
   const startedAt = Date.now()
