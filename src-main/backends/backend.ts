@@ -1,0 +1,59 @@
+/** What every back end offers: prepare a program once, then run it on many MLPs. */
+import type { Node, NodeId, Program } from '#shared/array/program'
+
+export type BackendName = 'cpu' | 'gpu' | 'reference'
+
+/** An array's values, row-major. A mask holds 0 and 1, and indices are whole numbers. */
+export type Data = Float32Array | Float64Array
+export type Values = ReadonlyMap<NodeId, Data>
+
+export interface Request {
+  /** The nodes whose values a run returns. */
+  wanted: readonly NodeId[]
+  /** The nodes whose values every run is given, so that what lies before them is skipped. */
+  known?: readonly NodeId[]
+}
+
+export interface RunInput {
+  /** One [in][out] matrix a layer. */
+  weights: readonly Float32Array[]
+  /** The seed of the program's draws. */
+  seed: bigint | number | string
+  known?: Values
+  /** Told the share of the work that is done, from 0 to 1. */
+  onProgress?: (fraction: number) => void
+}
+
+export interface Prepared {
+  /** One run at a time. The inputs are only read, and the results are the caller's to keep. */
+  run(input: RunInput): Promise<Values>
+  dispose(): Promise<void>
+}
+
+export interface Backend {
+  readonly name: BackendName
+  prepare(program: Program, request: Request): Promise<Prepared>
+  dispose(): Promise<void>
+}
+
+export interface Adapter {
+  name: string
+  /** It runs on the processor, far slower than the CPU back end, and is for tests. */
+  isSoftware: boolean
+}
+
+/** The way to WebGPU: Dawn in this process, or a page in another. */
+export interface GpuLink {
+  /** Rejects, with the cause, where there is none. */
+  adapter(): Promise<Adapter>
+  open(): Promise<Backend>
+}
+
+/** Where numpy or flopscope would raise. It fails one MLP, and the prepared program stays usable. */
+export class NumericalError extends Error {
+  override name = 'NumericalError'
+}
+
+export function failureAt({ block }: Node, cause: string): NumericalError {
+  return new NumericalError(block ? `${cause} (in block "${block}")` : cause)
+}

@@ -1,0 +1,30 @@
+/** Functions that every gpu.js kernel may call. They are source text, which no bundler rewrites. */
+
+/** arcsin(x) = x · Σ cₖ x²ᵏ, enough terms for float32 where |x| ≤ ½, as nested products. */
+function arcsinSeries(k = 0, coefficient = 1): string {
+  if (k === 10) return String(coefficient)
+  const next = (coefficient * (2 * k + 1) ** 2) / ((2 * k + 2) * (2 * k + 3))
+  return `${coefficient} + squared * (${arcsinSeries(k + 1, next)})`
+}
+
+export const FUNCTIONS = [
+  // A GPU's division may be some units off in the last place, so the whole part is corrected twice.
+  `function quotient(a, b) {
+    const rough = Math.floor(a / b);
+    const close = rough + Math.floor((a - rough * b) / b);
+    const rest = a - close * b;
+    return rest < 0 ? close - 1 : (rest >= b ? close + 1 : close);
+  }`,
+  // WGSL's own max and min may drop a NaN.
+  'function larger(a, b) { return a > b ? a : (a <= b ? b : a + b); }',
+  'function smaller(a, b) { return a < b ? a : (a >= b ? b : a + b); }',
+  // WGSL's own asin may be off by 2e-4.
+  `function arcsin(x) {
+    const size = Math.abs(x);
+    const y = size > 0.5 ? Math.sqrt(0.5 - 0.5 * size) : size;
+    const squared = y * y;
+    const angle = y * (${arcsinSeries()});
+    const result = size > 0.5 ? ${Math.PI / 2} - 2 * angle : angle;
+    return x < 0 ? -result : result;
+  }`,
+]

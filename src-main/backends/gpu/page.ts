@@ -1,0 +1,59 @@
+/** Hosts the GPU back end in a page, for one process at the other end of a channel. */
+import { createBirpc } from 'birpc'
+import type { Program } from '#shared/array/program'
+import type { Channel } from '#shared/channel'
+import {
+  NumericalError,
+  type Adapter,
+  type Prepared,
+  type Request,
+  type RunInput,
+  type Values,
+} from '../backend'
+import { describeAdapter } from './adapter'
+import { openGpu } from './index'
+
+export interface PageFunctions {
+  adapter(): Promise<Adapter>
+  prepare(handle: number, program: Program, request: Request): Promise<void>
+  /** A numerical failure comes back as its message, since an error loses its class on the way. */
+  run(handle: number, input: Omit<RunInput, 'onProgress'>): Promise<Values | string>
+  dispose(handle: number): Promise<void>
+}
+
+export interface CallerFunctions {
+  progress(handle: number, fraction: number): void
+}
+
+/** Returns what to call once the other process is gone: it stops that process's run and drops its programs. */
+export function serveGpu(channel: Channel): () => void {
+  const programs = new Map<number, Prepared>()
+  const functions: PageFunctions = {
+    adapter: () => describeAdapter((globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu),
+    async prepare(handle, program, request) {
+      programs.set(handle, await (await openGpu()).prepare(program, request))
+    },
+    async run(handle, input) {
+      const onProgress = (fraction: number): void => {
+        if (!programs.has(handle)) throw new Error('The run was stopped')
+        void caller.progress(handle, fraction)
+      }
+      try {
+        return await programs.get(handle)!.run({ ...input, onProgress })
+      } catch (error) {
+        if (error instanceof NumericalError) return error.message
+        throw error
+      }
+    },
+    async dispose(handle) {
+      await programs.get(handle)?.dispose()
+      programs.delete(handle)
+    },
+  }
+  const caller = createBirpc<CallerFunctions, PageFunctions>(functions, {
+    post: (message) => channel.send(message),
+    on: (listener) => channel.onMessage(listener),
+    eventNames: ['progress'],
+  })
+  return () => programs.clear()
+}

@@ -1,0 +1,69 @@
+/** Where the elements of row-major arrays lie, for the back ends that do their own indexing. */
+import { sizeOf, type NodeOf, type Shape } from '#shared/array/program'
+
+/** Element (i, j, …) of a view is at offset + i · strides[0] + j · strides[1] + … in the array under it. */
+export interface View {
+  offset: number
+  strides: readonly number[]
+}
+
+export const STRIDED_OPS = ['transpose', 'slice', 'select', 'diagonal'] as const
+export type StridedNode = { [O in (typeof STRIDED_OPS)[number]]: NodeOf<O> }[(typeof STRIDED_OPS)[number]]
+
+export function stridesOf(shape: Shape): number[] {
+  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)))
+}
+
+export function viewOf(node: StridedNode, operand: Shape): View {
+  const strides = stridesOf(operand)
+  switch (node.op) {
+    case 'transpose':
+      return { offset: 0, strides: node.attributes.axes.map((axis) => strides[axis]) }
+    case 'slice': {
+      const { axis, start, step } = node.attributes
+      return { offset: start * strides[axis], strides: strides.with(axis, step * strides[axis]) }
+    }
+    case 'select': {
+      const { axis, index } = node.attributes
+      return { offset: index * strides[axis], strides: strides.toSpliced(axis, 1) }
+    }
+    case 'diagonal':
+      return { offset: 0, strides: [operand[0] + 1] }
+  }
+}
+
+export function broadcastView(operand: Shape, shape: Shape): View {
+  const strides = stridesOf(operand).map((stride, axis) => (operand[axis] === 1 ? 0 : stride))
+  return { offset: 0, strides: [...new Array<number>(shape.length - operand.length).fill(0), ...strides] }
+}
+
+/** A shape as three axes: all before `axis`, itself, and all after it. With no axis, all are the middle one. */
+export function around(shape: Shape, axis: number | null): [before: number, length: number, after: number] {
+  if (axis === null) return [1, sizeOf(shape), 1]
+  return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))]
+}
+
+/** numpy's `@` as a stack of products of rows × inner by inner × columns. */
+export interface ProductLayout {
+  rows: number
+  inner: number
+  columns: number
+  /** For each product, which matrix of each operand it takes. */
+  pairs: [left: number, right: number][]
+}
+
+export function productLayout(left: Shape, right: Shape, result: Shape): ProductLayout {
+  const batch = result.slice(0, Math.max(2, left.length, right.length) - 2)
+  const steps = stridesOf(batch)
+  const matrixOf = (operand: Shape, at: number): number =>
+    broadcastView(operand.slice(0, -2), batch).strides.reduce(
+      (total, stride, axis) => total + stride * (Math.floor(at / steps[axis]) % batch[axis]),
+      0,
+    )
+  return {
+    rows: left.at(-2) ?? 1,
+    inner: left.at(-1)!,
+    columns: right.length === 1 ? 1 : right.at(-1)!,
+    pairs: Array.from({ length: sizeOf(batch) }, (_, at) => [matrixOf(left, at), matrixOf(right, at)]),
+  }
+}
