@@ -32,11 +32,12 @@ export default defineConfig({
   renderer: {
     root: inProject('src-renderer'),
     plugins: [vue()],
+    resolve: { alias: { '/gpu-page.ts': inProject('src-main/app/gpu-page.ts') } },
     build: {
       outDir: join(out, 'renderer'),
       emptyOutDir: true,
       minify: true,
-      target: 'baseline-widely-available', // `whetstone serve` shows the same files in any browser.
+      target: 'es2023', // `whetstone serve` shows the same files in any browser.
       chunkSizeWarningLimit: 2000,
       rolldownOptions: {
         input: { index: inProject('src-renderer/index.html'), gpu: inProject('src-renderer/gpu.html') },
