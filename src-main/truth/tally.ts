@@ -68,8 +68,9 @@ export function pointsWanted(tally: Tally, target: Target, worth = worthOfPoint.
   const floor = tally.noiseFloors.at(-1)!
   const wanted = 'samples' in target ? variance / target.samples : target.noiseFloor
   if (floor <= wanted || variance === 0) return 0
-  // A part of a design is worth less for its points than a whole one, and a top-up that falls short costs another.
-  return tally.points * Math.min(floor / wanted - 0.99, Number.MAX_SAFE_INTEGER) * 1.1
+  // A long way is approached from below, since the floor is itself an estimate. A short one is overshot a little.
+  const shortfall = floor / wanted - 0.99
+  return tally.points * shortfall * (shortfall > 1 ? 0.85 : 1.1)
 }
 
 /** A narrow network's noise lies in few directions, so it takes more replicates to measure. */

@@ -17,8 +17,8 @@ import type { Backend } from '../../backends/backend'
 import { prepareFunction, type Runnable } from './runnable'
 
 /** A CPU does best while a batch stays in its cache, and a GPU when it has much to do at once. */
-export function batchRows(backend: Backend, { width }: Shape): number {
-  return backend.name === 'gpu' ? 2048 : width <= 256 ? 512 : 256
+export function batchRows(backend: Backend): number {
+  return backend.name === 'gpu' ? 2048 : 512
 }
 
 function activations(firstLayer: Tensor, weights: readonly Tensor[]): Tensor[] {
@@ -38,7 +38,7 @@ export function prepareDesignForward(
   shape: Shape,
   dimension: number,
 ): Promise<DesignForward> {
-  const inputs = { points: [batchRows(backend, shape) / 2, dimension], first: [dimension, shape.width] }
+  const inputs = { points: [batchRows(backend) / 2, dimension], first: [dimension, shape.width] }
   return prepareFunction(backend, shape, inputs, ({ points, first }, weights) => {
     const half = matmul(points, first)
     const layers = activations(concatenate([half, negative(half)]), weights)
@@ -66,7 +66,7 @@ export type PlainForward = Runnable<'points', 'sums' | 'squares' | 'groups'>
 
 /** The forward of the official harness. Row i of the last layer is also summed into group i mod 8. */
 export function preparePlainForward(backend: Backend, shape: Shape): Promise<PlainForward> {
-  const rows = batchRows(backend, shape)
+  const rows = batchRows(backend)
   return prepareFunction(backend, shape, { points: [rows, shape.width] }, ({ points }, weights) => {
     const layers = activations(matmul(points, weights[0]), weights)
     const dealt = reshape(layers.at(-1)!, [rows / truthGroupCount, truthGroupCount * shape.width])

@@ -39,11 +39,11 @@ const nominalCost = 0.18
 /** About what the design leaves of a point's variance. It leaves all of the copy's rounding noise. */
 const designVariance = 0.4
 /** A neuron is left out where the noise that this adds costs less than the time that it saves. */
-const negligibleOverDepth = 0.08
+const negligibleOverDepth = 0.05
 
 export async function runPilot(setting: Setting): Promise<Pilot> {
   const { backend, mlp, weights, design, exact, first, method } = setting
-  const rows = batchRows(backend, mlp)
+  const rows = batchRows(backend)
   const copyCanRun = backend.name === 'cpu' && mlp.depth > 1 && mlp.width >= neuronBlock
   if (method === 'int8' && !copyCanRun)
     throw new UserError(
@@ -84,7 +84,7 @@ async function survey({
   design,
   first,
 }: Setting): Promise<{ layers: LayerSurvey[]; heldOut: Float32Array | Float64Array }> {
-  const rows = Math.min(surveyedRows, batchRows(backend, mlp))
+  const rows = Math.min(surveyedRows, batchRows(backend))
   const forward = await prepareSurveyForward(backend, mlp, design.dimension, rows)
   const [means, meanSquares, peaks] = [0, 1, 2].map(() => new Float64Array(mlp.depth * mlp.width))
   for (let row = 0; row < surveyedRows; row += rows) {

@@ -26,7 +26,7 @@ export interface QuantisedLayer {
 /** The kernels work on this many neurons at a time. */
 export const neuronBlock = 16
 /** Room above the largest activation seen. Past it a byte saturates, which only adds a little noise. */
-const headroom = 1.1
+const headroom = 1.2
 
 /** Leaves out the neurons whose mean square is under `negligible`, as far as whole blocks allow. */
 export function codingOf({ means, meanSquares, peaks }: LayerSurvey, negligible: number): Coding {
@@ -34,8 +34,9 @@ export function codingOf({ means, meanSquares, peaks }: LayerSurvey, negligible:
   const audible = meanSquares.filter((square) => square > negligible).length
   const count = Math.max(1, Math.round(audible / neuronBlock)) * neuronBlock
   const neurons = Int32Array.from(loudestFirst.slice(0, count)).sort()
-  // A neuron that seldom fires has not shown its range.
-  const leastPeak = peaks[loudestFirst[audible >> 1]] / 2 || 1
+  // A quiet neuron has not shown its range, and steps that are alike also make the next weights round finer.
+  const leastPeak =
+    1.1 * Float64Array.from(neurons, (neuron) => peaks[neuron]).sort()[neurons.length >> 1] || 1
   const steps = Float64Array.from(neurons, (neuron) => (headroom * Math.max(peaks[neuron], leastPeak)) / 255)
   return { neurons, steps, meanBytes: steps.map((step, kept) => means[neurons[kept]] / step) }
 }

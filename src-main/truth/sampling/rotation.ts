@@ -24,12 +24,15 @@ export async function prepareRotator(backend: Backend, dimension: number, width:
       Array.from({ length: blockSize ** 2 }, (_, at) => isUpper(at)),
       [blockSize, blockSize],
     )
-    let rotated = matrix
-    for (let start = dimension - blockSize; start >= 0; start -= blockSize) {
-      const V = slice(mirrors, 0, start, start + blockSize)
+    const blocks = Array.from({ length: dimension / blockSize }, (_, block) => {
+      const V = slice(mirrors, 0, block * blockSize, (block + 1) * blockSize)
       const S = add(multiply(matmul(V, transpose(V)), upper), multiply(eye(blockSize), 0.5))
-      rotated = subtract(rotated, matmul(transpose(V), matmul(solve(S, eye(blockSize)), matmul(V, rotated))))
-    }
+      return { V, inverse: solve(S, eye(blockSize)) }
+    })
+    const rotated = blocks.reduceRight(
+      (M, { V, inverse }) => subtract(M, matmul(transpose(V), matmul(inverse, matmul(V, M)))),
+      matrix,
+    )
     return { rotated }
   })
   return {

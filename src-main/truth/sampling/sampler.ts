@@ -40,7 +40,7 @@ export async function prepareSampler(backend: Backend, mlp: Mlp, method?: TruthM
   const weights = await weightsOf(mlp)
   const dimension = designDimension(width)
   const design = new Design(dimension)
-  const rows = batchRows(backend, mlp)
+  const rows = batchRows(backend)
   const exact = await prepareDesignForward(backend, mlp, dimension)
   const rotator = await prepareRotator(backend, dimension, width)
 
@@ -89,7 +89,10 @@ export async function prepareSampler(backend: Backend, mlp: Mlp, method?: TruthM
     const first = await firstMatrix(piece)
     const start = piece.firstBasis * dimension
     const pairs = piece.bases * dimension
-    const checked = Math.min(pairs, Math.ceil((pairs * pilot.checkedShare) / pairsInBatch) * pairsInBatch)
+    const checked = Math.min(
+      pairs,
+      Math.max(1, Math.round((pairs * pilot.checkedShare) / pairsInBatch)) * pairsInBatch,
+    )
     const means = addInto(noTotals(), await exactTotals(first, start, start + checked), 0.5 / checked)
     if (checked < pairs) {
       addInto(means, await copyTotals(start, start + checked), 0.5 / pairs - 0.5 / checked)

@@ -27,7 +27,7 @@ export default defineTask({
     const backend = await backendFor(input.backend, context)
     const weights = await weightsOf(mlp)
     const generator = new Generator(input.generator)
-    const rows = batchRows(backend, mlp)
+    const rows = batchRows(backend)
     const [sums, squares, groups] = [depth, depth, truthGroupCount].map(
       (count) => new Float64Array(count * width),
     )
