@@ -54,6 +54,8 @@ export class NumericalError extends Error {
   override name = 'NumericalError'
 }
 
+export const BAD_INDEX = 'take: an index is out of bounds'
+
 export function failureAt({ block }: Node, cause: string): NumericalError {
   return new NumericalError(block ? `${cause} (in block "${block}")` : cause)
 }

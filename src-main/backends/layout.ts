@@ -1,5 +1,6 @@
 /** Where the elements of row-major arrays lie, for the back ends that do their own indexing. */
 import { sizeOf, type NodeOf, type Shape } from '#shared/array/program'
+import type { Data } from './backend'
 
 /** Element (i, j, …) of a view is at offset + i · strides[0] + j · strides[1] + … in the array under it. */
 export interface View {
@@ -41,6 +42,10 @@ export function broadcastView(operand: Shape, shape: Shape): View {
 export function around(shape: Shape, axis: number | null): [before: number, length: number, after: number] {
   if (axis === null) return [1, sizeOf(shape), 1]
   return [sizeOf(shape.slice(0, axis)), shape[axis], sizeOf(shape.slice(axis + 1))]
+}
+
+export function indicesFit(indices: Data, length: number): boolean {
+  return indices.every((index) => -length <= index && index < length)
 }
 
 /** numpy's `@` as a stack of products of rows × inner by inner × columns. */

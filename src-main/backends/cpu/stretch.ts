@@ -1,7 +1,7 @@
 /** A stretch is a run of nodes between host operations. Each becomes one onnxruntime session. */
 import { Tensor } from 'onnxruntime-node'
 import { bytesOf, type NodeId } from '#shared/array/program'
-import type { Data } from '../backend'
+import { BAD_INDEX, NumericalError, type Data } from '../backend'
 import { workOf, type Schedule } from '../plan/schedule'
 import type { Step } from '../plan/steps'
 import { BORDER_TYPES, Builder } from './builder'
@@ -86,7 +86,9 @@ export async function compileStretch(
       inputs.forEach(
         (id, name) => (feeds[name] = new Tensor(values.get(id)! as Float32Array, nodes[id].shape)),
       )
-      const results = await session.run(feeds)
+      const results = await session.run(feeds).catch((error: Error) => {
+        throw error.message.includes('out of data bounds') ? new NumericalError(BAD_INDEX) : error
+      })
       outputs.forEach((name, id) => values.set(id, results[name].data as Data))
     },
     dispose: () => session.release(),

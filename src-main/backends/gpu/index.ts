@@ -1,8 +1,9 @@
 /** The GPU back end. It imports nothing from Node, since in the desktop app it runs in a page. */
 import { dispatch, type NodeId } from '#shared/array/program'
-import type { Backend, Data } from '../backend'
+import { BAD_INDEX, failureAt, type Backend, type Data } from '../backend'
 import { multiply } from '../host/matrix'
 import { runOnHost, stored } from '../host/run'
+import { indicesFit } from '../layout'
 import { prepare, type Runner } from '../plan/prepare'
 import type { Schedule } from '../plan/schedule'
 import { sequence, type Step } from '../plan/steps'
@@ -36,11 +37,17 @@ function compile(schedule: Schedule, machine: Machine): Runner {
   const onDevice =
     (id: NodeId): Step<Held>['run'] =>
     async (values) => {
+      const node = nodes[id]
+      if (node.op === 'take') {
+        const [x, indices] = node.inputs
+        const fits = indicesFit(values.get(indices)!.data!, nodes[x].shape[node.attributes.axis])
+        if (!fits) throw failureAt(node, BAD_INDEX)
+      }
       const bufferOf = (input: NodeId): Buffer => {
         const held = values.get(input)!
         return (held.buffer ??= machine.upload(stored(held.data!, 'float32') as Float32Array))
       }
-      values.set(id, { buffer: await dispatch(GPU_RULES, nodes[id], { machine, nodes, fused, bufferOf }) })
+      values.set(id, { buffer: await dispatch(GPU_RULES, node, { machine, nodes, fused, bufferOf }) })
       await machine.keepPace()
     }
   const steps = order

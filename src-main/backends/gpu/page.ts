@@ -29,7 +29,10 @@ export interface CallerFunctions {
 export function serveGpu(channel: Channel): () => void {
   const programs = new Map<number, Prepared>()
   const functions: PageFunctions = {
-    adapter: () => describeAdapter((globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu),
+    async adapter() {
+      const { navigator } = globalThis as { navigator?: { gpu?: GPU } }
+      return describeAdapter((await navigator?.gpu?.requestAdapter())?.info)
+    },
     async prepare(handle, program, request) {
       programs.set(handle, await (await openGpu()).prepare(program, request))
     },

@@ -12,11 +12,12 @@ import {
   type ReductionOp,
   type Shape,
 } from '#shared/array/program'
-import type { Data } from '../backend'
+import { BAD_INDEX, NumericalError, type Data } from '../backend'
 import {
   STRIDED_OPS,
   around,
   broadcastView,
+  indicesFit,
   productLayout,
   viewOf,
   type StridedNode,
@@ -169,6 +170,7 @@ export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> 
   stack: (_, operands) => join(operands),
   take: ({ attributes, shape }, [x, indices]) => {
     const [before, length, after] = around(x.shape, attributes.axis)
+    if (!indicesFit(indices.data, length)) throw new NumericalError(BAD_INDEX)
     const result = new Float64Array(sizeOf(shape))
     for (let line = 0, filled = 0; line < before; line++) {
       for (const index of indices.data) {

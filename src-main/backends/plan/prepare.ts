@@ -52,7 +52,9 @@ export async function prepare(
 
   return {
     async run({ weights, seed, known: supplied, onProgress }) {
-      if (weights.length !== program.depth || weights.some(({ length }) => length !== program.width ** 2)) {
+      const isWhole =
+        weights.length === program.depth && weights.every(({ length }) => length === program.width ** 2)
+      if (!isWhole && needed.order.some((id) => program.nodes[id].op === 'weights')) {
         throw new Error(`The weights are not those of a ${program.width}×${program.depth} network`)
       }
       const context = { weights, draws: new Draws(seed), multiply }
