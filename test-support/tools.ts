@@ -12,6 +12,8 @@ const downloads = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 
 
 export const toolFolders = {
   harness: join(projectRoot, '.cache', 'venv'),
+  /** The grader's remote `flopscope`, which has the same module name as the local one. */
+  graderClient: join(projectRoot, '.cache', 'venv', 'grader-client'),
   lavapipe: join(downloads, 'lavapipe'),
   valkey: join(downloads, 'valkey'),
   electron: join(downloads, 'electron'),

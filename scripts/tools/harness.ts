@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
 import { findOnPath, projectRoot, python, toolFolders } from '#test/tools'
 import { run } from '../run'
 
@@ -13,6 +14,14 @@ export function setUpHarness(): void {
   if (!systemPython) throw new Error('The tests need Python 3.10 or later, to run the official harness.')
   console.error(`Installing the official harness in ${toolFolders.harness}`)
   run(systemPython, ['-m', 'venv', toolFolders.harness])
-  run(python, ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', '--requirement', wanted])
+  const install = ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check']
+  run(python, [...install, '--requirement', wanted])
+  run(python, [
+    ...install,
+    '--upgrade',
+    '--target',
+    toolFolders.graderClient,
+    `flopscope-client==${FLOPSCOPE_VERSION}`,
+  ])
   copyFileSync(wanted, installed)
 }

@@ -67,35 +67,44 @@ function simplify(program: Program): Program {
   })
 }
 
-/** Merging can make two operands one node, which earns a tag that tracing did not see. Keep them two. */
-function changesTagIfMerged(node: Node): boolean {
-  return (node.op === 'outer' || node.op === 'matmul') && !node.symmetric && node.inputs[0] === node.inputs[1]
+/** flopscope discounts a product of one object with itself. Is this such a product, traced as an ordinary one? */
+function hasUnplannedTwins(node: Node, first: Node): boolean {
+  if (node.inputs.length !== 2 || node.inputs[0] !== node.inputs[1]) return false
+  if (node.op === 'sandwich') return true
+  return !node.symmetric && (node.op === 'outer' || (node.op === 'matmul' && first.symmetric))
 }
 
-/** Copies an operand where Python would otherwise overwrite a live array, or tag a result that we did not. */
+/** Copies an operand where Python would otherwise overwrite a live array, or stray from our price. */
 function addCopies(program: Program): Program {
   const { nodes } = program
-  const lastReader = new Map<NodeId, number>()
-  nodes.forEach((node, id) => {
-    for (const input of node.inputs) {
-      if (lastReader.get(input) !== Infinity) lastReader.set(input, VIEW_OPS.has(node.op) ? Infinity : id)
-    }
+  const lastReader = new Array<number>(nodes.length).fill(-1)
+  nodes.forEach(({ op, inputs }, id) => {
+    for (const input of inputs)
+      lastReader[input] = Math.max(lastReader[input], VIEW_OPS.has(op) ? Infinity : id)
   })
-  const needsCopy = (id: NodeId): boolean => {
-    const node = nodes[id]
+  const toCopy = nodes.map((node, id): number | undefined => {
     const first = nodes[node.inputs[0]]
-    if (changesTagIfMerged(node)) return node.op === 'outer' || first.symmetric
-    if (node.op !== 'withDiagonal') return false
+    if (hasUnplannedTwins(node, first)) return 1
+    if (node.op !== 'withDiagonal') return undefined
     const isShared = VIEW_OPS.has(first.op) || first.op === 'weights' || first.setup !== node.setup
-    return isShared || lastReader.get(node.inputs[0]) !== id
-  }
-  if (!nodes.some((_, id) => needsCopy(id))) return program
+    return isShared || lastReader[node.inputs[0]] !== id ? 0 : undefined
+  })
+  if (toCopy.every((operand) => operand === undefined)) return program
   return rewrite(program, (node, append, oldId) => {
-    if (!needsCopy(oldId)) return append(node)
-    const { shape, dtype } = nodes[nodes[oldId].inputs[0]]
-    const [first, ...rest] = node.inputs
-    const copy = append({ ...node, op: 'cast', attributes: { dtype }, inputs: [first], shape, dtype })
-    return append({ ...node, inputs: [copy, ...rest] })
+    const operand = toCopy[oldId]
+    if (operand === undefined) return append(node)
+    const { shape, dtype } = nodes[nodes[oldId].inputs[operand]]
+    const inputs = [node.inputs[operand]]
+    const copy = append({
+      ...node,
+      op: 'cast',
+      attributes: { dtype },
+      inputs,
+      shape,
+      dtype,
+      symmetric: false,
+    })
+    return append({ ...node, inputs: node.inputs.with(operand, copy) })
   })
 }
 

@@ -167,6 +167,10 @@ export function sameRule<O extends Op, Rule>(ops: readonly O[], rule: Rule): Rec
   return Object.fromEntries(ops.map((op) => [op, rule])) as Record<O, Rule>
 }
 
+export function operandsOf({ nodes }: Program, { inputs }: Node): Node[] {
+  return inputs.map((input) => nodes[input])
+}
+
 export function sizeOf(shape: Shape): number {
   return shape.reduce((size, length) => size * length, 1)
 }

@@ -10,6 +10,7 @@ import mehlerPairs from './propagation/mehler-pairs'
 import exactPairs from './propagation/exact-pairs'
 import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
+import strassen from './correction/strassen'
 import fixedBlend from './blend/fixed'
 import adaptiveBlend from './blend/adaptive'
 import formula from './blend/formula'
@@ -27,6 +28,7 @@ const blocks = [
   exactPairs,
   readoutScale,
   chainScale,
+  strassen,
   fixedBlend,
   adaptiveBlend,
   formula,

@@ -3,6 +3,7 @@
  * relu(h @ weights[t]). A function in a port's value is billed to the block that made it.
  */
 import type { Tensor } from '../array'
+import type { StrassenOptions } from '../meter/strassen-pass'
 
 export interface Network {
   weights: readonly Tensor[]
@@ -27,6 +28,8 @@ export interface Estimate {
   means: Tensor
   /** [depth][width]: the variance of each mean over draws. */
   variance?: Tensor
+  /** Asks for the Strassen pass on the products behind these means. */
+  strassen?: StrassenOptions
 }
 
 /** A layer's pre-activations, modelled as Gaussian. */

@@ -1,5 +1,5 @@
 /** What a program costs in a round, with nothing run. */
-import type { Node, Program } from '../array/program'
+import { operandsOf, type Program } from '../array/program'
 import type { Round } from '../contest/rounds'
 import { callsOf, price } from './prices'
 
@@ -13,6 +13,8 @@ export interface Charge {
   /** C: the FLOPs plus, where the round bills unmetered time, an estimate of it from the calls. */
   effectiveCompute: number
 }
+
+type Sum = Omit<Charge, 'effectiveCompute'>
 
 export interface Bill extends Charge {
   /** C/B. Above 1 the harness zeroes the prediction. */
@@ -28,27 +30,28 @@ export interface Bill extends Charge {
 
 export function bill(program: Program, round: Round): Bill {
   const flopsPerCall = round.secondsPerCall * round.lambdaFlopsPerSecond
-  const charge = (flops: number, calls: number): Charge => ({
+  const charge = ({ flops, calls }: Sum): Charge => ({
     flops,
     calls,
     effectiveCompute: flops + Math.round(calls * flopsPerCall),
   })
-  const billed = program.nodes.filter((node) => !node.setup && callsOf(node) > 0)
-  const prices = billed.map((node) =>
-    price(
-      node,
-      node.inputs.map((input) => program.nodes[input]),
-    ),
-  )
-  const split = (keyOf: (node: Node) => string): [string, Charge][] => {
-    const sums = new Map<string, { flops: number; calls: number }>()
-    billed.forEach((node, index) => {
-      const { flops, calls } = sums.get(keyOf(node)) ?? { flops: 0, calls: 0 }
-      sums.set(keyOf(node), { flops: flops + prices[index], calls: calls + callsOf(node) })
-    })
-    return [...sums].map(([key, { flops, calls }]) => [key, charge(flops, calls)])
+  const sums = {
+    total: { flops: 0, calls: 0 },
+    byBlock: new Map<string, Sum>(),
+    byOperation: new Map<string, Sum>(),
   }
-  const total = split(() => '')[0]?.[1] ?? charge(0, 0)
+  const sumFor = (table: Map<string, Sum>, key: string): Sum =>
+    table.get(key) ?? table.set(key, { flops: 0, calls: 0 }).get(key)!
+  for (const node of program.nodes) {
+    const operands = operandsOf(program, node)
+    const [flops, calls] = [price(node, operands), callsOf(node, operands)]
+    if (node.setup || calls === 0) continue
+    for (const sum of [sums.total, sumFor(sums.byBlock, node.block), sumFor(sums.byOperation, node.op)]) {
+      sum.flops += flops
+      sum.calls += calls
+    }
+  }
+  const total = charge(sums.total)
   const utilization = total.effectiveCompute / round.flopBudget
   return {
     ...total,
@@ -56,7 +59,7 @@ export function bill(program: Program, round: Round): Bill {
     multiplier: Math.max(FREE_SHARE, utilization),
     unmeteredSeconds: total.calls * round.secondsPerCall,
     castAllowance: 2 * program.width ** 2 * program.depth,
-    byBlock: split((node) => node.block).map(([block, part]) => ({ block, ...part })),
-    byOperation: split((node) => node.op).map(([operation, part]) => ({ operation, ...part })),
+    byBlock: [...sums.byBlock].map(([block, sum]) => ({ block, ...charge(sum) })),
+    byOperation: [...sums.byOperation].map(([operation, sum]) => ({ operation, ...charge(sum) })),
   }
 }

@@ -9,6 +9,7 @@ import {
   type Node,
   type OpTable,
 } from '../array/program'
+import { markedCost } from './strassen'
 
 /** The release whose meter this price list is tested against. */
 export const FLOPSCOPE_VERSION = '0.12.4'
@@ -38,7 +39,11 @@ const COUNTS: OpTable<[operands: Operands], number> = {
   normCdf: (node) => 48 * elements(node),
   normPdf: (node) => 27 * elements(node),
 
-  matmul: (node, [a]) => dotProducts(distinct(node), a.shape.at(-1)!),
+  matmul: (node, operands) => {
+    const strassen = markedCost(node, operands)
+    if (strassen) return strassen.productFlops + strassen.sumFlops
+    return dotProducts(distinct(node), operands[0].shape.at(-1)!)
+  },
   outer: distinct,
   gram: (node, [x]) => dotProducts(distinct(node), side(x)),
   sandwich: (node, [s, w]) => dotProducts(elements(w) + distinct(node), side(s)),
@@ -64,6 +69,6 @@ export function price(node: Node, operands: Operands): number {
 }
 
 /** How many requests it makes of the grader's array server. A free view is one, and so is a matrix's no-op cast. */
-export function callsOf(node: Node): number {
-  return node.op === 'scalar' || node.op === 'part' ? 0 : 1
+export function callsOf(node: Node, operands: Operands): number {
+  return node.op === 'scalar' || node.op === 'part' ? 0 : (markedCost(node, operands)?.calls ?? 1)
 }

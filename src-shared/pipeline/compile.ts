@@ -8,6 +8,7 @@ import type { Catalogue, PortRecord } from '../blocks/define'
 import { wrapFunctions, type Estimate } from '../blocks/ports'
 import type { Round } from '../contest/rounds'
 import { UserError } from '../errors'
+import { markStrassen, type StrassenOptions } from '../meter/strassen-pass'
 import type { Pipeline } from './file'
 import { PipelineError, problemsOf, wiringOf } from './validate'
 
@@ -35,7 +36,9 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
   if (problem) throw new PipelineError(problem)
   const wiring = wiringOf(pipeline, catalogue)
 
-  return trace(round, () => {
+  const strassenRequests = new Map<string, StrassenOptions>()
+
+  const program = trace(round, () => {
     const results = new Map<string, PortRecord>()
     const probes: Record<string, Tensor> = {}
     const valueOn = (wire: string | undefined): object | undefined => {
@@ -52,7 +55,10 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
           if (!outputs[name]) throw new UserError(`It gave nothing for its output "${name}".`)
           // Other blocks call steps and point sets later. Their maker still pays.
           outputs[name] = wrapFunctions(outputs[name], (call) => asBlock(id, call))
-          if (type === 'estimate') probes[id] = checkedMeans(outputs[name] as Estimate, round)
+          if (type !== 'estimate') continue
+          const estimate = outputs[name] as Estimate
+          probes[id] = checkedMeans(estimate, round)
+          if (estimate.strassen) strassenRequests.set(id, estimate.strassen)
         }
         results.set(id, outputs)
       })
@@ -63,4 +69,7 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
       probes,
     }
   })
+  return [...strassenRequests]
+    .filter(([id]) => id in program.probes)
+    .reduce((marked, [id, options]) => markStrassen(marked, program.probes[id], options, round), program)
 }

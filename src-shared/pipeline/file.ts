@@ -9,6 +9,8 @@ const identifier = z
   .string()
   .regex(/^[A-Za-z][\w-]{0,47}$/, 'must start with a letter and hold at most 48 letters, digits, - and _')
 
+const position = z.strictObject({ x: z.number(), y: z.number() })
+
 export const pipelineBlockSchema = z.strictObject({
   id: identifier,
   type: z.string().min(1).max(100),
@@ -20,7 +22,7 @@ export const pipelineBlockSchema = z.strictObject({
   inputs: z.record(z.string(), z.string().max(200)).default({}),
   /** As if removed: each output passes on the first input of its type. */
   bypass: z.boolean().optional(),
-  position: z.strictObject({ x: z.number(), y: z.number() }).optional(),
+  position: position.optional(),
 })
 export type PipelineBlock = z.output<typeof pipelineBlockSchema>
 
@@ -47,6 +49,7 @@ export const pipelineSchema = z.strictObject({
   blocks: z.array(pipelineBlockSchema).max(pipelineLimits.blocks),
   /** The estimate that is submitted, as `block` or `block.port`. Empty while none is chosen. */
   output: z.string().max(200).default(''),
+  outputPosition: position.optional(),
   fittedOn: z.array(fitRecordSchema).max(100).optional(),
 })
 export type Pipeline = z.output<typeof pipelineSchema>

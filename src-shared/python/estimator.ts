@@ -86,7 +86,7 @@ function estimatorClass(setup: string[], draws: boolean): string {
   return `class Estimator(BaseEstimator):
 ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}\n\n` : ''}\
     def predict(self, mlp, budget):
-        needed = BILL if mlp.weights[0].dtype == fnp.float32 else BILL + CAST
+        needed = BILL if str(mlp.weights[0].dtype) == "float32" else BILL + CAST
         weights = [fnp.asarray(W, dtype=fnp.float32) for W in mlp.weights]
         if (mlp.width, mlp.depth) != (WIDTH, DEPTH) or budget < needed:
             print(

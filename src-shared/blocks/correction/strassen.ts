@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import { defineBlock } from '../define'
+
+export default defineBlock({
+  type: 'strassen',
+  title: 'Strassen',
+  family: 'correction',
+  help: {
+    summary:
+      'Lowers the bill of every large matrix product before it. Each takes the number of levels that costs least ' +
+      "within the round's limits on calls, time and array size.",
+    formula: String.raw`\operatorname{cost}(m, k, n) = 7 \operatorname{cost}\!\left(\tfrac m 2, \tfrac k 2, \tfrac n 2\right) + mk + kn + \tfrac 7 4 mn`,
+    assumptions:
+      'The extra rounding does not matter. Runs here use plain products, so the export differs from them by that rounding.',
+    cost: 'A 1024³ product falls to 0.55 of its price at five levels, for 123 calls and several times the wall time.',
+    source: "Strassen, 1969, in Winograd's form; batching in place after Puffi's Phase 2 entry.",
+  },
+  parameters: {
+    levels: z
+      .int()
+      .min(1)
+      .max(7)
+      .default(5)
+      .meta({ title: 'Levels', description: 'The most that any product gets.' }),
+    callPrice: z
+      .number()
+      .min(0)
+      .max(1e10)
+      .default(1e6)
+      .meta({
+        title: 'Price of a call',
+        description:
+          'The FLOPs that each extra call must save. A round that bills calls sets a floor under it.',
+        scale: 'log',
+        range: [1e4, 1e8],
+      }),
+  },
+  inputs: { estimate: 'estimate' },
+  outputs: { estimate: 'estimate' },
+  body: ({ estimate }, strassen) => ({ estimate: { ...estimate, strassen } }),
+})

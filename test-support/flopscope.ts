@@ -1,0 +1,67 @@
+// Runs printed programs under the real flopscope, and sets the results beside ours.
+import { execFileSync, spawn } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished } from 'vitest'
+import type { Program } from '#shared/array/program'
+import { rounds } from '#shared/contest/rounds'
+import { suiteMlps } from '#shared/contest/seeds'
+import { generateWeights } from '#shared/contest/weights'
+import { bill } from '#shared/meter/bill'
+import { printEstimator } from '#shared/python/estimator'
+import { evaluate } from '../src-main/backends'
+import { scratchFolder } from './scratch'
+import { projectRoot, python, toolFolders } from './tools'
+
+interface Options {
+  /** Through flopscope's client and server, as the grader runs it. */
+  remote?: boolean
+  tolerance?: number
+}
+
+function startServer(folder: string): Record<string, string> {
+  const url = `ipc://${join(folder, 'flopscope.sock')}`
+  const server = spawn(python, ['-m', 'flopscope_server', '--url', url], { stdio: 'ignore' })
+  onTestFinished(() => void server.kill())
+  return { FLOPSCOPE_SERVER_URL: url, PYTHONPATH: toolFolders.graderClient }
+}
+
+/** Each program's export must be metered at exactly our bill, and give the reference back end's values. */
+export async function expectFlopscopeToAgree(
+  programs: Program[],
+  { remote, tolerance = 2e-3 }: Options = {},
+): Promise<void> {
+  const root = scratchFolder()
+  const cases = programs.map((program, index) => {
+    const [mlp] = suiteMlps(program, String(index), 1)
+    const { source } = printEstimator(program, rounds.phase2, { name: `case ${index}` })
+    const folder = join(root, String(index))
+    mkdirSync(folder)
+    writeFileSync(join(folder, 'estimator.py'), source)
+    return { program, source, folder, seed: Number(mlp.seed), weights: generateWeights(mlp) }
+  })
+  const input = cases.map(({ program: { width }, folder, seed, weights }) => ({
+    folder,
+    seed,
+    weights: weights.map((W) =>
+      Array.from({ length: width }, (_, row) => [...W.subarray(row * width, (row + 1) * width)]),
+    ),
+  }))
+  const printed = execFileSync(python, [join(projectRoot, 'test-support', 'run_estimators.py')], {
+    input: JSON.stringify(input),
+    env: { ...process.env, ...(remote && startServer(root)) },
+    stdio: 'pipe',
+    maxBuffer: 2 ** 28,
+  })
+  const results = JSON.parse(printed.toString()) as { flops: number; means: string[]; error?: string }[]
+
+  for (const [index, { program, source, seed, weights }] of cases.entries()) {
+    const { flops, means, error } = results[index]
+    expect(error, source).toBeUndefined()
+    expect.soft(flops, source).toBe(bill(program, rounds.phase2).flops)
+    const ours = await evaluate(program, { weights, seed })
+    const gaps = means.map((value, at) => Math.abs(Number(value) - ours[at]) / (1 + Math.abs(ours[at])))
+    expect(gaps, source).toHaveLength(ours.length)
+    expect.soft(Math.max(...gaps), source).toBeLessThan(tolerance)
+  }
+}
