@@ -1,0 +1,53 @@
+<script setup lang="ts">
+import { useEventListener, useTitle } from '@vueuse/core'
+import { runShortcut } from './commands/registry'
+import { useAppCommands } from './commands/app-commands'
+import CommandPalette from './frame/CommandPalette.vue'
+import PresetGallery from './frame/PresetGallery.vue'
+import Rail from './frame/Rail.vue'
+import StatusBar from './frame/StatusBar.vue'
+import Toasts from './frame/Toasts.vue'
+import Tooltip from './frame/Tooltip.vue'
+import TopBar from './frame/TopBar.vue'
+import { screens } from './screens'
+import { useDocument } from './stores/document'
+import { useCurrentScreen } from './stores/navigation'
+
+const screen = useCurrentScreen()
+const document = useDocument()
+
+useAppCommands()
+useEventListener('keydown', runShortcut)
+useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – Whetstone`)
+</script>
+
+<template>
+  <div class="frame">
+    <TopBar class="wide" />
+    <Rail />
+    <main>
+      <KeepAlive><component :is="screens[screen].view" :key="screen" /></KeepAlive>
+    </main>
+    <StatusBar class="wide" />
+  </div>
+  <CommandPalette />
+  <PresetGallery />
+  <Toasts />
+  <Tooltip />
+</template>
+
+<style scoped>
+.frame {
+  display: grid;
+  grid-template: 56px minmax(0, 1fr) 27px / auto minmax(0, 1fr);
+  height: 100%;
+}
+
+.wide {
+  grid-column: 1 / -1;
+}
+
+main {
+  overflow: hidden;
+}
+</style>

@@ -1,0 +1,64 @@
+/** One list of commands lies behind the palette, the menus, the buttons and the shortcuts. */
+import { computed, onActivated, onDeactivated, onScopeDispose, shallowReactive, type Component } from 'vue'
+import { attempt, toast } from '../stores/toasts'
+import { matches } from './shortcut'
+
+export interface Action {
+  title: string
+  icon?: Component
+  /** Such as `Mod+Shift+S`. */
+  keys?: string
+  /** Why it cannot run now. */
+  blocked?: string | null | false
+  run: () => unknown
+}
+
+export interface Command extends Action {
+  id: string
+  /** Its shortcut also works in a text field. */
+  whileTyping?: boolean
+}
+
+const sources = shallowReactive(new Set<() => Command[]>())
+
+export const commands = computed(() => [...sources].flatMap((source) => source()))
+
+/** Offers commands while the calling component is on screen. `source` runs again when what it reads changes. */
+export function useCommands(source: () => Command[]): void {
+  sources.add(source)
+  onActivated(() => sources.add(source))
+  onDeactivated(() => sources.delete(source))
+  onScopeDispose(() => sources.delete(source))
+}
+
+export function commandsNamed(...ids: string[]): Command[] {
+  return ids.flatMap((id) => commands.value.find((command) => command.id === id) ?? [])
+}
+
+/** Runs an action or a command's id. What stops it is shown to the user. */
+export function runCommand(which: Action | string): void {
+  const action = typeof which === 'string' ? commandsNamed(which).at(0) : which
+  if (action?.blocked) toast(action.blocked)
+  else if (action) void attempt(action.run)
+}
+
+export function isTyping(target: EventTarget | null): boolean {
+  return (
+    target instanceof Element &&
+    target.matches('textarea, select, input:not([type=range], [type=checkbox], [type=radio])')
+  )
+}
+
+export function runShortcut(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing || !(event.target instanceof Element)) return
+  const { target } = event
+  const isElsewhere = isTyping(target) || target.closest('[role=dialog], [role=menu]') !== null
+  const command = commands.value.find(
+    ({ keys, whileTyping }) => keys && matches(keys, event) && (whileTyping || !isElsewhere),
+  )
+  if (!command) return
+  event.preventDefault()
+  // Leaving a field commits what was typed in it, which the command must see.
+  if (isTyping(target)) (target as HTMLElement).blur()
+  runCommand(command.id)
+}

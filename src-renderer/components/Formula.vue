@@ -1,0 +1,33 @@
+<script setup lang="ts">
+import katex from 'katex'
+import 'katex/dist/katex.min.css'
+import { useTemplateRef, watchPostEffect } from 'vue'
+
+const props = defineProps<{ latex: string }>()
+const element = useTemplateRef('element')
+
+watchPostEffect(() => {
+  // Equations set side by side go one to a line, since the panes are narrow.
+  const lines = props.latex.includes('\\begin') ? props.latex : props.latex.replace(/,?\s*\\qquad/g, '\\\\')
+  if (element.value) katex.render(`\\displaystyle ${lines}`, element.value, { throwOnError: false })
+})
+</script>
+
+<template>
+  <div ref="element" class="formula" tabindex="0" role="group" aria-label="Formula" />
+</template>
+
+<style scoped>
+.formula {
+  padding: 10px 12px;
+  overflow-x: auto;
+  border-radius: var(--radius);
+  background: var(--surface-sunken);
+  font-size: 12px;
+  line-height: 2;
+
+  :deep(.katex) {
+    line-height: 2;
+  }
+}
+</style>

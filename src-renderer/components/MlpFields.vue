@@ -1,0 +1,119 @@
+<!-- Chooses MLPs in the three ways that the command line offers. -->
+<script setup lang="ts">
+import { computed, ref, watch } from 'vue'
+import { miniSeeds } from '#shared/contest/mini'
+import { parseSeedList } from '#shared/contest/seed-list'
+import { parseSeed } from '#shared/contest/seeds'
+import { defaultSeed, mlpChoiceSchema, suiteLimits, type MlpChoice } from '#shared/contest/suite'
+import { messageOf } from '#shared/errors'
+import { parseOrExplain } from '#shared/explain'
+import { mlpCount } from '../frame/labels'
+import Field from './Field.vue'
+import NumberInput from './NumberInput.vue'
+import Select from './Select.vue'
+
+const mlps = defineModel<MlpChoice>({ required: true })
+
+const kinds = [
+  { value: 'seed', label: 'From one seed' },
+  { value: 'mini', label: 'Official mini split' },
+  { value: 'list', label: 'A list of seeds' },
+  { value: 'dataset', label: 'A dataset' },
+] as const
+type Kind = (typeof kinds)[number]['value']
+
+const kindOf = (choice: MlpChoice): Kind =>
+  choice.kind === 'list' && choice.seeds.every((seed, row) => seed === miniSeeds[row]) ? 'mini' : choice.kind
+const kind = ref(kindOf(mlps.value))
+const fault = ref<string | null>(null)
+const count = computed(() => mlpCount(mlps.value))
+const dataset = computed(() => (mlps.value.kind === 'dataset' ? mlps.value : undefined))
+const textOf = (event: Event): string => (event.target as HTMLInputElement).value.trim()
+
+function choose(make: () => object): void {
+  try {
+    mlps.value = parseOrExplain(mlpChoiceSchema, make(), 'Bad MLPs')
+    fault.value = null
+  } catch (error) {
+    fault.value = messageOf(error)
+  }
+}
+
+function setKind(to: Kind | undefined): void {
+  kind.value = to!
+  fault.value = null
+  if (to === 'seed') choose(() => ({ kind: 'seed', seed: defaultSeed, count: count.value ?? 3 }))
+  if (to === 'mini') setCount(count.value ?? 3)
+}
+
+function setCount(to: number | undefined): void {
+  choose(() =>
+    kind.value === 'mini' ? { kind: 'list', seeds: miniSeeds.slice(0, to) } : { ...mlps.value, count: to },
+  )
+}
+
+watch(mlps, (choice) => (kind.value = kindOf(choice)))
+</script>
+
+<template>
+  <div class="stack">
+    <div class="columns">
+      <Field label="MLPs"
+        ><Select :model-value="kind" :options="kinds" @update:model-value="setKind"
+      /></Field>
+      <Field v-if="kind === 'seed' || kind === 'mini' || (kind === 'dataset' && dataset)" label="How many">
+        <NumberInput
+          :model-value="count"
+          integer
+          :min="1"
+          :max="kind === 'mini' ? miniSeeds.length : suiteLimits.mlps"
+          :optional="kind === 'dataset'"
+          placeholder="All"
+          @update:model-value="setCount"
+        />
+      </Field>
+    </div>
+    <Field
+      v-if="kind === 'seed' && mlps.kind === 'seed'"
+      label="Seed"
+      hint="The same MLPs as whest run --seed."
+      :error="fault"
+    >
+      <input
+        class="input number"
+        :value="mlps.seed"
+        @change="choose(() => ({ ...mlps, seed: parseSeed(textOf($event)) }))"
+      />
+    </Field>
+    <Field
+      v-else-if="kind === 'list'"
+      label="Seeds"
+      hint="One MLP for each, as a dataset's rows are made."
+      :error="fault"
+    >
+      <textarea
+        class="input mono"
+        :value="mlps.kind === 'list' ? mlps.seeds.join('\n') : ''"
+        @change="choose(() => ({ kind: 'list', seeds: parseSeedList(textOf($event)) }))"
+      />
+    </Field>
+    <div v-else-if="kind === 'dataset'" class="columns">
+      <Field label="Folder or hf:// address" :error="fault">
+        <input
+          class="input"
+          :value="dataset?.source"
+          @change="choose(() => ({ ...dataset, kind: 'dataset', source: textOf($event) }))"
+        />
+      </Field>
+      <Field label="Split">
+        <input
+          class="input"
+          placeholder="Default"
+          :disabled="!dataset"
+          :value="dataset?.split"
+          @change="choose(() => ({ ...dataset, split: textOf($event) || undefined }))"
+        />
+      </Field>
+    </div>
+  </div>
+</template>

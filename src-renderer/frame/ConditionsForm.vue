@@ -1,0 +1,149 @@
+<script setup lang="ts">
+import { computed, ref } from 'vue'
+import { backendChoiceSchema, type Conditions } from '#shared/api/runs'
+import { roundNames, type Round } from '#shared/contest/rounds'
+import { suiteLimits, type RoundChoice } from '#shared/contest/suite'
+import { truthLimits } from '#shared/contest/truth'
+import { formatBytes, formatScientific } from '#shared/format'
+import Field from '../components/Field.vue'
+import MlpFields from '../components/MlpFields.vue'
+import NumberInput from '../components/NumberInput.vue'
+import Segmented from '../components/Segmented.vue'
+import Select from '../components/Select.vue'
+import { useConditions } from '../stores/conditions'
+import { roundTitles } from './labels'
+
+const conditions = useConditions()
+const wantsCustom = ref(false)
+
+const roundOptions = [...roundNames, 'custom' as const].map((value) => ({ value, label: roundTitles[value] }))
+const backendTitles = { auto: 'Automatic', cpu: 'CPU', gpu: 'GPU', reference: 'Reference (float64)' }
+const backendOptions = backendChoiceSchema.options.map((value) => ({ value, label: backendTitles[value] }))
+const truthOptions = [
+  { value: 'fast', label: 'Fast and precise' },
+  { value: 'official', label: 'As whest run draws it' },
+] as const
+
+const roundName = computed<Round['name']>({
+  get: () => (wantsCustom.value ? 'custom' : conditions.round.name),
+  set(round) {
+    wantsCustom.value = round === 'custom'
+    if (round !== 'custom') conditions.chooseRound({ round })
+  },
+})
+const rules = computed(() => {
+  const { flopBudget, lambdaFlopsPerSecond, residualLimitSeconds, wallLimitSeconds, memoryLimitBytes } =
+    conditions.round
+  const time = residualLimitSeconds
+    ? `capped at ${residualLimitSeconds} s`
+    : `billed at ${formatScientific(lambdaFlopsPerSecond, 1)} FLOPs a second`
+  const memory = memoryLimitBytes ? ` and ${formatBytes(memoryLimitBytes)}` : ''
+  return `Each MLP gets ${formatScientific(flopBudget)} FLOPs, ${wallLimitSeconds} s${memory}. Unmetered time is ${time}.`
+})
+
+function resize(change: RoundChoice): void {
+  const { width, depth, flopBudget } = conditions.round
+  conditions.chooseRound({ width, depth, flopBudget, ...change })
+}
+
+function setTruth(change: Partial<Conditions['truth']>): void {
+  conditions.set({ truth: { ...conditions.current.truth, noiseFloor: undefined, ...change } })
+}
+</script>
+
+<template>
+  <div class="stack form">
+    <Segmented v-model="roundName" label="Round" :options="roundOptions" />
+    <div v-if="roundName === 'custom'" class="columns">
+      <Field label="Width">
+        <NumberInput
+          :model-value="conditions.round.width"
+          integer
+          :min="1"
+          @update:model-value="resize({ width: $event })"
+        />
+      </Field>
+      <Field label="Depth">
+        <NumberInput
+          :model-value="conditions.round.depth"
+          integer
+          :min="1"
+          @update:model-value="resize({ depth: $event })"
+        />
+      </Field>
+      <Field label="Budget">
+        <NumberInput
+          :model-value="conditions.round.flopBudget"
+          integer
+          :min="1"
+          @update:model-value="resize({ flopBudget: $event })"
+        />
+      </Field>
+    </div>
+    <p class="small muted">{{ rules }}</p>
+    <hr />
+    <MlpFields
+      :model-value="conditions.current.suite.mlps"
+      @update:model-value="conditions.set({ suite: { ...conditions.current.suite, mlps: $event } })"
+    />
+    <hr />
+    <div class="columns">
+      <Field label="Truth">
+        <Select
+          :model-value="conditions.current.truth.kind"
+          :options="truthOptions"
+          @update:model-value="setTruth({ kind: $event })"
+        />
+      </Field>
+      <Field label="Truth samples">
+        <NumberInput
+          :model-value="conditions.current.truth.samples"
+          placeholder="Default"
+          optional
+          integer
+          :min="truthLimits.fewestSamples"
+          :max="truthLimits.mostSamples"
+          @update:model-value="setTruth({ samples: $event })"
+        />
+      </Field>
+    </div>
+    <div class="columns">
+      <Field label="Back end">
+        <Select
+          :model-value="conditions.current.backend"
+          :options="backendOptions"
+          @update:model-value="conditions.set({ backend: $event })"
+        />
+      </Field>
+      <Field
+        label="Repeats"
+        data-tip="A random estimator is averaged over this many draws. One draw is often 3× off."
+      >
+        <NumberInput
+          :model-value="conditions.current.repeats"
+          integer
+          :min="1"
+          :max="suiteLimits.repeats"
+          @update:model-value="conditions.set({ repeats: $event })"
+        />
+      </Field>
+      <Field label="First draw" data-tip="Draw 0 uses each MLP's own seed, as the grader does.">
+        <NumberInput
+          :model-value="conditions.current.firstDraw"
+          integer
+          :min="0"
+          :max="2 ** 31"
+          @update:model-value="conditions.set({ firstDraw: $event })"
+        />
+      </Field>
+    </div>
+  </div>
+</template>
+
+<style scoped>
+hr {
+  margin: 0 -14px;
+  border: 0;
+  border-top: 1px solid var(--border);
+}
+</style>

@@ -1,0 +1,66 @@
+<script setup lang="ts">
+import { computedAsync } from '@vueuse/core'
+import type { RoundChoice } from '#shared/contest/suite'
+import { formatPercent } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
+import { api } from '../bridge'
+import Badge from '../components/Badge.vue'
+import PipelineSketch from './PipelineSketch.vue'
+
+const props = defineProps<{ pipeline: Pipeline; round: RoundChoice; note?: string }>()
+const bill = computedAsync(
+  async () => (await api.check({ pipeline: props.pipeline, round: props.round })).bill,
+)
+</script>
+
+<template>
+  <button class="card">
+    <PipelineSketch class="sketch" :pipeline="pipeline" />
+    <span class="row">
+      <strong class="grow truncate">{{ pipeline.name }}</strong>
+      <Badge v-if="bill" :tone="bill.utilization > 1 ? 'danger' : undefined">
+        C/B {{ formatPercent(bill.utilization) }}
+      </Badge>
+    </span>
+    <span class="note small muted">{{ note }}</span>
+  </button>
+</template>
+
+<style scoped>
+.card {
+  display: flex;
+  flex-direction: column;
+  gap: 4px;
+  width: 100%;
+  height: 100%;
+  padding-bottom: 12px;
+  overflow: hidden;
+  border: 1px solid var(--border);
+  border-radius: var(--radius-large);
+  background: var(--surface);
+  transition: border-color var(--quick);
+
+  &:hover {
+    border-color: var(--accent);
+  }
+
+  > span {
+    margin: 0 12px;
+  }
+}
+
+.sketch {
+  width: 100%;
+  height: 76px;
+  margin-bottom: 6px;
+  padding: 6px 12px;
+  background: var(--surface-sunken);
+}
+
+.note {
+  display: -webkit-box;
+  overflow: hidden;
+  -webkit-box-orient: vertical;
+  -webkit-line-clamp: 3;
+}
+</style>

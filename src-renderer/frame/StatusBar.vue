@@ -1,0 +1,122 @@
+<script setup lang="ts">
+import { Cpu, FileText, ListOrdered, Target, Unplug } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import { formatCount } from '#shared/format'
+import { onConnection, onEngineEvent } from '../bridge'
+import Popover from '../components/Popover.vue'
+import ProgressBar from '../components/ProgressBar.vue'
+import { useConditions } from '../stores/conditions'
+import { useDocument } from '../stores/document'
+import { useJobs } from '../stores/jobs'
+import { overlays } from '../stores/overlays'
+import { useResult } from '../stores/result'
+import { toast } from '../stores/toasts'
+import JobQueue from './JobQueue.vue'
+import { truthLabel } from './labels'
+
+const [conditions, document, jobs, result] = [useConditions(), useDocument(), useJobs(), useResult()]
+const isLost = ref(false)
+
+const backend = computed(() => {
+  const { backend } = conditions.current
+  const used = result.lastRun?.request?.backend === 'auto' ? result.lastRun.backend : undefined
+  return backend === 'auto' && used ? `${used} (auto)` : backend
+})
+const file = computed(() => {
+  if (!document.path) return document.isEdited ? 'Draft kept' : 'No file'
+  return document.path.split(/[\\/]/).at(-1) + (document.isEdited ? ', edits kept as a draft' : ', saved')
+})
+
+onConnection((state) => {
+  isLost.value = state === 'lost'
+  if (isLost.value && jobs.current)
+    toast(`The engine was lost during “${jobs.current.title}”.`, { tone: 'danger' })
+})
+onEngineEvent((event) => {
+  if (event.type !== 'job' || event.job.state !== 'failed') return
+  const { id, title, error } = event.job
+  toast(`${title} failed. ${error}`, {
+    tone: 'danger',
+    action: { title: 'Retry', run: () => result.retry(id) },
+  })
+})
+</script>
+
+<template>
+  <footer class="small muted">
+    <Popover v-model:open="overlays.queue" label="Queue" :width="400">
+      <template #trigger>
+        <button class="item queue" :class="{ busy: jobs.current }">
+          <ListOrdered :size="13" aria-hidden="true" />
+          <template v-if="jobs.current">
+            <span class="truncate">{{ jobs.current.title }}</span>
+            <ProgressBar
+              class="bar"
+              aria-hidden="true"
+              label="Progress"
+              :fraction="jobs.current.progress.fraction"
+            />
+            <span class="truncate number">{{ jobs.current.progress.label }}</span>
+            <span v-if="jobs.waiting.length > 1" class="muted number"
+              >+{{ jobs.waiting.length - 1 }} queued</span
+            >
+          </template>
+          <template v-else>Queue idle</template>
+        </button>
+      </template>
+      <JobQueue />
+    </Popover>
+    <strong v-if="isLost" class="item lost" role="alert">
+      <Unplug :size="13" aria-hidden="true" /> No connection to the engine. Trying again…
+    </strong>
+    <button class="item" data-tip="Ground truth and repeats" @click="overlays.conditions = true">
+      <Target :size="13" aria-hidden="true" />
+      {{ truthLabel(conditions.current.truth) }}, {{ formatCount(conditions.current.repeats, 'repeat') }}
+    </button>
+    <button class="item" data-tip="Back end" @click="overlays.conditions = true">
+      <Cpu :size="13" aria-hidden="true" /> {{ backend }}
+    </button>
+    <span class="item" :data-tip="document.path ?? undefined"
+      ><FileText :size="13" aria-hidden="true" /> {{ file }}</span
+    >
+  </footer>
+</template>
+
+<style scoped>
+footer {
+  display: flex;
+  padding: 0 4px;
+  border-top: 1px solid var(--border);
+  background: var(--surface-sunken);
+  white-space: nowrap;
+}
+
+.item {
+  display: flex;
+  align-items: center;
+  gap: 6px;
+  padding: 0 8px;
+
+  &:is(button):hover {
+    background: var(--hover);
+  }
+}
+
+.queue {
+  min-width: 0;
+  margin-right: auto;
+}
+
+.busy {
+  color: var(--text);
+}
+
+.bar {
+  flex: none;
+  width: 120px;
+}
+
+.lost {
+  color: var(--danger);
+}
+</style>

@@ -1,0 +1,27 @@
+import type { Conditions } from '#shared/api/runs'
+import type { Round } from '#shared/contest/rounds'
+import { describeMlps, type MlpChoice } from '#shared/contest/suite'
+import { formatCount, formatScientific } from '#shared/format'
+
+export const roundTitles: Record<Round['name'], string> = {
+  warmup: 'Warm-up',
+  phase1: 'Phase 1',
+  phase2: 'Phase 2',
+  custom: 'Custom',
+}
+
+export function mlpCount(mlps: MlpChoice): number | undefined {
+  return mlps.kind === 'list' ? mlps.seeds.length : mlps.count
+}
+
+/** `3 MLPs, seed 42` */
+export function mlpsLabel(mlps: MlpChoice): string {
+  const count = mlpCount(mlps)
+  return `${count ? formatCount(count, 'MLP') : 'All MLPs'}, ${describeMlps(mlps)}`
+}
+
+export function truthLabel({ kind, samples, noiseFloor }: Conditions['truth']): string {
+  const name = kind === 'official' ? 'official truth' : 'fast truth'
+  if (samples) return `${name}, ${formatScientific(samples)} samples`
+  return noiseFloor ? `${name}, floor ${formatScientific(noiseFloor)}` : name
+}
