@@ -36,10 +36,11 @@ for (const { round, count, noiseFloor } of suites) {
       ...services,
       backend: 'cpu',
       onTruth(index, { noiseFloors }) {
-        const text = shippedText(loadTally(services.store, mlps[index])!)
-        mkdirSync(dirname(shippedPath(mlps[index])), { recursive: true })
-        writeFileSync(shippedPath(mlps[index]), text)
-        console.log(mlpKey(mlps[index]), formatScientific(noiseFloors.at(-1)))
+        const key = mlpKey(mlps[index])
+        const text = shippedText(loadTally(services.store, key)!)
+        mkdirSync(dirname(shippedPath(key)), { recursive: true })
+        writeFileSync(shippedPath(key), text)
+        console.log(key, formatScientific(noiseFloors.at(-1)))
       },
     },
   )

@@ -5,9 +5,12 @@
 import type { z } from 'zod'
 import { designMethods } from './api/design'
 import { experimentMethods } from './api/experiments'
+import { interopMethods } from './api/interop'
 import { jobMethods, type Job } from './api/jobs'
 import type { Method } from './api/method'
+import { networkMethods } from './api/network'
 import { runMethods } from './api/runs'
+import { truthMethods } from './api/truth'
 import { workspaceMethods } from './api/workspace'
 
 export const methods = {
@@ -15,6 +18,9 @@ export const methods = {
   ...jobMethods,
   ...runMethods,
   ...experimentMethods,
+  ...interopMethods,
+  ...networkMethods,
+  ...truthMethods,
   ...workspaceMethods,
 }
 

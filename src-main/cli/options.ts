@@ -28,6 +28,13 @@ export function countArgument(text: string): number {
   return value
 }
 
+export function shareArgument(text: string): number {
+  const value = numberArgument(text)
+  if (value <= 0 || value > 1)
+    throw new InvalidArgumentError('Expected a share of the budget, such as 0.1 or 10%.')
+  return value
+}
+
 /** For an option that may be given several times. */
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
@@ -92,6 +99,11 @@ export function addBackendOption(command: Command): Command {
       .choices(['auto', 'cpu', 'gpu', 'reference'])
       .default('auto'),
   )
+}
+
+/** Pass the options on to `withServices`. */
+export function addQueueOption(command: Command): Command {
+  return command.option('--queue <url>', 'let the workers of this Valkey or Redis server compute')
 }
 
 export interface TruthOptions {

@@ -3,9 +3,26 @@ import manifest from '../../package.json'
 
 /** Each file's default export gives its command a description, options and an action. In the order of `--help`. */
 const commands: Record<string, () => Promise<{ default: (command: Command) => void }>> = {
+  presets: () => import('./commands/presets'),
+  blocks: () => import('./commands/blocks'),
+  show: () => import('./commands/show'),
+  cost: () => import('./commands/cost'),
+  predict: () => import('./commands/predict'),
+  run: () => import('./commands/run'),
+  runs: () => import('./commands/runs'),
+  note: () => import('./commands/note'),
+  delete: () => import('./commands/delete'),
+  compare: () => import('./commands/compare'),
+  decide: () => import('./commands/decide'),
+  sweep: () => import('./commands/sweep'),
+  fit: () => import('./commands/fit'),
+  ladder: () => import('./commands/ladder'),
+  doctor: () => import('./commands/doctor'),
   'new-block': () => import('./commands/new-block'),
   trust: () => import('./commands/trust'),
   open: () => import('./commands/open'),
+  bake: () => import('./commands/bake'),
+  worker: () => import('./commands/worker'),
   serve: () => import('./commands/serve'),
 }
 

@@ -2,14 +2,27 @@
 import { methods, type EngineEvent, type Input, type MethodName, type Output } from '#shared/api'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
+import { watchOwnBlocks } from '../own-blocks/index'
+import { designHandlers } from './handlers/design'
+import { experimentHandlers } from './handlers/experiments'
 import type { Handlers, Host } from './handlers/handler'
+import { interopHandlers } from './handlers/interop'
 import { jobHandlers } from './handlers/jobs'
+import { networkHandlers } from './handlers/network'
+import { runHandlers } from './handlers/runs'
+import { truthHandlers } from './handlers/truth'
 import { workspaceHandlers } from './handlers/workspace'
 import { Jobs } from './jobs'
 import { createServices, type ServiceOptions } from './services'
 
 const handlers = {
+  ...designHandlers,
   ...jobHandlers,
+  ...runHandlers,
+  ...experimentHandlers,
+  ...interopHandlers,
+  ...networkHandlers,
+  ...truthHandlers,
   ...workspaceHandlers,
 } as Handlers<typeof methods>
 
@@ -27,6 +40,12 @@ export function createEngine(options: ServiceOptions = {}): Engine {
   const emit = (event: EngineEvent): void => listeners.forEach((listener) => listener(event))
   const host: Host = { ...createServices(options, emit), jobs: new Jobs((job) => emit({ type: 'job', job })) }
 
+  const stopWatching = [
+    watchOwnBlocks(host.home, () => emit({ type: 'catalogue' })),
+    host.store.watchOthers(() => emit({ type: 'runs' })),
+  ]
+  host.pool.warm()
+
   async function call(method: string, input: unknown): Promise<unknown> {
     if (!Object.hasOwn(methods, method)) throw new UserError(`Unknown method "${method}".`)
     const name = method as MethodName
@@ -41,6 +60,7 @@ export function createEngine(options: ServiceOptions = {}): Engine {
       return () => listeners.delete(listener)
     },
     close: () => {
+      stopWatching.forEach((stop) => stop())
       host.jobs.stopAll()
       host.close()
     },

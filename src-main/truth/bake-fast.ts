@@ -35,7 +35,8 @@ export async function pilotOf(
 
 export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<Tally> {
   const { store, runner, backend, method, signal } = baker
-  let tally = loadTally(store, mlp) ?? emptyTally(mlp, (await pilotOf(baker, mlp, baker.share())).variances)
+  let tally =
+    loadTally(store, mlpKey(mlp)) ?? emptyTally(mlp, (await pilotOf(baker, mlp, baker.share())).variances)
   const inFlight = new Map<string, Promise<void>>()
   const finished = new Map<string, Piece>()
   const nameOf = (piece: Piece): string => Object.values(piece).join()

@@ -7,7 +7,7 @@ import type { Baker } from './baker'
 import { addInto, meanOf, meanSquareOf, rowsOf } from './sampling/vectors'
 import { loadState, saveState } from './storage'
 
-interface PlainTally {
+export interface PlainTally {
   samples: number
   generator: GeneratorState
   sums: Float64Array
@@ -31,7 +31,7 @@ export function officialSamplesLeft(store: Store, mlp: Mlp, samples: number): nu
 
 export function storedOfficial(store: Store, mlp: Mlp, samples: number): Truth | undefined {
   const tally = loadState<PlainTally>(store, keyOf(mlp, samples))
-  return tally?.samples === samples ? truthOf(mlp, tally, true) : undefined
+  return tally?.samples === samples ? officialTruthOf(tally, true) : undefined
 }
 
 export async function bakeOfficial(baker: Baker, mlp: Mlp, samples: number): Promise<Truth> {
@@ -60,17 +60,18 @@ export async function bakeOfficial(baker: Baker, mlp: Mlp, samples: number): Pro
     tally.samples += count
     saveState(store, keyOf(mlp, samples), tally)
   }
-  return truthOf(mlp, tally, false)
+  return officialTruthOf(tally, false)
 }
 
-function truthOf({ width }: Mlp, { samples, sums, squares, groups }: PlainTally, reused: boolean): Truth {
+export function officialTruthOf({ samples, sums, squares, groups }: PlainTally, reused: boolean): Truth {
+  const width = groups.length / truthGroupCount
   const means = sums.map((sum) => sum / samples)
   const variances = rowsOf(means, width).map((row, layer) =>
     Math.max(0, squares[layer] / samples - meanSquareOf(row)),
   )
   return {
     means,
-    noiseFloors: variances.map((variance) => variance / (samples - 1)),
+    noiseFloors: variances.map((variance) => variance / samples),
     groups: rowsOf(groups, width).map((row, group) =>
       row.map((sum) => sum / Math.ceil((samples - group) / truthGroupCount)),
     ),

@@ -1,6 +1,8 @@
 /** The one door to ground truth: it returns what is shipped or stored, and bakes what is missing. */
 import { setMaxListeners } from 'node:events'
+import type { Progress } from '#shared/api/jobs'
 import type { BackendChoice } from '#shared/api/runs'
+import type { BakeEstimate } from '#shared/api/truth'
 import type { Shape } from '#shared/contest/rounds'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import type { Truth, TruthRequest } from '#shared/contest/truth'
@@ -10,17 +12,16 @@ import type { Store } from '../store/store'
 import { bakeFast, pilotOf } from './bake-fast'
 import { bakeOfficial, officialSamplesLeft, storedOfficial } from './bake-official'
 import type { Baker } from './baker'
-import { BakeProgress, type TruthProgress } from './progress'
+import { BakeProgress } from './progress'
 import { loadTally } from './storage'
 import { emptyTally, pointsWanted, truthOf, worthOfPoint, type Target } from './tally'
-import type { PilotReport } from './tasks/pilot'
 
 export interface TruthOptions {
   store: Store
   runner: TaskRunner
   backend?: BackendChoice
   signal?: AbortSignal
-  onProgress?(progress: TruthProgress): void
+  onProgress?(progress: Progress): void
   /** Called as each MLP's truth is ready, in no fixed order. */
   onTruth?(index: number, truth: Truth): void
 }
@@ -37,7 +38,7 @@ function targetOf({ width, depth }: Shape, { samples, noiseFloor }: TruthRequest
 /** The truth that meets the request, if it is at hand. It never bakes. */
 export function storedTruth(mlp: Mlp, request: TruthRequest, store: Store): Truth | undefined {
   if (request.kind === 'official') return storedOfficial(store, mlp, request.samples ?? officialSamples)
-  const tally = loadTally(store, mlp)
+  const tally = loadTally(store, mlpKey(mlp))
   return tally && pointsWanted(tally, targetOf(mlp, request)) === 0 ? truthOf(tally, true) : undefined
 }
 
@@ -94,14 +95,6 @@ export async function ensureTruth(
   return truths as Truth[]
 }
 
-export interface BakeEstimate {
-  /** The MLPs whose truth is not at hand. */
-  mlps: number
-  seconds: number
-  /** What the pilot chose, where there is anything to bake. */
-  pilot?: PilotReport
-}
-
 /** How long `ensureTruth` would take, from a pilot on the first MLP that needs work. Nothing is stored. */
 export async function estimateBake(
   mlps: readonly Mlp[],
@@ -110,7 +103,7 @@ export async function estimateBake(
 ): Promise<BakeEstimate> {
   const { store, runner } = options
   const missing = mlps.filter((mlp) => !storedTruth(mlp, request, store))
-  if (missing.length === 0) return { mlps: 0, seconds: 0 }
+  if (missing.length === 0) return { mlps: 0, seconds: 0, cores: runner.size, method: null }
   const isOfficial = request.kind === 'official'
   const baker = bakerOf(isOfficial ? { ...request, method: 'float32' } : request, options)
   const pilot = await pilotOf(baker, missing[0], runner.size)
@@ -118,7 +111,7 @@ export async function estimateBake(
     isOfficial
       ? officialSamplesLeft(store, mlp, request.samples ?? officialSamples)
       : pointsWanted(
-          loadTally(store, mlp) ?? emptyTally(mlp, pilot.variances),
+          loadTally(store, mlpKey(mlp)) ?? emptyTally(mlp, pilot.variances),
           targetOf(mlp, request),
           worthOfPoint.usual,
         ),
@@ -127,7 +120,12 @@ export async function estimateBake(
     (total, count) => total + count * pilot.secondsPerPoint + pilot.setUpSeconds,
     0,
   )
-  return { mlps: missing.length, seconds: coreSeconds / runner.size, pilot }
+  return {
+    mlps: missing.length,
+    seconds: coreSeconds / runner.size,
+    cores: runner.size,
+    method: pilot.method,
+  }
 }
 
 function bakerOf(

@@ -1,12 +1,6 @@
+import type { Progress } from '#shared/api/jobs'
 import type { Mlp } from '#shared/contest/seeds'
 import { formatSeconds } from '#shared/format'
-
-export interface TruthProgress {
-  fraction: number
-  /** Null until a piece has been timed. */
-  secondsLeft: number | null
-  message: string
-}
 
 /** Adds up the work of several MLPs. One not yet started is taken to be like those that have. */
 export class BakeProgress {
@@ -17,7 +11,7 @@ export class BakeProgress {
 
   constructor(
     private readonly mlps: number,
-    private readonly announce?: (progress: TruthProgress) => void,
+    private readonly announce?: (progress: Progress) => void,
   ) {}
 
   report(mlp: Mlp, done: number, left: number): void {
@@ -32,8 +26,7 @@ export class BakeProgress {
     const wait = secondsLeft === null ? '' : `, about ${formatSeconds(Math.ceil(secondsLeft))} left`
     this.announce?.({
       fraction: this.fraction,
-      secondsLeft,
-      message: `Ground truth, MLP ${this.closed.mlps + 1} of ${this.mlps}${wait}`,
+      label: `Ground truth, MLP ${this.closed.mlps + 1} of ${this.mlps}${wait}`,
     })
   }
 

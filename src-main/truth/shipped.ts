@@ -1,16 +1,20 @@
 /** Ground truth that comes with the package, one file an MLP. `npm run ship-truth` makes it. */
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { parse, stringify } from 'devalue'
-import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { resourcePath } from '../paths'
 import type { Tally } from './tally'
 
-export function shippedPath(mlp: Mlp): string {
-  return resourcePath('truth', `${mlpKey(mlp).replaceAll('/', '-')}.json`)
+export function shippedPath(key: string): string {
+  return resourcePath('truth', `${key.replaceAll('/', '-')}.json`)
 }
 
-export function shippedTally(mlp: Mlp): Tally | undefined {
-  const path = shippedPath(mlp)
+export function shippedKeys(): string[] {
+  const files = readdirSync(resourcePath('truth')).filter((file) => file.endsWith('.json'))
+  return files.map((file) => file.slice(0, -'.json'.length).replaceAll('-', '/'))
+}
+
+export function shippedTally(key: string): Tally | undefined {
+  const path = shippedPath(key)
   return existsSync(path) ? parse(readFileSync(path, 'utf8')) : undefined
 }
 

@@ -19,9 +19,9 @@ export function saveState(store: Store, key: string, state: object): void {
 }
 
 /** The larger of the stored and the shipped one. */
-export function loadTally(store: Store, mlp: Mlp): Tally | undefined {
-  const stored = loadState<Tally>(store, mlpKey(mlp))
-  const shipped = shippedTally(mlp)
+export function loadTally(store: Store, key: string): Tally | undefined {
+  const stored = loadState<Tally>(store, key)
+  const shipped = shippedTally(key)
   return shipped && shipped.points > (stored?.points ?? 0) ? shipped : stored
 }
 
@@ -49,7 +49,7 @@ export function savePiece(store: Store, mlp: Mlp, piece: Piece, means: Float32Ar
 export function countWave(store: Store, mlp: Mlp, before: Tally, wave: Wave): Tally {
   const key = mlpKey(mlp)
   return store.transaction(() => {
-    let tally = loadTally(store, mlp) ?? before
+    let tally = loadTally(store, key) ?? before
     if (tally.waves === wave.index) {
       const results = piecesOf(mlp, wave).map((piece) => {
         const row = store.get<{ means: ArrayBuffer }>(`SELECT means FROM truth_pieces WHERE ${samePiece}`, {

@@ -8,7 +8,12 @@ export async function weightsOf(mlp: Mlp): Promise<readonly Float32Array[]> {
   const key = mlpKey(mlp)
   if (latest?.key !== key) {
     latest = undefined
-    latest = { key, weights: generateWeights(mlp) }
+    const { source } = mlp
+    const weights =
+      source.kind === 'file'
+        ? await (await import('../interop/datasets/shard')).readStoredWeights(source.path, source.row, mlp)
+        : generateWeights(mlp)
+    latest = { key, weights }
   }
   return latest.weights
 }

@@ -1,8 +1,11 @@
 /** Long work is a job: a `start…` method queues it and returns at once, and `job` events follow it. */
 import { z } from 'zod'
 import type { Decision, Fit, Sweep } from './experiments'
+import type { DatasetEntry, Harness, Verification } from './interop'
 import { idSchema, noInput, returning } from './method'
+import type { NetworkSurvey } from './network'
 import type { RunProgress } from './runs'
+import type { TruthSummary } from './truth'
 
 /** Each kind of job, with the result that it carries. */
 export interface JobResults {
@@ -11,6 +14,11 @@ export interface JobResults {
   sweep: Sweep
   fit: Fit
   decide: Decision
+  bake: { mlps: TruthSummary[] }
+  survey: NetworkSurvey
+  verify: Verification
+  install: Harness
+  dataset: DatasetEntry
 }
 export type JobKind = keyof JobResults
 

@@ -3,8 +3,8 @@ import { z } from 'zod'
 /** The last layer is kept as this many independent means, so that a score's interval can include their spread. */
 export const truthGroupCount = 8
 
-export const truthMethods = ['int8', 'float32'] as const
-export type TruthMethod = (typeof truthMethods)[number]
+export const samplingMethods = ['int8', 'float32'] as const
+export type TruthMethod = (typeof samplingMethods)[number]
 
 export const truthLimits = {
   fewestSamples: truthGroupCount,
@@ -28,7 +28,7 @@ export const truthRequestSchema = z
       .optional(),
     noiseFloor: z.number({ error: floorError }).min(truthLimits.lowestNoiseFloor, floorError).optional(),
     /** How fast truth is sampled. Left out, a short pilot chooses. */
-    method: z.enum(truthMethods).optional(),
+    method: z.enum(samplingMethods).optional(),
   })
   .refine(
     ({ samples, noiseFloor }) => samples === undefined || noiseFloor === undefined,

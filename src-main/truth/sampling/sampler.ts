@@ -9,7 +9,7 @@ import type { TruthMethod } from '#shared/contest/truth'
 import { meanRadius } from '#shared/maths/gaussian'
 import { Generator } from '#shared/random/generator'
 import { seedSequence } from '#shared/random/seed-sequence'
-import type { Backend, BackendName } from '../../backends/backend'
+import type { Backend } from '../../backends/backend'
 import { weightsOf } from '../weights'
 import { Design, designDimension } from './design'
 import { batchRows, prepareDesignForward } from './forward'
@@ -26,7 +26,6 @@ export interface Piece {
 }
 
 export interface Sampler {
-  backend: BackendName
   pilot: Pilot
   setUpSeconds: number
   /** Each layer's mean activations, then the last layer's mean squares, under Gaussian input. */
@@ -108,7 +107,6 @@ export async function prepareSampler(backend: Backend, mlp: Mlp, method?: TruthM
   }
 
   return {
-    backend: backend.name,
     pilot,
     setUpSeconds: (performance.now() - startedAt) / 1000,
     sample,

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { backendChoiceSchema } from '#shared/api/runs'
 import { mlpKey, mlpSchema } from '#shared/contest/seeds'
-import { truthMethods } from '#shared/contest/truth'
+import { samplingMethods } from '#shared/contest/truth'
 import { backendFor } from '../../engine/tasks/backend'
 import type { TaskContext } from '../../engine/tasks/task'
 import { Held } from '../sampling/held'
@@ -10,7 +10,7 @@ import { prepareSampler, type Sampler } from '../sampling/sampler'
 export const samplerSchema = z.object({
   mlp: mlpSchema,
   backend: backendChoiceSchema,
-  method: z.enum(truthMethods).optional(),
+  method: z.enum(samplingMethods).optional(),
 })
 
 const held = new Held<Sampler>()

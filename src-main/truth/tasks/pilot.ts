@@ -1,10 +1,8 @@
 import type { TruthMethod } from '#shared/contest/truth'
-import type { BackendName } from '../../backends/backend'
 import { defineTask } from '../../engine/tasks/task'
 import { samplerSchema, withSampler } from './held-sampler'
 
 export interface PilotReport {
-  backend: BackendName
   method: TruthMethod
   variances: number[]
   /** On one worker. */
@@ -15,15 +13,10 @@ export interface PilotReport {
 export default defineTask({
   input: samplerSchema,
   run: (input, context): Promise<PilotReport> =>
-    withSampler(
-      input,
-      context,
-      async ({ backend, setUpSeconds, pilot: { copy, variances, secondsPerPoint } }) => ({
-        backend,
-        method: copy ? 'int8' : 'float32',
-        variances,
-        secondsPerPoint,
-        setUpSeconds,
-      }),
-    ),
+    withSampler(input, context, async ({ setUpSeconds, pilot: { copy, variances, secondsPerPoint } }) => ({
+      method: copy ? 'int8' : 'float32',
+      variances,
+      secondsPerPoint,
+      setUpSeconds,
+    })),
 })
