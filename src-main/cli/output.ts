@@ -25,6 +25,6 @@ export function table(headings: string[], rows: string[][]): string {
 }
 
 /** Labels beside their values. */
-export function facts(rows: [label: string, value: string][]): string {
+export function facts(rows: string[][]): string {
   return table(['', ''], rows)
 }

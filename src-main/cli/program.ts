@@ -17,6 +17,8 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   sweep: () => import('./commands/sweep'),
   fit: () => import('./commands/fit'),
   ladder: () => import('./commands/ladder'),
+  export: () => import('./commands/export'),
+  import: () => import('./commands/import'),
   doctor: () => import('./commands/doctor'),
   'new-block': () => import('./commands/new-block'),
   trust: () => import('./commands/trust'),

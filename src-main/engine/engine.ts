@@ -15,7 +15,7 @@ import { workspaceHandlers } from './handlers/workspace'
 import { Jobs } from './jobs'
 import { createServices, type ServiceOptions } from './services'
 
-const handlers = {
+const handlers: Handlers<typeof methods> = {
   ...designHandlers,
   ...jobHandlers,
   ...runHandlers,
@@ -24,7 +24,7 @@ const handlers = {
   ...networkHandlers,
   ...truthHandlers,
   ...workspaceHandlers,
-} as Handlers<typeof methods>
+}
 
 export interface Engine {
   /** Validates both arguments, so they may come straight from another process. */

@@ -18,6 +18,10 @@ export interface Watcher<Result = never> {
   partial?(make: () => Result): void
 }
 
+/** For work that is too quick to follow or to stop. */
+export const unwatched: Watcher = { signal: new AbortController().signal, progress: () => {} }
+setMaxListeners(0, unwatched.signal)
+
 type Work<Kind extends JobKind> = (watcher: Watcher<JobResults[Kind]>) => Promise<JobResults[Kind]>
 
 interface Entry<Kind extends JobKind = JobKind> {

@@ -1,5 +1,6 @@
 import type { EngineEvent } from '#shared/api'
 import { homeFolder, openStore, type Store } from '../store/store'
+import { ValueCache } from './evaluation/cache'
 import type { WorkerProcess } from './pool/launch'
 import { Pool } from './pool/pool'
 import type { TaskRunner } from './tasks/index'
@@ -8,6 +9,7 @@ import type { TaskRunner } from './tasks/index'
 export interface Services {
   home: string
   store: Store
+  cache: ValueCache
   /** This machine's workers. */
   pool: Pool
   /** Where the tasks of long work go: the pool, or a cluster. */
@@ -28,16 +30,19 @@ export function createServices(
   emit: Services['emit'] = () => {},
 ): Services {
   const store = openStore(home)
+  const cache = new ValueCache(home)
   const pool = new Pool(launchWorker, cores)
   return {
     home,
     store,
+    cache,
     pool,
     runner: pool,
     emit,
     close: () => {
       pool.close()
       store.close()
+      cache.close()
     },
   }
 }

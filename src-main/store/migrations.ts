@@ -26,4 +26,5 @@ export const migrations: readonly string[] = [
     PRIMARY KEY (mlp, wave, replicate, first_basis, bases)
   );
   `,
+  'CREATE TABLE datasets (source TEXT, split TEXT, entry TEXT NOT NULL, PRIMARY KEY (source, split))',
 ]

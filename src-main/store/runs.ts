@@ -23,6 +23,10 @@ function sparklineOf(layers: number[]): number[] {
   })
 }
 
+function missing(id: number): never {
+  throw new UserError(`There is no run ${id}.`)
+}
+
 function summaryFrom({ summary, ...columns }: Row): RunSummary {
   return Object.assign(JSON.parse(summary) as RunSummary, columns)
 }
@@ -65,18 +69,21 @@ export function listRuns(store: Store, limit = -1): RunSummary[] {
 
 export function getSummary(store: Store, id: number): RunSummary {
   const row = store.get<Row>(`SELECT ${summaryColumns} FROM runs WHERE id = :id`, { id })
-  if (!row) throw new UserError(`There is no run ${id}.`)
-  return summaryFrom(row)
+  return row ? summaryFrom(row) : missing(id)
 }
 
-export function getRun(store: Store, id: number): Run {
+export function findRun(store: Store, id: number): Run | undefined {
   const row = store.get<Row & { detail: string }>(
     `SELECT ${summaryColumns}, detail FROM runs JOIN run_details USING (id) WHERE id = :id`,
     { id },
   )
-  if (!row) throw new UserError(`There is no run ${id}.`)
+  if (!row) return undefined
   const { detail, ...rest } = row
   return { ...summaryFrom(rest), ...(JSON.parse(detail) as Detail) }
+}
+
+export function getRun(store: Store, id: number): Run {
+  return findRun(store, id) ?? missing(id)
 }
 
 /** Changes only the fields given, so that two people can edit one run. */

@@ -11,6 +11,7 @@ import { migrations as storeMigrations } from './migrations'
 export type Parameters = Record<string, string | number | null | ArrayBufferView>
 
 const lockWaitMs = 30_000
+const watchEveryMs = 1_000
 
 export function homeFolder(): string {
   return resolve(process.env.WHETSTONE_HOME || join(homedir(), '.whetstone'))
@@ -22,6 +23,7 @@ export function openStore(home = homeFolder()): Store {
 
 export class Store {
   private database: Database.Database | undefined
+  private othersVersion = 0
   private readonly statements = new Map<string, Database.Statement<unknown[]>>()
 
   /** A store that is not `durable` skips the wait for the disk, so a power cut may undo its last writes. */
@@ -50,9 +52,14 @@ export class Store {
     return this.explained(() => atomically(this.open(), work))
   }
 
-  /** Changes whenever another connection has written. */
-  outsideVersion(): number {
-    return this.get<{ data_version: number }>('PRAGMA data_version')!.data_version
+  /** Calls back soon after another process writes, while the store is open here. Gives the stop function. */
+  watchOthers(onChange: () => void): () => void {
+    const timer = setInterval(() => {
+      const before = this.othersVersion
+      if (this.database) this.othersVersion = pragma(this.database, 'data_version')
+      if (this.othersVersion !== before) onChange()
+    }, watchEveryMs).unref()
+    return () => clearInterval(timer)
   }
 
   close(): void {
@@ -77,6 +84,7 @@ export class Store {
       useWriteAheadLog(database)
       database.exec(`PRAGMA foreign_keys = ON; PRAGMA synchronous = ${this.durable ? 'FULL' : 'NORMAL'}`)
       this.migrate(database)
+      this.othersVersion = pragma(database, 'data_version')
     } catch (error) {
       database.close()
       throw error
@@ -85,8 +93,7 @@ export class Store {
   }
 
   private migrate(database: Database.Database): void {
-    const version = (): number =>
-      (database.prepare('PRAGMA user_version').all()[0] as { user_version: number }).user_version
+    const version = (): number => pragma(database, 'user_version')
     if (version() === this.migrations.length) return
     atomically(database, () => {
       if (version() > this.migrations.length)
@@ -117,6 +124,10 @@ const causes: [RegExp, string][] = [
     'its folder cannot be written. Point WHETSTONE_HOME at one that can.',
   ],
 ]
+
+function pragma(database: Database.Database, name: string): number {
+  return (database.prepare(`PRAGMA ${name}`).all()[0] as Record<string, number>)[name]
+}
 
 function bound(parameters: Parameters): Record<string, unknown> {
   return Object.fromEntries(

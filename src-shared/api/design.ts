@@ -12,6 +12,8 @@ import { noInput, parameterRefSchema, returning } from './method'
 export interface Catalogue {
   version: string
   blocks: BlockDeclaration[]
+  /** One sentence for each of the user's own blocks that did not load. */
+  faults: string[]
   presets: Preset[]
   /** The contest's rounds, each with a suite whose truth is shipped or quick to make. */
   rounds: { round: Round; suite: Suite }[]

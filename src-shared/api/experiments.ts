@@ -1,6 +1,6 @@
 /** Questions that take several scores to answer: compare, sweep, fit, and run until decided. */
 import { z } from 'zod'
-import type { Headline, Interval } from '../contest/score-types'
+import type { Headline, Interval, Notice } from '../contest/score-types'
 import { mlpChoiceSchema } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { JobOf } from './jobs'
@@ -45,7 +45,7 @@ export interface Comparison {
 const sweepValueSchema = z.union([z.number(), z.string().max(200), z.boolean()])
 export type SweepValue = z.output<typeof sweepValueSchema>
 
-const sweepRequestSchema = runRequestSchema.extend({
+export const sweepRequestSchema = runRequestSchema.extend({
   /** Every combination is scored. `parseValues` in values.ts reads a typed list or range. */
   axes: z
     .array(
@@ -77,10 +77,12 @@ export interface Sweep {
   /** An index into `points`. */
   best: number | null
   bestRunId: number | null
+  /** The best point's. */
+  notices: Notice[]
 }
 
 /** `suite` holds the training MLPs. */
-const fitRequestSchema = runRequestSchema.extend({
+export const fitRequestSchema = runRequestSchema.extend({
   /** Numbers or whole numbers. Bounds default to the parameter's own. */
   parameters: z
     .array(parameterRefSchema.extend({ min: z.number().optional(), max: z.number().optional() }))
@@ -112,7 +114,7 @@ export interface Fit {
 }
 
 /** The suite is where it starts. */
-const decideRequestSchema = conditionsSchema.extend({
+export const decideRequestSchema = conditionsSchema.extend({
   baseline: pipelineSchema,
   challenger: pipelineSchema,
   seconds: z.number().positive().max(604_800).default(300),

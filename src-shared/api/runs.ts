@@ -18,6 +18,12 @@ export const conditionsSchema = z.object({
   truth: truthRequestSchema.prefault({}),
   /** Draw seeds to average a random estimator over. */
   repeats: z.int().min(1).max(suiteLimits.repeats).default(1),
+  /** Draw 0 uses each MLP's true seed. Start later for draws that no earlier run has seen. */
+  firstDraw: z
+    .int()
+    .min(0)
+    .max(2 ** 31)
+    .default(0),
   backend: backendChoiceSchema.default('auto'),
 })
 export type Conditions = z.output<typeof conditionsSchema>
@@ -25,7 +31,7 @@ export type Conditions = z.output<typeof conditionsSchema>
 export const runRequestSchema = conditionsSchema.extend({ pipeline: pipelineSchema })
 export type RunRequest = z.output<typeof runRequestSchema>
 
-const notebookSchema = z.object({
+export const notebookSchema = z.object({
   name: nameSchema,
   /** The run that this one was derived from. */
   parentId: idSchema.nullable(),
@@ -95,7 +101,7 @@ export interface BlockErrors {
 
 /** A stored run, or a pipeline as it stands in the editor. */
 const subjectSchema = z.union([z.object({ runId: idSchema }), z.object({ request: runRequestSchema })])
-export type Subject = z.input<typeof subjectSchema>
+export type Subject = z.output<typeof subjectSchema>
 
 export const runMethods = {
   startRun: returning<JobOf<'run'>>()(runRequestSchema.extend(notebookSchema.partial().shape)),

@@ -60,15 +60,17 @@ export function layerMse(prediction: Means, truth: Means, width: number): number
   return layers
 }
 
+/** For a truth of which only the noise floor is known. */
+export function floorUncertainty(floor: number): TruthUncertainty {
+  return { slope: 4 * floor, constant: 2 * floor ** 2, degreesOfFreedom: manyDegreesOfFreedom }
+}
+
 /**
  * With true error d and truth noise η of covariance Σ, the official MSE is |d − η|²/n, and its variance is
  * (4 dᵀΣd + 2 tr Σ²)/n². The groups estimate Σ. Without them, all the noise is taken to lie along d.
  */
 function truthUncertainty(errors: Float64Array, { groups, noiseFloors }: Reference): TruthUncertainty {
-  if (!groups) {
-    const floor = noiseFloors.at(-1)!
-    return { slope: 4 * floor, constant: 2 * floor ** 2, degreesOfFreedom: manyDegreesOfFreedom }
-  }
+  if (!groups) return floorUncertainty(noiseFloors.at(-1)!)
   const width = errors.length
   const freedom = groups.length - 1
   const centre = errors.map((_, neuron) => mean(groups.map((group) => group[neuron])))

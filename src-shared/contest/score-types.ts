@@ -1,13 +1,16 @@
 /** Lower and upper end. Every interval in the product is 95%. */
 export type Interval = [number, number]
 
-/** The first four reasons are the official harness's flags; `error` is its exception. */
-export type FailureReason =
-  | 'budget_exhausted'
-  | 'time_exhausted'
-  | 'residual_wall_time_exhausted'
-  | 'combined_budget_exhausted'
-  | 'error'
+/** The official harness's flags, in the order in which it checks them. */
+export const limitFlags = [
+  'budget_exhausted',
+  'time_exhausted',
+  'residual_wall_time_exhausted',
+  'combined_budget_exhausted',
+] as const
+
+/** A limit that was broken, or an exception. */
+export type FailureReason = (typeof limitFlags)[number] | 'error'
 
 export interface Failure {
   reason: FailureReason
@@ -47,7 +50,7 @@ export interface MlpScore {
 
 /** Something that a reader of the score must know, as a sentence. */
 export interface Notice {
-  kind: 'failed' | 'unresolved' | 'one-draw' | 'fitted' | 'truth-reused' | 'report'
+  kind: 'failed' | 'unresolved' | 'one-draw' | 'fitted' | 'truth-reused' | 'dataset' | 'report'
   message: string
 }
 

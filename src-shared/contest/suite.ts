@@ -23,8 +23,13 @@ const count = z
   .max(suiteLimits.mlps, `a suite holds at most ${suiteLimits.mlps} MLPs`)
 
 export const mlpChoiceSchema = z.discriminatedUnion('kind', [
-  /** The MLPs of `whest run --seed S --n-mlps N`. */
-  z.object({ kind: z.literal('seed'), seed: seedText, count }),
+  /** The MLPs of `whest run --seed S --n-mlps N`, after leaving out the first `skip`. */
+  z.object({
+    kind: z.literal('seed'),
+    seed: seedText,
+    count,
+    skip: z.int().min(0).max(suiteLimits.mlps).optional(),
+  }),
   /** One MLP for each root seed, as a dataset's rows are made. */
   z.object({
     kind: z.literal('list'),
@@ -46,20 +51,22 @@ export type MlpChoice = z.output<typeof mlpChoiceSchema>
 export const suiteSchema = z.object({ round: roundChoiceSchema, mlps: mlpChoiceSchema })
 export type Suite = z.output<typeof suiteSchema>
 
+export const defaultSeed = '42'
+
 /** The MLPs whose truth ships with the product: Phase 2's official `mini` rows, and elsewhere those of seed 42. */
 export function defaultMlps(choice: RoundChoice, count = 3): MlpChoice {
   const { width, depth } = resolveRound(choice)
   return width === rounds.phase2.width && depth === rounds.phase2.depth && count <= miniSeeds.length
     ? { kind: 'list', seeds: miniSeeds.slice(0, count) }
-    : { kind: 'seed', seed: '42', count }
+    : { kind: 'seed', seed: defaultSeed, count }
 }
 
 export function describeMlps(mlps: MlpChoice): string {
   switch (mlps.kind) {
     case 'seed':
-      return `seed ${mlps.seed}`
+      return `seed ${mlps.seed}${mlps.skip ? ` from MLP ${mlps.skip + 1}` : ''}`
     case 'list':
-      if (mlps.seeds.every((seed, row) => seed === miniSeeds[row])) return 'mini'
+      if (mlps.seeds.every((seed) => miniSeeds.includes(seed))) return 'mini'
       return mlps.seeds.length === 1 ? `MLP seed ${mlps.seeds[0]}` : `MLP seeds ${mlps.seeds[0]}, …`
     case 'dataset':
       return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source

@@ -28,13 +28,13 @@ export interface Bill extends Charge {
   byOperation: (Charge & { operation: string })[]
 }
 
-export function bill(program: Program, round: Round): Bill {
+export function chargeOf({ flops, calls }: Sum, round: Round): Charge {
   const flopsPerCall = round.secondsPerCall * round.lambdaFlopsPerSecond
-  const charge = ({ flops, calls }: Sum): Charge => ({
-    flops,
-    calls,
-    effectiveCompute: flops + Math.round(calls * flopsPerCall),
-  })
+  return { flops, calls, effectiveCompute: flops + Math.round(calls * flopsPerCall) }
+}
+
+export function bill(program: Program, round: Round): Bill {
+  const charge = (sum: Sum): Charge => chargeOf(sum, round)
   const sums = {
     total: { flops: 0, calls: 0 },
     byBlock: new Map<string, Sum>(),

@@ -76,13 +76,24 @@ export class Pool implements TaskRunner {
 
   private dispatch(): void {
     for (const queue of Object.values(this.waiting))
-      for (const ticket of queue) {
-        // One signal stops many tasks, one listener after another: start none of those.
-        if (ticket.signal?.aborted) continue
-        if (this.closed || !this.hasRoomFor(ticket)) break
+      for (let ticket = this.nextOf(queue); ticket && this.hasRoomFor(ticket); ticket = this.nextOf(queue)) {
         queue.delete(ticket)
         this.assign(ticket)
       }
+  }
+
+  /** The oldest, unless one soon after it suits an idle worker. */
+  private nextOf(queue: Set<Ticket>): Ticket | undefined {
+    const suited = new Set([...this.workers].map(({ ticket, affinity }) => !ticket && affinity))
+    const front: Ticket[] = []
+    for (const ticket of queue) {
+      // One signal stops many tasks, one listener after another: start none of those.
+      if (ticket.signal?.aborted) break
+      if (front.push(ticket) > 2 * this.size) break
+    }
+    return this.closed
+      ? undefined
+      : (front.find(({ affinity }) => affinity && suited.has(affinity)) ?? front[0])
   }
 
   private hasRoomFor({ urgent, message }: Ticket): boolean {

@@ -5,9 +5,15 @@ import type { Task, TaskContext } from './task'
 
 /** Every task. Each is loaded when first needed, so a worker starts quickly. */
 export const tasks = {
+  predict: () => import('./predict'),
+  chooseBackend: () => import('./choose-backend'),
+  describeBackends: () => import('./describe-backends'),
+  writeShard: () => import('../../interop/datasets/write-shard'),
   truthPilot: () => import('../../truth/tasks/pilot'),
   truthPiece: () => import('../../truth/tasks/piece'),
   truthOfficial: () => import('../../truth/tasks/official'),
+  networkTally: () => import('../../diagnostics/tasks/tally'),
+  networkRestarts: () => import('../../diagnostics/tasks/restarts'),
 }
 
 type Tasks = typeof tasks

@@ -1,0 +1,64 @@
+import type { Command } from 'commander'
+import { decideRequestSchema } from '#shared/api/experiments'
+import { parseOrExplain } from '#shared/explain'
+import { formatFactor, formatInterval, formatScientific, formatSeconds } from '#shared/format'
+import { decide } from '../../engine/decide'
+import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
+import { collect, numberArgument } from '../options'
+import { print, printable, table } from '../output'
+import { pairingJson } from '../pairing-output'
+import { loadPipeline, type PipelineOptions } from '../pipeline'
+import { withServices } from '../session'
+
+export default function define(command: Command): void {
+  addConditionOptions(command)
+    .description('run two pipelines until one is clearly ahead, adding MLPs, repeats or truth')
+    .argument('<baseline>', "a preset's name, a pipeline file, or run:ID")
+    .argument('[challenger]', 'another; by default the baseline, with --set')
+    .option('--set <block.parameter=value>', 'change a parameter of the challenger; may be repeated', collect)
+    .option('--seconds <limit>', 'give up after this long', numberArgument, 300)
+    .action(
+      async (
+        baseline: string,
+        challenger: string | undefined,
+        options: ConditionOptions & PipelineOptions & { seconds: number },
+      ) => {
+        const pipelines = {
+          baseline: loadPipeline(baseline),
+          challenger: loadPipeline(challenger ?? baseline, options),
+        }
+        const request = parseOrExplain(
+          decideRequestSchema,
+          { ...conditionsOf(options), ...pipelines, seconds: options.seconds },
+          'Bad option',
+        )
+        const { looks, pairing, runIds } = await withServices(
+          (services, watcher) => decide(services, request, watcher),
+          options,
+        )
+        const json = {
+          ...pairingJson(pairing, runIds!),
+          looks: looks.map(({ mlpCount, noiseFloor, ...look }) => ({
+            ...look,
+            n_mlps: mlpCount,
+            noise_floor: noiseFloor,
+          })),
+        }
+        print(options, json, () => [
+          table(
+            ['added', '>MLPs', '>repeats', '>noise floor', '>time', '>ratio', 'interval'],
+            looks.map((look) => [
+              look.added,
+              String(look.mlpCount),
+              String(look.repeats),
+              formatScientific(look.noiseFloor),
+              formatSeconds(look.seconds),
+              formatFactor(look.ratio),
+              formatInterval(look.interval, formatFactor),
+            ]),
+          ),
+          `${printable(pairing.verdict)}\nStored as runs ${runIds!.join(' and ')}.`,
+        ])
+      },
+    )
+}

@@ -1,0 +1,17 @@
+import type { Command } from 'commander'
+import { diagnose } from '../../engine/doctor'
+import { print, table, type JsonOption } from '../output'
+import { withServices } from '../session'
+
+export default function define(command: Command): void {
+  command.description('say what works on this machine').action(async (options: JsonOption) => {
+    const found = await withServices(diagnose)
+    print(options, found, () =>
+      table(
+        ['', '', ''],
+        found.map(({ name, state, detail }) => [name, state, detail]),
+      ),
+    )
+    if (found.some(({ state }) => state === 'broken')) process.exitCode = 1
+  })
+}

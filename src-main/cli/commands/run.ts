@@ -1,0 +1,29 @@
+import type { Command } from 'commander'
+import { UserError } from '#shared/errors'
+import { runPipeline } from '../../engine/runs'
+import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
+import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
+import { addNotebookOptions, notebookOf, type NotebookOptions } from '../notebook'
+import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
+import { printRun } from '../run-output'
+import { withServices } from '../session'
+
+type Options = PipelineOptions & ConditionOptions & NotebookOptions & HarnessOptions
+
+export default function define(command: Command): void {
+  addHarnessOption(addNotebookOptions(addConditionOptions(addPipelineArgument(command))))
+    .description('score a pipeline, or an estimator.py under the official harness, and store the run')
+    .option('--layers', 'show the error of each layer')
+    .action(async (source: string, options: Options) => {
+      const request = { ...conditionsOf(options), ...notebookOf(options) }
+      const pipeline = /\.py$/i.test(source) ? undefined : loadPipeline(source, options)
+      if (!pipeline && options.set) throw new UserError('--set changes a pipeline, not an estimator.py.')
+      const run = await withServices(async (services, watcher) => {
+        if (pipeline) return runPipeline(services, { ...request, pipeline }, watcher)
+        await ensureHarness(services, options, watcher)
+        const { runEstimator } = await import('../../interop/harness/run-estimator')
+        return runEstimator(services, { ...request, path: source }, watcher)
+      }, options)
+      printRun(options, run)
+    })
+}

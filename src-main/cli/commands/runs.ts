@@ -1,0 +1,23 @@
+import type { Command } from 'commander'
+import { getRun, listRuns } from '../../store/runs'
+import { runIdArgument } from '../notebook'
+import { countArgument } from '../options'
+import { print, type JsonOption } from '../output'
+import { printRun, runTable, summaryJson } from '../run-output'
+import { withServices } from '../session'
+
+export default function define(command: Command): void {
+  command
+    .description('list the stored runs, newest first, or show one with its error by layer')
+    .argument('[run]', "a run's number", runIdArgument)
+    .option('--limit <n>', 'only the newest', countArgument)
+    .action((id: number | undefined, options: JsonOption & { limit?: number }) =>
+      withServices(({ store }) => {
+        if (id !== undefined) return printRun({ ...options, layers: true }, getRun(store, id))
+        const runs = listRuns(store, options.limit)
+        print(options, runs.map(summaryJson), () =>
+          runs.length > 0 ? runTable(runs) : 'No runs yet. Try: whetstone run champion --round phase1',
+        )
+      }),
+    )
+}

@@ -1,0 +1,16 @@
+import type { Pairing } from '#shared/api/experiments'
+
+/** `ratio` is the challenger's score over the baseline's. */
+export function pairingJson(
+  { ratio, interval, verdict, outcome, moreMlps, mlps }: Pairing,
+  [baseline, challenger]: number[],
+): object {
+  return {
+    ...{ ratio, interval, verdict, outcome },
+    baseline_run_id: baseline,
+    challenger_run_id: challenger,
+    winner: outcome === 'better' ? challenger : outcome === 'worse' ? baseline : null,
+    more_mlps: moreMlps,
+    per_mlp: mlps,
+  }
+}

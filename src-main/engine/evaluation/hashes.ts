@@ -1,0 +1,28 @@
+import { hash } from 'node:crypto'
+import type { Program } from '#shared/array/program'
+
+/** By node. */
+export interface NodeHashes {
+  /** Of the node and everything before it, so equal digests mean equal values, in any program. */
+  digests: string[]
+  /** Whether the value depends on a draw. */
+  random: boolean[]
+}
+
+/** Not JSON throughout, which writes both infinities as null. */
+function attributeText(value: unknown): string {
+  return Array.isArray(value) && typeof value[0] === 'object' ? JSON.stringify(value) : String(value)
+}
+
+export function hashNodes({ nodes }: Program): NodeHashes {
+  const digests: string[] = []
+  const random: boolean[] = []
+  for (const { op, attributes, inputs } of nodes) {
+    let text: string = op
+    for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
+    for (const input of inputs) text += `|${digests[input]}`
+    digests.push(hash('sha1', text, 'base64url'))
+    random.push(op === 'normal' || inputs.some((input) => random[input]))
+  }
+  return { digests, random }
+}

@@ -1,0 +1,41 @@
+/** How to spread a program over a machine: separate processes are quickest, but each needs its own memory. */
+import { totalmem } from 'node:os'
+import { bytesOf, type Program } from '#shared/array/program'
+import { UserError } from '#shared/errors'
+import { formatBytes } from '#shared/format'
+import { peakMemory } from '#shared/meter/memory'
+
+/** Kept to even on a large machine, unless the processes are small. */
+const sharedBytes = 1.3e9
+const smallProcessBytes = 350e6
+const idleProcessBytes = 130e6
+/** A back end holds the weights and its arrays about twice over. */
+const overhead = 2
+const largestArrayBytes = 2 ** 31
+
+function machineBytes(): number {
+  return Math.min(totalmem(), process.constrainedMemory() || Infinity)
+}
+
+/** The memory that one process needs to run it. Throws if this machine cannot. */
+export function processBytes(program: Program): number {
+  const huge = program.nodes.find((node) => bytesOf(node) > largestArrayBytes)
+  if (huge)
+    throw new UserError(
+      `Block "${huge.block}" makes an array of ${formatBytes(bytesOf(huge))}, and the limit is ${formatBytes(largestArrayBytes)}.`,
+    )
+  // Without the scratch arrays of flopscope and of Strassen's method, which our back ends do not make.
+  const live = peakMemory(program, () => []).bytes
+  if (live > machineBytes())
+    throw new UserError(
+      `The pipeline needs ${formatBytes(live)} of memory, and this machine has ${formatBytes(machineBytes())}.`,
+    )
+  return idleProcessBytes + overhead * live
+}
+
+export function spread(cores: number, tasks: number, bytes: number): { processes: number; threads: number } {
+  const room = bytes <= smallProcessBytes ? machineBytes() / 2 : sharedBytes
+  const mostProcesses = Math.max(1, Math.floor(room / bytes))
+  const threads = Math.max(Math.floor(cores / tasks), Math.ceil(cores / mostProcesses))
+  return { processes: Math.floor(cores / threads), threads }
+}

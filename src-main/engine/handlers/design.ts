@@ -1,0 +1,42 @@
+import type { designMethods } from '#shared/api/design'
+import { resolveRound, roundNames, rounds } from '#shared/contest/rounds'
+import { defaultMlps } from '#shared/contest/suite'
+import { parsePipeline } from '#shared/pipeline/file'
+import { presets } from '#shared/pipeline/presets/index'
+import { printEstimator } from '#shared/python/estimator'
+import manifest from '../../../package.json'
+import { ownBlocks } from '../../own-blocks/index'
+import { check, designOf } from '../design'
+import { diagnose } from '../doctor'
+import { fitToBudget } from '../fit-to-budget'
+import { pathOf } from '../sweep'
+import type { Handlers } from './handler'
+
+export const designHandlers: Handlers<typeof designMethods> = {
+  catalogue: (_, { home }) => {
+    const { catalogue, faults } = ownBlocks(home)
+    return {
+      version: manifest.version,
+      blocks: [...catalogue.values()].map(({ declaration }) => declaration),
+      faults,
+      presets: [...presets],
+      rounds: roundNames.map((round) => ({
+        round: rounds[round],
+        suite: { round: { round }, mlps: defaultMlps({ round }) },
+      })),
+    }
+  },
+
+  check: ({ pipeline, round }, { home }) => check(pipeline, resolveRound(round), ownBlocks(home).catalogue),
+
+  fitToBudget: ({ pipeline, round, utilization, ...parameter }, { home }) =>
+    fitToBudget(pipeline, resolveRound(round), ownBlocks(home).catalogue, pathOf(parameter), utilization),
+
+  python: ({ pipeline, round: choice }, { home }) => {
+    const { program, round } = designOf(pipeline, resolveRound(choice), ownBlocks(home).catalogue)
+    return { source: printEstimator(program, round, pipeline).source }
+  },
+
+  parsePipeline: ({ text }) => parsePipeline(text),
+  doctor: (_, host) => diagnose(host),
+}

@@ -1,0 +1,118 @@
+/** Scores a pipeline at every combination of some parameters' values. What the points share is computed once. */
+import { setImmediate } from 'node:timers/promises'
+import {
+  experimentLimits,
+  type Sweep,
+  type SweepPoint,
+  type SweepRequest,
+  type SweepValue,
+} from '#shared/api/experiments'
+import { headlineOf } from '#shared/contest/score'
+import type { Score } from '#shared/contest/score-types'
+import { roundLabel } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import { formatInteger, formatNumber } from '#shared/format'
+import { findParameter, withParameter } from '#shared/pipeline/overrides'
+import { PipelineError } from '#shared/pipeline/validate'
+import { ownBlocks } from '../own-blocks/index'
+import { saveSweep } from '../store/sweeps'
+import type { Design } from './design'
+import { scoreAll } from './evaluation/scoring'
+import type { Watcher } from './jobs'
+import { keepRun, openBench } from './runs'
+import type { Services } from './services'
+
+/** Points scored together share each MLP's weights, and the curve grows between groups. */
+const pointsAtOnce = 16
+
+export function pathOf({ block, parameter }: { block: string; parameter: string }): string {
+  return `${block}.${parameter}`
+}
+
+export function checkSweep({ home }: Services, { pipeline, axes }: SweepRequest): void {
+  const paths = axes.map(pathOf)
+  for (const [index, path] of paths.entries()) {
+    findParameter(pipeline, path, ownBlocks(home).catalogue)
+    if (paths.indexOf(path) < index) throw new UserError(`${path} is swept twice.`)
+  }
+  const count = axes.reduce((product, { values }) => product * values.length, 1)
+  if (count > experimentLimits.sweepPoints)
+    throw new UserError(
+      `The grid has ${formatInteger(count)} points, and the limit is ${formatInteger(experimentLimits.sweepPoints)}.`,
+    )
+}
+
+export async function sweep(
+  services: Services,
+  request: SweepRequest,
+  watcher: Watcher<Sweep>,
+): Promise<Sweep> {
+  checkSweep(services, request)
+  const { pipeline, axes } = request
+  const bench = await openBench(services, request, [], watcher)
+  const grid = axes.reduce<SweepValue[][]>(
+    (rows, { values }) => rows.flatMap((row) => values.map((value) => [...row, value])),
+    [[]],
+  )
+  const points: SweepPoint[] = []
+  let best: { index: number; design: Design; score: Score } | undefined
+  const soFar = (): Sweep => ({
+    ...{ request, id: null, bestRunId: null },
+    createdAt: new Date().toISOString(),
+    roundLabel: roundLabel(bench.round),
+    points: [...points],
+    best: best?.index ?? null,
+    notices: best?.score.notices ?? [],
+  })
+  function designAt(values: SweepValue[]): Design | string {
+    try {
+      return bench.design(
+        axes.reduce((edited, axis, index) => withParameter(edited, pathOf(axis), values[index]), pipeline),
+      )
+    } catch (error) {
+      if (error instanceof PipelineError) return error.message
+      throw error
+    }
+  }
+
+  for (let first = 0; first < grid.length; first += pointsAtOnce) {
+    const group = grid.slice(first, first + pointsAtOnce)
+    const traced: (Design | string)[] = []
+    // Yielding between traces keeps the window's meter live.
+    for (const values of group) traced.push(await setImmediate(designAt(values), { signal: watcher.signal }))
+    const designs = traced.filter((design) => typeof design !== 'string')
+    const scores = await scoreAll(services, designs, bench, {
+      signal: watcher.signal,
+      progress: ({ fraction, label }) =>
+        watcher.progress({
+          fraction: (first + (fraction ?? 0) * group.length) / grid.length,
+          label: `Points ${first + 1} to ${first + group.length} of ${grid.length}: ${label}`,
+        }),
+    })
+    for (const [index, design] of traced.entries()) {
+      const values = group[index]
+      if (typeof design === 'string') {
+        points.push({ values, score: null, problem: design })
+        continue
+      }
+      const score = scores[designs.indexOf(design)]
+      if (!best || score.correctedScore < best.score.correctedScore)
+        best = { index: points.length, design, score }
+      points.push({ values, score: headlineOf(score), problem: null })
+    }
+    watcher.partial?.(soFar)
+  }
+
+  if (!best) throw new UserError(points[0].problem!)
+  const { index, design, score } = best
+  const setting = grid[index].map(
+    (value, axis) => `${pathOf(axes[axis])}=${typeof value === 'number' ? formatNumber(value) : value}`,
+  )
+  return services.store.transaction(() => {
+    const { id: bestRunId } = keepRun(services, bench, design, score, {
+      name: `${pipeline.name} ${setting.join(' ')}`.slice(0, 200),
+      note: `The best of a sweep's ${grid.length} points. It was chosen on these MLPs, so confirm it on others.`,
+    })
+    return saveSweep(services.store, { ...soFar(), bestRunId })
+  })
+}

@@ -1,0 +1,52 @@
+import { LRUCache } from 'lru-cache'
+import { z } from 'zod'
+import { mlpSchema, seedSchema } from '#shared/contest/seeds'
+import { NumericalError, type Data, type Prepared } from '../../backends/backend'
+import { weightsOf } from '../../truth/weights'
+import { backendFor } from './backend'
+import { programSchema } from './program-schema'
+import { defineTask } from './task'
+
+const nodeId = z.int().min(0)
+const data = z.custom<Data>((value) => value instanceof Float32Array || value instanceof Float64Array)
+
+/** A run needs two: the whole program for an MLP's first draw, and the random part for the others. */
+const prepared = new LRUCache<string, Prepared>({ max: 2, dispose: (program) => void program.dispose() })
+
+/** Runs a program on one MLP, and gives the wanted values in order. */
+export default defineTask({
+  input: z.object({
+    /** Equal only where `program`, `wanted` and the known nodes are. */
+    key: z.string().max(100),
+    program: programSchema,
+    wanted: z.array(nodeId),
+    known: z.array(z.tuple([nodeId, data])),
+    mlp: mlpSchema,
+    seed: seedSchema,
+    backend: z.enum(['cpu', 'gpu', 'reference']),
+  }),
+  run: async (
+    { key, program, wanted, known, mlp, seed, backend },
+    context,
+  ): Promise<{ values: Data[] } | { error: string }> => {
+    const name = `${key} ${backend} ${context.threads}`
+    if (!prepared.has(name)) {
+      const opened = await backendFor(backend, context)
+      prepared.set(name, await opened.prepare(program, { wanted, known: known.map(([id]) => id) }))
+    }
+    let toldAt = performance.now()
+    const onProgress = (fraction: number): void => {
+      if (performance.now() - toldAt < 50) return
+      toldAt = performance.now()
+      context.progress({ fraction, label: '' })
+    }
+    const weights = program.nodes.some(({ op }) => op === 'weights') ? await weightsOf(mlp) : []
+    try {
+      const values = await prepared.get(name)!.run({ weights, seed, known: new Map(known), onProgress })
+      return { values: wanted.map((id) => values.get(id)!) }
+    } catch (error) {
+      if (error instanceof NumericalError) return { error: error.message }
+      throw error
+    }
+  },
+})
