@@ -1,0 +1,67 @@
+import { basename } from 'node:path'
+import type { interopMethods } from '#shared/api/interop'
+import type { ParsedInput } from '#shared/api'
+import { resolveRound } from '#shared/contest/rounds'
+import { forgetDataset, listDatasets, openDataset } from '../../interop/datasets/library'
+import { newDatasetFolder, writeDataset } from '../../interop/datasets/write'
+import { archiveFile, membersOf } from '../../interop/export/archive'
+import { archiveOf, entriesOf, submissionOf, type Submission } from '../../interop/export/submission'
+import { writeSubmission } from '../../interop/export/write'
+import { findHarness, installHarness } from '../../interop/harness/python'
+import { runEstimator } from '../../interop/harness/run-estimator'
+import { verify } from '../../interop/harness/verify'
+import { importReport } from '../../interop/reports/import'
+import { ownBlocks } from '../../own-blocks/index'
+import { getSummary } from '../../store/runs'
+import { designOf } from '../design'
+import type { Watcher } from '../jobs'
+import { resolveSuite, truthOf } from '../suites'
+import type { Handlers, Host } from './handler'
+
+function submission({ pipeline, round }: ParsedInput<'planExport'>, { home }: Host): Submission {
+  return submissionOf(designOf(pipeline, resolveRound(round), ownBlocks(home).catalogue))
+}
+
+const unwatched: Watcher = { signal: new AbortController().signal, progress: () => {} }
+
+export const interopHandlers: Handlers<typeof interopMethods> = {
+  planExport: (design, host) => {
+    const { source, checklist, files } = submission(design, host)
+    return { source, checklist, archive: entriesOf(membersOf(files)) }
+  },
+  writeExport: ({ folder, overwrite, ...design }, host) =>
+    writeSubmission(submission(design, host), folder, overwrite),
+  packExport: (design, host) => ({
+    name: archiveFile,
+    base64: Buffer.from(archiveOf(submission(design, host))).toString('base64'),
+  }),
+  findHarness: (_, { home }) => findHarness(home),
+  startHarnessInstall: (_, { home, jobs }) =>
+    jobs.start('install', 'Install the official harness', (watcher) => installHarness(home, watcher)),
+  startVerify: (request, host) =>
+    host.jobs.start('verify', `Verify ${request.pipeline.name}`, (watcher) => verify(host, request, watcher)),
+
+  listDatasets: (_, { store }) => listDatasets(store),
+  startOpenDataset: (choice, host) =>
+    host.jobs.start('dataset', `Open ${choice.source}`, (watcher) => openDataset(host, choice, watcher)),
+  startWriteDataset: (request, host) => {
+    const folder = newDatasetFolder(request.folder)
+    return host.jobs.start('dataset', `Write ${basename(folder)}`, async (watcher) => {
+      const { members } = await resolveSuite(host, request.suite, watcher)
+      await writeDataset(host, folder, members, await truthOf(host, members, request, watcher), watcher)
+      return openDataset(host, { source: folder }, watcher)
+    })
+  },
+  forgetDataset: ({ source, split }, host) => {
+    forgetDataset(host, source, split)
+    return null
+  },
+
+  importReport: async (saved, host) =>
+    getSummary(host.store, (await importReport(host, saved, unwatched)).id),
+  startPythonRun: (request, host) =>
+    host.jobs.start('run', basename(request.path), async (watcher) => {
+      const { score, id } = await runEstimator(host, request, watcher)
+      return { score, runId: id }
+    }),
+}

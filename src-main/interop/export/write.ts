@@ -1,0 +1,50 @@
+/** Writes a submission into a folder that may hold a user's own work. */
+import { existsSync, readFileSync } from 'node:fs'
+import { mkdir, readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import writeFileAtomic from 'write-file-atomic'
+import type { Exported } from '#shared/api/interop'
+import { pipelineText } from '#shared/pipeline/file'
+import { DATA_FILE } from '#shared/python/estimator'
+import { sha256 } from '../digest'
+import { absolutePath, writing } from '../user-paths'
+import { archiveFile, unpackArchive } from './archive'
+import { archiveOf, entriesOf, type Submission } from './submission'
+
+/** The hashes of what exports wrote here, as `sha256sum` lists them. Any other content is the user's. */
+const recordFile = '.whetstone-export'
+
+const recordLine = (name: string, data: Uint8Array): string => `${sha256(data)}  ${name}\n`
+
+export async function writeSubmission(
+  submission: Submission,
+  path: string,
+  overwrite: boolean,
+): Promise<Exported> {
+  const folder = absolutePath(path)
+  const files = [
+    ...submission.files,
+    { name: 'pipeline.json', data: Buffer.from(pipelineText(submission.pipeline)) },
+    { name: archiveFile, data: archiveOf(submission) },
+  ]
+  const at = (name: string): string => join(folder, name)
+
+  return writing(folder, async () => {
+    const before = existsSync(at(recordFile)) ? await readFile(at(recordFile), 'utf8') : ''
+    const after = files.map(({ name, data }) => recordLine(name, data)).join('')
+    const isOurs = (name: string): boolean =>
+      (before + after).includes(recordLine(name, readFileSync(at(name))))
+    const edited = files.map(({ name }) => name).filter((name) => existsSync(at(name)) && !isOurs(name))
+    if (edited.length > 0 && !overwrite) return { state: 'edited', folder, edited }
+
+    await mkdir(folder, { recursive: true })
+    // Both sets are recorded meanwhile, so that an export cut short leaves nothing that looks edited.
+    await writeFileAtomic(at(recordFile), before + after)
+    for (const { name, data } of files) await writeFileAtomic(at(name), Buffer.from(data))
+    const hasOldData = !files.some(({ name }) => name === DATA_FILE) && existsSync(at(DATA_FILE))
+    if (hasOldData && isOurs(DATA_FILE)) await rm(at(DATA_FILE))
+    await writeFileAtomic(at(recordFile), after)
+    unpackArchive(await readFile(at(archiveFile)))
+    return { state: 'written', folder, files: entriesOf(files) }
+  })
+}

@@ -1,0 +1,122 @@
+/** Which MLPs a report is about, and how noisy their truth was. A report holds neither seeds nor variances. */
+import { miniSeeds } from '#shared/contest/mini'
+import { officialDataset } from '#shared/contest/official'
+import type { Round } from '#shared/contest/rounds'
+import { maxMlpsInSuite, mlpKey, rootMlp, seedSchema, suiteMlps, type Mlp } from '#shared/contest/seeds'
+import { describeMlps } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import type { Watcher } from '../../engine/jobs'
+import type { Services } from '../../engine/services'
+import { storedTruth } from '../../truth/ensure'
+import { loadDataset, splitNames, type Dataset } from '../datasets/load'
+import { referenceOf } from '../datasets/reference'
+import { sha256 } from '../digest'
+import type { Report } from './formats'
+import type { Noise, Subject } from './to-score'
+
+export interface Identified {
+  label: string
+  /** One for each of the report's MLPs. */
+  subjects: Subject[]
+  notice?: string
+}
+
+const officialSamples = 1e9
+/** Of metadata.json at v2-phase2. */
+const officialPhase2 = '264fa1f416d16a40821fb5e8e94f5d2da4698a201d40da999616225b38b464f1'
+
+/** The harness does not state its sample count, but was billed 16 FLOPs for each number that it drew. */
+function samplesDrawn({ sampling, config }: Report): number | undefined {
+  const operations = Object.values(sampling?.by_namespace ?? {}).flatMap(({ operations }) =>
+    Object.entries(operations),
+  )
+  const draws = operations.find(([name]) => name.endsWith('standard_normal'))?.[1]
+  return draws && draws.flop_cost / (16 * config.width * config.n_mlps)
+}
+
+/** Any truth that is at hand tells the variances, however few its samples. */
+function withNoise({ store }: Services, mlp: Mlp, samples: number | undefined): Subject {
+  const variances = storedTruth(mlp, { kind: 'fast', samples: 1_000 }, store)?.variances
+  const noise: Noise | undefined =
+    variances && samples
+      ? { variances, noiseFloors: variances.map((variance) => variance / samples) }
+      : undefined
+  return { key: mlpKey(mlp), noise }
+}
+
+/** The dataset that the report names, if this machine has it unchanged. The split is found by the MLPs' names. */
+async function datasetAtHand(
+  { home }: Services,
+  { config, mlps }: Report,
+  watcher: Watcher,
+): Promise<Dataset | undefined> {
+  const { path: source, sha256: hash } = config.dataset!
+  const count = Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1
+  const options = { ...watcher, home, offline: true }
+  const absent = (error: unknown): undefined => {
+    if (!(error instanceof UserError)) throw error
+  }
+  for (const split of (await splitNames(source, options).catch(absent)) ?? []) {
+    const dataset = await loadDataset({ source, split, count }, options).catch(absent)
+    if (dataset?.sha256 === hash && mlps.every((mlp) => dataset.rows[mlp.mlp_index].name === mlp.mlp_name))
+      return dataset
+  }
+  return undefined
+}
+
+export async function identify(
+  services: Services,
+  report: Report,
+  round: Round,
+  watcher: Watcher,
+): Promise<Identified> {
+  const { config, mlps, submission } = report
+  const { dataset: named } = config
+  const count = Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1
+  const unknown = (label: string, origin: string, notice: string): Identified => ({
+    label,
+    notice,
+    subjects: mlps.map((mlp) => ({
+      key: `${round.width}x${round.depth}/${origin}/${mlp.mlp_index}/${mlp.mlp_name}`,
+    })),
+  })
+  if (submission)
+    return unknown(
+      'the grader',
+      'grader',
+      "The grader's MLPs are secret, so this compares only with other graded reports.",
+    )
+  if (!named) {
+    const { data: seed } = seedSchema.safeParse(config.seed)
+    if (seed === undefined || count > maxMlpsInSuite)
+      return unknown(
+        'an unseeded run',
+        sha256(JSON.stringify(mlps)),
+        'It was run without --seed or --dataset, so no other run shares its MLPs.',
+      )
+    const suite = suiteMlps(round, seed, count)
+    const subjects = mlps.map((mlp) => withNoise(services, suite[mlp.mlp_index], samplesDrawn(report)))
+    return { label: describeMlps({ kind: 'seed', seed, count }), subjects }
+  }
+  const dataset = await datasetAtHand(services, report, watcher)
+  if (dataset) {
+    const rows = mlps.map((mlp) => dataset.rows[mlp.mlp_index])
+    return {
+      label: `${dataset.source} (${dataset.split})`,
+      subjects: rows.map((row) => ({ key: mlpKey(row.mlp), noise: referenceOf(row) })),
+    }
+  }
+  const isOfficial = named.sha256 === officialPhase2 || named.path === officialDataset('phase2')
+  if (isOfficial && named.n_mlps === miniSeeds.length && count <= miniSeeds.length)
+    return {
+      label: 'mini',
+      subjects: mlps.map((mlp) =>
+        withNoise(services, rootMlp(round, miniSeeds[mlp.mlp_index]), officialSamples),
+      ),
+    }
+  return unknown(
+    named.path,
+    named.sha256,
+    `Its dataset is not on this machine, so it compares only with other reports on that dataset. To compare it with runs made here, open ${named.path} and import it again.`,
+  )
+}

@@ -1,0 +1,19 @@
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import { UserError } from '#shared/errors'
+
+/** A path as typed, where no shell may have expanded its tilde. */
+export function absolutePath(path: string): string {
+  if (!path.trim()) throw new UserError('The path is empty.')
+  return resolve(path.trim().replace(/^~(?=$|[/\\])/, homedir))
+}
+
+/** Turns the file system's refusal, such as a full disk, into a sentence about the user's folder. */
+export async function writing<Result>(folder: string, write: () => Promise<Result>): Promise<Result> {
+  try {
+    return await write()
+  } catch (error) {
+    if (!(error instanceof Error) || !/^E[A-Z]+: /.test(error.message)) throw error
+    throw new UserError(`Cannot write to ${folder}: ${error.message}.`)
+  }
+}

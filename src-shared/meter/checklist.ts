@@ -1,0 +1,200 @@
+/** What the grader will make of a design, before a submission is spent on finding out. */
+import { operandsOf, sizeOf, type Node, type Program } from '../array/program'
+import type { Round } from '../contest/rounds'
+import {
+  formatBytes,
+  formatCount,
+  formatInteger,
+  formatPercent,
+  formatScientific,
+  formatSeconds,
+} from '../format'
+import { FREE_SHARE, type Bill } from './bill'
+import { graderLimits } from './limits'
+import { largestArray, peakMemory } from './memory'
+import { price } from './prices'
+import { graderSeconds } from './time'
+
+export interface CheckItem {
+  id: 'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive'
+  title: string
+  /** A failure blocks the export. */
+  state: 'pass' | 'warn' | 'fail'
+  /** The measurement beside its limit. */
+  reading: string
+  /** Unless it passes: the block most to blame, where one is, and what to do. */
+  block?: string
+  remedy?: string
+}
+
+export interface Subject {
+  program: Program
+  round: Round
+  bill: Bill
+}
+
+/** Estimates of time and memory warn from this share of their limit. */
+const CLOSE = 0.8
+
+export function judged(fails: boolean, warns: boolean, item: Omit<CheckItem, 'state'>): CheckItem {
+  const { block, remedy, ...plain } = item
+  return fails || warns ? { ...item, state: fails ? 'fail' : 'warn' } : { ...plain, state: 'pass' }
+}
+
+/** A measure summed over some nodes, and the block with the largest part of it. */
+function tally(
+  program: Program,
+  counts: (node: Node) => boolean,
+  measure: typeof price,
+): { total: number; block?: string } {
+  const parts = new Map<string, number>()
+  for (const node of program.nodes.filter(counts))
+    parts.set(node.block, (parts.get(node.block) ?? 0) + measure(node, operandsOf(program, node)))
+  const ranked = [...parts].sort((a, b) => b[1] - a[1])
+  return { total: ranked.reduce((total, [, part]) => total + part, 0), block: ranked[0]?.[0] }
+}
+
+function heaviest({ byBlock }: Bill, key: 'effectiveCompute' | 'calls'): string | undefined {
+  return byBlock.toSorted((a, b) => b[key] - a[key])[0]?.block
+}
+
+function budget({ round, bill }: Subject): CheckItem {
+  const room = round.flopBudget - bill.effectiveCompute
+  const lacksCast = room < bill.castAllowance
+  // The time is an estimate, and some graded runs have taken twice as long.
+  const lacksTime = room - bill.castAllowance < bill.effectiveCompute - bill.flops
+  const cause =
+    room < 0
+      ? `It is ${formatInteger(-room)} FLOPs over, so every prediction would be zeroed.`
+      : lacksCast
+        ? `It leaves less than the ${formatInteger(bill.castAllowance)} FLOPs that float64 weights cost to convert.`
+        : 'Unmetered time is billed in this round, and a slow grader would take it over.'
+  return judged(room < 0 || (lacksCast && round.name !== 'custom'), lacksTime, {
+    id: 'budget',
+    title: 'Budget',
+    reading: `${formatScientific(bill.effectiveCompute)} of ${formatScientific(round.flopBudget)} FLOPs (${formatPercent(bill.utilization)})`,
+    block: heaviest(bill, 'effectiveCompute'),
+    remedy: `${cause} Lower a sample count or a rank, or use "Fit to budget".`,
+  })
+}
+
+function calls({ round, bill }: Subject): CheckItem {
+  const cap = round.residualLimitSeconds
+  const { warn, block } = graderLimits.calls
+  return judged(cap !== null && bill.calls >= block, cap !== null && bill.calls >= warn, {
+    id: 'calls',
+    title: 'Calls',
+    reading: `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered${cap === null ? ' and billed' : ` of ${formatSeconds(cap)}`}`,
+    block: heaviest(bill, 'calls'),
+    remedy: `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`,
+  })
+}
+
+function array({ program }: Subject): CheckItem {
+  const { bytes, block } = largestArray(program)
+  const limits = graderLimits.arrayBytes
+  return judged(bytes > limits.block, bytes > limits.warn, {
+    id: 'array',
+    title: 'Largest array',
+    reading: `${formatBytes(bytes)} of ${formatBytes(limits.block)}`,
+    block,
+    remedy: `The grader refuses an array over its limit, and has failed on ones over ${formatBytes(limits.warn)}. Use fewer rows, or share them between two samplers.`,
+  })
+}
+
+function memory({ program, round }: Subject): CheckItem {
+  const peak = peakMemory(program)
+  // The grader's float64 weights stay beside our float32 copy.
+  const bytes = peak.bytes + graderLimits.idleBytes + 8 * program.width ** 2 * program.depth
+  const limit = round.memoryLimitBytes ?? Infinity
+  return judged(bytes > limit, bytes > CLOSE * limit, {
+    id: 'memory',
+    title: 'Peak memory',
+    reading: `about ${formatBytes(bytes)}${limit < Infinity ? ` of ${formatBytes(limit)}` : ', with no limit'}`,
+    block: peak.block,
+    remedy:
+      'An MLP that runs out of memory fails. Use fewer rows or a lower rank, or keep samples at fewer layers.',
+  })
+}
+
+function time({ program, round }: Subject): CheckItem {
+  const { total, block } = tally(program, (node) => !node.setup, graderSeconds)
+  const limit = round.wallLimitSeconds
+  return judged(total > limit, total > CLOSE * limit, {
+    id: 'time',
+    title: 'Time for one MLP',
+    reading: `about ${formatSeconds(total)} of ${limit} s`,
+    block,
+    remedy:
+      'An MLP that runs out of time fails. Use fewer Strassen levels, or less elementwise work on large arrays.',
+  })
+}
+
+function setup({ program }: Subject): CheckItem {
+  const { total, block } = tally(program, (node) => node.setup, graderSeconds)
+  const [seconds, limit] = [graderLimits.importSeconds + total, graderLimits.setupSeconds]
+  return judged(seconds > limit, seconds > CLOSE * limit, {
+    id: 'setup',
+    title: 'Set-up time',
+    reading: `about ${formatSeconds(seconds)} of ${limit} s`,
+    block,
+    remedy: 'A slow setup() fails the whole submission. Make the fixed tables smaller.',
+  })
+}
+
+/** One float64 value doubles the price of all that it touches. */
+function precision({ program, bill }: Subject): CheckItem {
+  const isWide = (node: Node): boolean => !node.setup && node.dtype === 'float64' && sizeOf(node.shape) > 1
+  const { total, block } = tally(program, isWide, price)
+  const share = total / Math.max(1, bill.flops)
+  const first = program.nodes.find((node) => isWide(node) && node.block === block)
+  return judged(false, share > 0.1 && bill.utilization > FREE_SHARE, {
+    id: 'precision',
+    title: 'Float64 work',
+    reading: `${formatPercent(share)} of the FLOPs`,
+    block,
+    remedy: `Float64 costs double, starting here with ${first?.op}. Cast to float32 where the digits are not needed.`,
+  })
+}
+
+export function checkProgram(subject: Subject): CheckItem[] {
+  return [budget, calls, array, memory, time, setup, precision].map((check) => check(subject))
+}
+
+/** Python's strings and comments, in which users' own words stand. */
+const prose = /"""(?:[^\\]|\\.)*?"""|"(?:[^"\\\n]|\\.)*"|#[^\n]*/gs
+
+export function checkImports(source: string): CheckItem {
+  const statements = source.replace(prose, '').matchAll(/^\s*(?:import|from) (\w+)/gm)
+  const modules = [...new Set(Array.from(statements, ([, module]) => module))]
+  const foreign = modules.filter((module) => !graderLimits.modules.some((allowed) => allowed === module))
+  return judged(foreign.length > 0, false, {
+    id: 'imports',
+    title: 'Imports',
+    reading: modules.join(', '),
+    remedy: `The grader does not allow ${foreign.join(', ')}. Use flopscope's own operations.`,
+  })
+}
+
+/** `files` are all that the archive holds, beside its manifest. */
+export function checkArchive(source: string, files: readonly { name: string; bytes: number }[]): CheckItem {
+  const bytes = files.reduce((total, file) => total + file.bytes, 0)
+  const loaded = Array.from(source.matchAll(/^ *[\w.]+ = fnp\.load\(.*"([\w.]+)"\)+$/gm), ([, name]) => name)
+  const missing = loaded.find((name) => !files.some((file) => file.name === name))
+  return judged(
+    missing !== undefined || bytes > graderLimits.archiveBytes || files.length > graderLimits.archiveFiles,
+    false,
+    {
+      id: 'archive',
+      title: 'Archive size',
+      reading: `${formatCount(files.length, 'file')}, ${formatBytes(bytes)} of ${formatBytes(graderLimits.archiveBytes)}`,
+      remedy: missing
+        ? `estimator.py loads ${missing}, which is not in the archive.`
+        : 'Make the fixed tables smaller.',
+    },
+  )
+}
+
+export function describeProblem({ title, reading, block, remedy }: CheckItem): string {
+  return `${title}: ${reading}${block ? `, most of all in block "${block}"` : ''}. ${remedy}`
+}
