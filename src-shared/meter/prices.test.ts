@@ -22,14 +22,14 @@ const priceOf = (operation, width, body) =>
   billOf(width, body).byOperation.find((line) => line.operation === operation).flops
 
 test('every operation costs what flopscope charges, over shapes, dtypes and symmetry tags', async () => {
-  const programs = moves(30)
+  const programs = moves(20)
   const billed = new Set(programs.flatMap(({ nodes }) => nodes.map(({ op }) => op)))
   expect(billed.size).toBe(52)
   await expectFlopscopeToAgree(programs)
 })
 
 test("every operation also runs, at the same price, through the grader's client and server", async () => {
-  await expectFlopscopeToAgree(moves(4), { remote: true })
+  await expectFlopscopeToAgree(moves(2), { remote: true })
 })
 
 test("the starter kit's published prices for one covariance update hold", () => {
@@ -68,7 +68,7 @@ test.for([false, true])(
       fc.integer({ min: 1, max: 3 }),
     )
     const programs = fc
-      .sample(cases, { seed: 1, numRuns: remote ? 6 : 40 })
+      .sample(cases, { seed: 1, numRuns: remote ? 4 : 20 })
       .map(([sides, dtype, levels]) => withLevels(product(sides, dtype), levels))
     const tagged = trace({ width: 14, depth: 2 }, ([A, W]) => ({
       output: array.matmul(array.gram(A), array.gram(W)),

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest'
+import * as array from '.'
+import { trace } from './trace'
+
+const traced = (body) => trace({ width: 4, depth: 2 }, (weights) => ({ output: body(...weights) }))
+const opsOf = (body) =>
+  traced(body)
+    .nodes.map(({ op }) => op)
+    .filter((op) => op !== 'weights' && op !== 'scalar')
+
+test('unused results are dropped and repeated work is merged', () => {
+  expect(opsOf((A, B) => (array.exp(B), array.add(array.abs(A), array.abs(A))))).toEqual(['abs', 'add'])
+})
+
+test('two draws are never merged, and an unused one takes nothing from the generator', () => {
+  const { nodes } = traced(
+    () => (array.normal([9]), array.add(array.normal([4], 'float64'), array.normal([4], 'float64'))),
+  )
+  expect(nodes.filter(({ op }) => op === 'normal').map(({ attributes }) => attributes.earlier)).toEqual([
+    [],
+    [{ count: 4, dtype: 'float64' }],
+  ])
+})
+
+test('a diagonal is written in place only into an array that nothing else reads', () => {
+  expect(opsOf((A) => array.formula('off(abs(A))', { A }))).toEqual(['abs', 'withDiagonal'])
+  expect(opsOf((A) => array.formula('off(A)', { A }))).toEqual(['cast', 'withDiagonal'])
+  expect(opsOf((A) => array.formula('off(abs(A)) + abs(A)', { A }))).toEqual([
+    'abs',
+    'cast',
+    'withDiagonal',
+    'add',
+  ])
+})
