@@ -10,7 +10,6 @@ import { meanRadius } from '#shared/maths/gaussian'
 import { Generator } from '#shared/random/generator'
 import { seedSequence } from '#shared/random/seed-sequence'
 import type { Backend } from '../../backends/backend'
-import { weightsOf } from '../weights'
 import { Design, designDimension } from './design'
 import { batchRows, prepareDesignForward } from './forward'
 import { runPilot, type Pilot } from './pilot'
@@ -33,10 +32,14 @@ export interface Sampler {
   dispose(): Promise<void>
 }
 
-export async function prepareSampler(backend: Backend, mlp: Mlp, method?: TruthMethod): Promise<Sampler> {
+export async function prepareSampler(
+  backend: Backend,
+  mlp: Mlp,
+  weights: readonly Float32Array[],
+  method?: TruthMethod,
+): Promise<Sampler> {
   const startedAt = performance.now()
   const { width, depth } = mlp
-  const weights = await weightsOf(mlp)
   const dimension = designDimension(width)
   const design = new Design(dimension)
   const rows = batchRows(backend)
@@ -88,10 +91,8 @@ export async function prepareSampler(backend: Backend, mlp: Mlp, method?: TruthM
     const first = await firstMatrix(piece)
     const start = piece.firstBasis * dimension
     const pairs = piece.bases * dimension
-    const checked = Math.min(
-      pairs,
-      Math.max(1, Math.round((pairs * pilot.checkedShare) / pairsInBatch)) * pairsInBatch,
-    )
+    const batches = Math.max(1, Math.round((pairs * pilot.checkedShare) / pairsInBatch))
+    const checked = copy ? Math.min(pairs, batches * pairsInBatch) : pairs
     const means = addInto(noTotals(), await exactTotals(first, start, start + checked), 0.5 / checked)
     if (checked < pairs) {
       addInto(means, await copyTotals(start, start + checked), 0.5 / pairs - 0.5 / checked)

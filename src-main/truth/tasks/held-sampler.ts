@@ -6,6 +6,7 @@ import { backendFor } from '../../engine/tasks/backend'
 import type { TaskContext } from '../../engine/tasks/task'
 import { Held } from '../sampling/held'
 import { prepareSampler, type Sampler } from '../sampling/sampler'
+import { weightsOf } from '../weights'
 
 export const samplerSchema = z.object({
   mlp: mlpSchema,
@@ -23,7 +24,7 @@ export async function withSampler<Result>(
   const backend = await backendFor(method === 'int8' && choice === 'auto' ? 'cpu' : choice, context)
   return held.use(
     `${mlpKey(mlp)} ${backend.name} ${method}`,
-    () => prepareSampler(backend, mlp, method),
+    async () => prepareSampler(backend, mlp, await weightsOf(mlp), method),
     work,
   )
 }
