@@ -17,6 +17,8 @@ export interface Command extends Action {
   id: string
   /** Its shortcut also works in a text field. */
   whileTyping?: boolean
+  /** Its shortcut reaches the page as another event, such as `paste`. */
+  native?: boolean
 }
 
 const sources = shallowReactive(new Set<() => Command[]>())
@@ -54,7 +56,8 @@ export function runShortcut(event: KeyboardEvent): void {
   const { target } = event
   const isElsewhere = isTyping(target) || target.closest('[role=dialog], [role=menu]') !== null
   const command = commands.value.find(
-    ({ keys, whileTyping }) => keys && matches(keys, event) && (whileTyping || !isElsewhere),
+    ({ keys, whileTyping, native }) =>
+      keys && !native && matches(keys, event) && (whileTyping || !isElsewhere),
   )
   if (!command) return
   event.preventDefault()

@@ -3,7 +3,14 @@
 import { computed, ref, watch } from 'vue'
 import { formatNumber, parseNumber } from '#shared/format'
 
-const props = defineProps<{ min?: number; max?: number; integer?: boolean; optional?: boolean }>()
+const props = defineProps<{
+  min?: number
+  max?: number
+  integer?: boolean
+  optional?: boolean
+  /** The number is a percentage, so `10%` is 10. */
+  percent?: boolean
+}>()
 /** Undefined is an empty field, which only an optional one commits. */
 const value = defineModel<number | undefined>()
 const emit = defineEmits<{ fault: [message: string | null] }>()
@@ -23,7 +30,7 @@ function faultOf(number: number | null): string | null {
 function commit(): void {
   if (typed.value === null) return
   const isCleared = props.optional && typed.value.trim() === ''
-  const number = parseNumber(typed.value)
+  const number = parseNumber(props.percent ? typed.value.replace('%', '') : typed.value)
   fault.value = isCleared ? null : faultOf(number)
   if (fault.value) return
   value.value = number ?? undefined

@@ -17,6 +17,8 @@ export interface End {
   port: string
 }
 
+export type Side = 'inputs' | 'outputs'
+
 export interface Wire {
   from: End
   to: End
@@ -84,16 +86,42 @@ export function cardsOf(pipeline: Pipeline, declarations: Declarations): Card[] 
   return [...cards, { id: OUTPUT, position, ...size, inputs: [OUTPUT_PORT], outputs: [] }]
 }
 
+/** Where a wire meets a port. */
+export function portPoint(card: Card, side: Side, port: string): Point {
+  const row = card[side].findIndex(({ name }) => name === port)
+  const down = card.id === OUTPUT ? card.height / 2 : CARD.header + CARD.row * (row + 0.5)
+  return { x: card.position.x + (side === 'outputs' ? card.width : 0), y: card.position.y + down }
+}
+
+/** The four points of a wire's Bézier curve. */
+export function wireCurve(from: Point, to: Point): Point[] {
+  const reach = Math.max(32, Math.min(160, Math.abs(to.x - from.x) / 2))
+  return [from, { x: from.x + reach, y: from.y }, { x: to.x - reach, y: to.y }, to]
+}
+
+export function wirePath(from: Point, to: Point): string {
+  const [start, ...rest] = wireCurve(from, to).map(({ x, y }) => `${x} ${y}`)
+  return `M${start}C${rest.join(' ')}`
+}
+
+export function changeBlocks(
+  pipeline: Pipeline,
+  ids: readonly string[],
+  change: (block: PipelineBlock) => PipelineBlock,
+): Pipeline {
+  return {
+    ...pipeline,
+    blocks: pipeline.blocks.map((block) => (ids.includes(block.id) ? change(block) : block)),
+  }
+}
+
 export function moveCards(pipeline: Pipeline, positions: ReadonlyMap<string, Point>): Pipeline {
   const rounded = (id: string): Point | undefined => {
     const position = positions.get(id)
     return position && { x: Math.round(position.x), y: Math.round(position.y) }
   }
   return {
-    ...pipeline,
-    blocks: pipeline.blocks.map((block) =>
-      positions.has(block.id) ? { ...block, position: rounded(block.id) } : block,
-    ),
+    ...changeBlocks(pipeline, [...positions.keys()], (block) => ({ ...block, position: rounded(block.id) })),
     outputPosition: rounded(OUTPUT) ?? pipeline.outputPosition,
   }
 }

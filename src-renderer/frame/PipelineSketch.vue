@@ -3,7 +3,7 @@
 import { computed } from 'vue'
 import type { Pipeline } from '#shared/pipeline/file'
 import { familyColour } from '../components/blocks'
-import { cardsOf, wiresOf } from '../editing/graph'
+import { cardsOf, wirePath, wiresOf } from '../editing/graph'
 import { withPositions } from '../editing/layout'
 import { useCatalogue } from '../stores/catalogue'
 
@@ -22,10 +22,9 @@ const sketch = computed(() => {
     isOutput: index === placed.blocks.length,
   }))
   const byId = new Map(cards.map((card) => [card.id, card]))
-  const curves = wiresOf(placed, declaration).map(({ from, to }) => {
-    const [a, b] = [byId.get(from.block)!, byId.get(to.block)!]
-    return `M${a.x} ${a.y}C${(a.x + b.x) / 2 + 30} ${a.y} ${(a.x + b.x) / 2 - 30} ${b.y} ${b.x} ${b.y}`
-  })
+  const curves = wiresOf(placed, declaration).map(({ from, to }) =>
+    wirePath(byId.get(from.block)!, byId.get(to.block)!),
+  )
   const span = (values: number[], least: number): [number, number] => {
     const size = Math.max(least, Math.max(...values) - Math.min(...values) + 160)
     return [(Math.max(...values) + Math.min(...values) - size) / 2, size]

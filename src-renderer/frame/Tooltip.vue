@@ -1,6 +1,6 @@
-<!-- The one tooltip. Any element gets it with `data-tip`, and may add a shortcut with `data-keys`. -->
+<!-- The one tooltip. Any element gets it with `data-tip`, and may add `data-keys` and `data-tip-side`. -->
 <script setup lang="ts">
-import { flip, offset, shift, useFloating } from '@floating-ui/vue'
+import { flip, offset, shift, useFloating, type Side } from '@floating-ui/vue'
 import { useEventListener, useMutationObserver } from '@vueuse/core'
 import { shallowRef, triggerRef, useTemplateRef } from 'vue'
 import Keys from '../components/Keys.vue'
@@ -10,6 +10,7 @@ const DELAY_MS = 400
 const anchor = shallowRef<HTMLElement | null>(null)
 const { floatingStyles } = useFloating(anchor, useTemplateRef<HTMLElement>('tip'), {
   strategy: 'fixed',
+  placement: () => (anchor.value?.dataset.tipSide as Side | undefined) ?? 'bottom',
   middleware: [offset(6), flip(), shift({ padding: 6 })],
 })
 let timer: number | undefined

@@ -1,9 +1,104 @@
 <script setup lang="ts">
-import { useDocument } from '../../stores/document'
+import { PanelBottom, PanelLeft } from '@lucide/vue'
+import { watch } from 'vue'
+import { useCommands } from '../../commands/registry'
+import Resizer from '../../components/Resizer.vue'
+import { useResult } from '../../stores/result'
+import { useSetting } from '../../stores/settings'
+import Canvas from './canvas/Canvas.vue'
+import { useClipboardCommands } from './clipboard'
+import { useEditCommands } from './commands'
+import Dock from './dock/Dock.vue'
+import { dockTabs, type DockTab } from './dock/tabs'
+import Inspector from './inspector/Inspector.vue'
+import Library from './Library.vue'
 
-const document = useDocument()
+const result = useResult()
+const sizes = useSetting('build.sizes', { library: 208, inspector: 300, dock: 320 })
+const shown = useSetting('build.shown', { library: true, dock: true })
+const tab = useSetting<DockTab>('build.tab', 'result')
+
+function showTab(value: DockTab): void {
+  tab.value = value
+  shown.value.dock = true
+}
+
+useEditCommands()
+useClipboardCommands()
+useCommands(() => [
+  {
+    id: 'toggle-library',
+    title: 'Show or hide the library',
+    icon: PanelLeft,
+    keys: 'L',
+    run: () => (shown.value.library = !shown.value.library),
+  },
+  {
+    id: 'toggle-dock',
+    title: 'Show or hide the results',
+    icon: PanelBottom,
+    keys: 'Mod+J',
+    run: () => (shown.value.dock = !shown.value.dock),
+  },
+  ...dockTabs.map(({ value, label }) => ({
+    id: `show-${value}`,
+    title: `Show: ${label}`,
+    icon: PanelBottom,
+    run: () => showTab(value),
+  })),
+])
+watch(
+  () => result.job?.id,
+  (started) => started && showTab('result'),
+)
 </script>
 
 <template>
-  <p>{{ document.pipeline.note }}</p>
+  <div class="build">
+    <h1 class="visually-hidden">Build</h1>
+    <div class="middle grow">
+      <div class="upper">
+        <template v-if="shown.library">
+          <Library class="library" :style="{ width: `${sizes.library}px` }" />
+          <Resizer v-model="sizes.library" label="Library width" pane="left" :min="160" :max="360" />
+        </template>
+        <Canvas class="grow" />
+      </div>
+      <template v-if="shown.dock">
+        <Resizer v-model="sizes.dock" label="Results height" pane="below" :min="160" :max="1200" />
+        <Dock v-model="tab" class="dock" :style="{ flexBasis: `${sizes.dock}px` }" />
+      </template>
+    </div>
+    <Resizer v-model="sizes.inspector" label="Inspector width" pane="right" :min="260" :max="560" />
+    <Inspector class="inspector" :style="{ width: `${sizes.inspector}px` }" />
+  </div>
 </template>
+
+<style scoped>
+.build,
+.middle,
+.upper {
+  display: flex;
+}
+
+.build {
+  height: 100%;
+}
+
+.middle {
+  flex-direction: column;
+}
+
+.upper {
+  flex: 1 1 360px;
+  min-height: 140px;
+}
+
+.library {
+  max-width: 24vw;
+}
+
+.inspector {
+  max-width: 40vw;
+}
+</style>

@@ -1,0 +1,53 @@
+<!-- The outcome of a paired comparison, in its one sentence. -->
+<script setup lang="ts">
+import { CircleHelp, Equal, TrendingDown, TrendingUp } from '@lucide/vue'
+import type { Pairing } from '#shared/api/experiments'
+
+defineProps<{ pairing: Pick<Pairing, 'outcome' | 'verdict'> }>()
+
+const OUTCOMES = {
+  better: { icon: TrendingDown, tone: 'good' },
+  worse: { icon: TrendingUp, tone: 'danger' },
+  same: { icon: Equal, tone: 'accent' },
+  'too-close': { icon: CircleHelp, tone: 'warning' },
+  unresolved: { icon: CircleHelp, tone: 'warning' },
+}
+</script>
+
+<template>
+  <div class="verdict row">
+    <span
+      class="mark"
+      :style="{
+        color: `var(--${OUTCOMES[pairing.outcome].tone})`,
+        background: `var(--${OUTCOMES[pairing.outcome].tone}-soft)`,
+      }"
+    >
+      <component :is="OUTCOMES[pairing.outcome].icon" :size="18" aria-hidden="true" />
+    </span>
+    <p class="grow" data-testid="verdict" role="status">{{ pairing.verdict }}</p>
+    <slot />
+  </div>
+</template>
+
+<style scoped>
+.verdict {
+  gap: 12px;
+}
+
+.mark {
+  display: grid;
+  flex: none;
+  place-items: center;
+  width: 32px;
+  height: 32px;
+  border-radius: 50%;
+}
+
+p {
+  font-size: 15px;
+  font-weight: 550;
+  letter-spacing: -0.005em;
+  overflow-wrap: anywhere;
+}
+</style>

@@ -1,0 +1,96 @@
+/** Edits to a pipeline's blocks. Each gives a new pipeline and leaves the old one as it was. */
+import type { ParameterValue } from '#shared/blocks/declaration'
+import { UserError } from '#shared/errors'
+import { PIPELINE_FORMAT, pipelineLimits, type Pipeline, type PipelineBlock } from '#shared/pipeline/file'
+import { splitWire } from '#shared/pipeline/wiring'
+import { changeBlocks, type Point } from './graph'
+
+export interface Added {
+  pipeline: Pipeline
+  ids: string[]
+}
+
+function freshId(wanted: string, taken: ReadonlySet<string>): string {
+  const stem =
+    wanted
+      .replace(/[^\w-]/g, '-')
+      .replace(/^[^A-Za-z]+|-\d+$/g, '')
+      .slice(0, 42) || 'block'
+  let id = stem
+  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`
+  return id
+}
+
+function rewire(block: PipelineBlock, sourceFor: (id: string) => string | undefined): PipelineBlock {
+  const inputs = Object.entries(block.inputs).flatMap(([port, wire]) => {
+    const { block: from } = splitWire(wire)
+    const source = sourceFor(from)
+    return source === undefined ? [] : [[port, source + wire.slice(from.length)]]
+  })
+  return { ...block, inputs: Object.fromEntries(inputs) }
+}
+
+/**
+ * Adds placed blocks under fresh ids, with their top left corner at `at`. The wires among them are kept,
+ * and so are those that come from blocks which this pipeline has.
+ */
+export function insertBlocks(pipeline: Pipeline, blocks: readonly PipelineBlock[], at: Point): Added {
+  if (pipeline.blocks.length + blocks.length > pipelineLimits.blocks) {
+    throw new UserError(`A pipeline holds at most ${pipelineLimits.blocks} blocks.`)
+  }
+  const present = new Set(pipeline.blocks.map(({ id }) => id))
+  const taken = new Set(present)
+  const ids = blocks.map(({ id }) => {
+    const fresh = freshId(id, taken)
+    taken.add(fresh)
+    return fresh
+  })
+  const renamed = new Map(blocks.map(({ id }, index) => [id, ids[index]]))
+  const corner = cornerOf(blocks)
+  const added = blocks.map((block, index) => ({
+    ...rewire(block, (from) => renamed.get(from) ?? (present.has(from) ? from : undefined)),
+    id: ids[index],
+    position: {
+      x: Math.round(block.position!.x - corner.x + at.x),
+      y: Math.round(block.position!.y - corner.y + at.y),
+    },
+  }))
+  return { pipeline: { ...pipeline, blocks: [...pipeline.blocks, ...added] }, ids }
+}
+
+export function cornerOf(blocks: readonly PipelineBlock[]): Point {
+  const least = (axis: keyof Point): number => Math.min(...blocks.map(({ position }) => position![axis]))
+  return { x: least('x'), y: least('y') }
+}
+
+export function addBlock(pipeline: Pipeline, type: string, at: Point): Added {
+  return insertBlocks(pipeline, [{ id: type, type, parameters: {}, inputs: {}, position: at }], at)
+}
+
+/** Some blocks as a pipeline of their own, which is what the clipboard holds. */
+export function excerpt({ name, blocks }: Pipeline, ids: readonly string[]): Pipeline {
+  return { format: PIPELINE_FORMAT, name, blocks: blocks.filter(({ id }) => ids.includes(id)), output: '' }
+}
+
+export function removeBlocks(pipeline: Pipeline, ids: readonly string[]): Pipeline {
+  const kept = (id: string): string | undefined => (ids.includes(id) ? undefined : id)
+  return {
+    ...pipeline,
+    blocks: pipeline.blocks.filter(({ id }) => kept(id)).map((block) => rewire(block, kept)),
+    output: kept(splitWire(pipeline.output).block) ? pipeline.output : '',
+  }
+}
+
+/** Bypasses them all, or restores them if all were bypassed. */
+export function toggleBypass(pipeline: Pipeline, ids: readonly string[]): Pipeline {
+  const bypass = pipeline.blocks.some((block) => ids.includes(block.id) && !block.bypass)
+  return changeBlocks(pipeline, ids, (block) => ({ ...block, bypass: bypass || undefined }))
+}
+
+/** Undefined returns it to its default. */
+export function setParameter(pipeline: Pipeline, id: string, name: string, value?: ParameterValue): Pipeline {
+  return changeBlocks(pipeline, [id], (block) => {
+    const { [name]: replaced, ...others } = block.parameters
+    return { ...block, parameters: value === undefined ? others : { ...block.parameters, [name]: value } }
+  })
+}

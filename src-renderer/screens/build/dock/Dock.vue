@@ -1,0 +1,71 @@
+<script setup lang="ts">
+import { Archive, History, LoaderCircle, Zap } from '@lucide/vue'
+import { computed, defineAsyncComponent } from 'vue'
+import { formatCount, formatRatio } from '#shared/format'
+import Badge from '../../../components/Badge.vue'
+import Tabs from '../../../components/Tabs.vue'
+import { useCheck } from '../../../stores/check'
+import { useResult } from '../../../stores/result'
+import ProblemsTab from './ProblemsTab.vue'
+import ResultTab from './ResultTab.vue'
+import { dockTabs, type DockTab } from './tabs'
+
+const CostTab = defineAsyncComponent(() => import('./CostTab.vue'))
+const PythonTab = defineAsyncComponent(() => import('./PythonTab.vue'))
+
+const tab = defineModel<DockTab>()
+const [check, result] = [useCheck(), useResult()]
+
+const tabs = computed(() =>
+  dockTabs.map((each) => ({ ...each, count: each.value === 'problems' ? check.problems.length : 0 })),
+)
+const standing = computed(() => {
+  const mlps = formatCount(result.score?.mlps.length ?? 0, 'MLP')
+  return {
+    none: undefined,
+    running: { tone: 'accent', icon: LoaderCircle, text: `${mlps} so far`, tip: 'The run is under way.' },
+    stored: { tone: undefined, icon: Archive, text: `Run ${result.lastRun?.id}`, tip: 'Kept in Runs.' },
+    live: { tone: 'good', icon: Zap, text: 'Live', tip: 'Rescored as you edit. Run it to keep it.' },
+    'out-of-date': {
+      tone: 'warning',
+      icon: History,
+      text: 'Out of date',
+      tip: 'The pipeline or the MLPs have changed. Run it again.',
+    },
+  }[result.standing] as
+    { tone?: 'accent' | 'good' | 'warning'; icon: typeof Zap; text: string; tip: string } | undefined
+})
+const change = computed(() => {
+  const { score, previous, standing } = result
+  if (!score?.resolved || !previous?.resolved || standing === 'running' || standing === 'out-of-date')
+    return undefined
+  const ratio = score.correctedScore / previous.correctedScore
+  return `${formatRatio(ratio)} ${ratio === 1 ? 'to' : 'than'} run ${previous.id}`
+})
+</script>
+
+<template>
+  <Tabs v-model="tab" label="Results" :tabs="tabs">
+    <template #actions>
+      <span
+        v-if="change"
+        class="truncate small muted"
+        data-tip="On these MLPs and draws alone. Compare tells whether it holds."
+        >{{ change }}</span
+      >
+      <Badge
+        v-if="standing"
+        :tone="standing.tone"
+        :icon="standing.icon"
+        :data-tip="standing.tip"
+        data-testid="standing"
+      >
+        {{ standing.text }}
+      </Badge>
+    </template>
+    <template #result><ResultTab /></template>
+    <template #cost><CostTab /></template>
+    <template #problems><ProblemsTab /></template>
+    <template #python><PythonTab /></template>
+  </Tabs>
+</template>

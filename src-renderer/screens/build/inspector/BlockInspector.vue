@@ -1,0 +1,118 @@
+<script setup lang="ts">
+import { X } from '@lucide/vue'
+import { computed } from 'vue'
+import { formatInteger, formatPercent, formatScientific } from '#shared/format'
+import type { PipelineBlock } from '#shared/pipeline/file'
+import Button from '../../../components/Button.vue'
+import Callout from '../../../components/Callout.vue'
+import CommandButton from '../../../components/CommandButton.vue'
+import FamilyIcon from '../../../components/FamilyIcon.vue'
+import { setParameter } from '../../../editing/edits'
+import { changeBlocks } from '../../../editing/graph'
+import { useCanvas } from '../../../stores/canvas'
+import { useCatalogue } from '../../../stores/catalogue'
+import { useConditions } from '../../../stores/conditions'
+import { useDocument } from '../../../stores/document'
+import BlockHelp from './BlockHelp.vue'
+import InputField from './InputField.vue'
+import ParameterField from './ParameterField.vue'
+import Section from './Section.vue'
+
+const { block } = defineProps<{ block: PipelineBlock }>()
+const [canvas, catalogue, conditions, document] = [
+  useCanvas(),
+  useCatalogue(),
+  useConditions(),
+  useDocument(),
+]
+
+const declaration = computed(() => catalogue.declaration(block.type))
+const inputs = computed(() => canvas.cards.get(block.id)?.inputs ?? [])
+const charge = computed(() => canvas.charges.get(block.id))
+const isDeclared = (name?: string): boolean =>
+  declaration.value?.parameters.some((each) => each.name === name) ?? false
+/** Those of a declared parameter are shown at its field. */
+const problems = computed(() =>
+  canvas.problems.get(block.id)?.filter(({ parameter }) => !isDeclared(parameter)),
+)
+const strays = computed(() => Object.keys(block.parameters).filter((name) => !isDeclared(name)))
+
+function rename({ target }: Event): void {
+  const text = (target as HTMLInputElement).value.trim()
+  const label = text && text !== declaration.value?.title ? text : undefined
+  document.edit(changeBlocks(document.pipeline, [block.id], (named) => ({ ...named, label })))
+}
+</script>
+
+<template>
+  <Section>
+    <div class="row">
+      <FamilyIcon :family="declaration?.family" :size="18" />
+      <input
+        class="input heading"
+        aria-label="Block name"
+        maxlength="200"
+        :placeholder="declaration?.title"
+        :value="catalogue.titleOf(block)"
+        @change="rename"
+      />
+    </div>
+    <p v-if="declaration" class="muted">{{ declaration.help.summary }}</p>
+    <div class="row actions">
+      <span
+        v-if="charge"
+        class="grow truncate small number"
+        :data-tip="`${formatInteger(charge.flops)} FLOPs in ${formatInteger(charge.calls)} calls`"
+      >
+        <strong>{{ formatPercent(charge.effectiveCompute / conditions.round.flopBudget) }}</strong>
+        <span class="muted"> of B, {{ formatScientific(charge.flops) }} FLOPs</span>
+      </span>
+      <span v-else class="grow small muted">{{ block.bypass ? 'Bypassed' : 'Nothing billed' }}</span>
+      <CommandButton id="bypass" small :aria-pressed="block.bypass === true" />
+      <CommandButton id="duplicate" small />
+      <CommandButton id="delete" small />
+    </div>
+    <Callout
+      v-for="{ message, harmless } in problems"
+      :key="message"
+      :tone="harmless ? 'warning' : 'danger'"
+      class="small"
+    >
+      {{ message }}
+      <template v-if="!declaration">It is kept as it is when you save.</template>
+    </Callout>
+  </Section>
+  <Section v-if="declaration?.parameters.length || strays.length" title="Parameters">
+    <ParameterField
+      v-for="parameter in declaration?.parameters"
+      :key="parameter.name"
+      :block="block"
+      :parameter="parameter"
+    />
+    <div v-for="name in strays" :key="name" class="row" :data-field="`parameter:${name}`">
+      <code class="grow truncate">{{ name }} = {{ block.parameters[name] }}</code>
+      <Button
+        variant="ghost"
+        small
+        :icon="X"
+        :label="`Remove ${name}`"
+        @click="document.edit(setParameter(document.pipeline, block.id, name))"
+      />
+    </div>
+  </Section>
+  <Section v-if="inputs.length" title="Inputs">
+    <InputField v-for="port in inputs" :key="port.name" :block="block.id" :port="port" />
+  </Section>
+  <Section v-if="declaration" title="How it works"><BlockHelp :help="declaration.help" /></Section>
+</template>
+
+<style scoped>
+.actions {
+  gap: 2px;
+  margin: -2px -4px -4px 0;
+}
+
+p {
+  margin-top: -6px;
+}
+</style>

@@ -1,0 +1,96 @@
+<!-- With nothing selected: the pipeline's name, and every block's parameters in one list. -->
+<script setup lang="ts">
+import { ChevronRight } from '@lucide/vue'
+import { computed, reactive } from 'vue'
+import FamilyIcon from '../../../components/FamilyIcon.vue'
+import { useCatalogue } from '../../../stores/catalogue'
+import { useDocument } from '../../../stores/document'
+import { useResult } from '../../../stores/result'
+import ParameterField from './ParameterField.vue'
+import Section from './Section.vue'
+
+const OPEN_AT_FIRST = 6
+
+const [catalogue, document, result] = [useCatalogue(), useDocument(), useResult()]
+const toggled = reactive(new Map<string, boolean>())
+
+const groups = computed(() =>
+  document.pipeline.blocks
+    .flatMap((block) => {
+      const declaration = catalogue.declaration(block.type)
+      return declaration?.parameters.length && !block.bypass ? [{ block, declaration }] : []
+    })
+    .map((group, index) => ({ ...group, isOpen: toggled.get(group.block.id) ?? index < OPEN_AT_FIRST })),
+)
+const textOf = ({ target }: Event): string => (target as HTMLInputElement).value.trim()
+</script>
+
+<template>
+  <Section>
+    <input
+      class="input heading"
+      aria-label="Pipeline name"
+      maxlength="200"
+      :value="document.pipeline.name"
+      @change="document.edit({ ...document.pipeline, name: textOf($event) || 'untitled' })"
+    />
+    <textarea
+      class="input quiet muted"
+      aria-label="Note"
+      placeholder="Add a note"
+      maxlength="10000"
+      :value="document.pipeline.note"
+      @change="document.edit({ ...document.pipeline, note: textOf($event) || undefined })"
+    />
+    <input
+      v-model="result.hypothesis"
+      class="input"
+      aria-label="Hypothesis for the next run"
+      placeholder="Hypothesis for the next run"
+      maxlength="10000"
+    />
+  </Section>
+  <Section
+    v-for="{ block, declaration, isOpen } in groups"
+    :key="block.id"
+    v-memo="[block, declaration, isOpen]"
+    class="group"
+    @pointerenter="document.hovered = block.id"
+    @pointerleave="document.hovered = null"
+  >
+    <button class="row" :aria-expanded="isOpen" @click="toggled.set(block.id, !isOpen)">
+      <FamilyIcon :family="declaration.family" />
+      <strong class="grow truncate">{{ catalogue.titleOf(block) }}</strong>
+      <ChevronRight :size="14" class="muted" :class="{ turned: isOpen }" aria-hidden="true" />
+    </button>
+    <template v-if="isOpen">
+      <ParameterField
+        v-for="parameter in declaration.parameters"
+        :key="parameter.name"
+        :block="block"
+        :parameter="parameter"
+        brief
+      />
+    </template>
+  </Section>
+  <Section v-if="!groups.length">
+    <p class="small muted">
+      The parameters of all blocks gather here. Select a block for its inputs and its formula.
+    </p>
+  </Section>
+</template>
+
+<style scoped>
+textarea.input {
+  min-height: 0;
+  margin-block: -10px -2px;
+}
+
+.group {
+  gap: 8px;
+}
+
+.turned {
+  rotate: 90deg;
+}
+</style>
