@@ -11,7 +11,7 @@ import { OnnxGraph } from './onnx'
 import { openSession } from './session'
 import { compileStretch, partition } from './stretch'
 
-const TILE_SIZE: TileSize = { elements: 2 ** 19, rows: 2048 }
+const TILE_SIZE: TileSize = { elements: 2 ** 19, rows: 1024 }
 
 /** Below this many multiplications, the call into onnxruntime costs more than the product. */
 const SMALL_PRODUCT = 50_000

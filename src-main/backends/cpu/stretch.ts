@@ -1,6 +1,8 @@
 /** A stretch is a run of nodes between host operations. Each becomes one onnxruntime session. */
 import { Tensor } from 'onnxruntime-node'
-import { bytesOf, type NodeId } from '#shared/array/program'
+import { bytesOf, type Node, type NodeId } from '#shared/array/program'
+import { UserError } from '#shared/errors'
+import { formatBytes } from '#shared/format'
 import { BAD_INDEX, NumericalError, type Data } from '../backend'
 import { workOf, type Schedule } from '../plan/schedule'
 import type { Step } from '../plan/steps'
@@ -41,12 +43,40 @@ export function partition({ nodes, order }: Schedule): (NodeId | NodeId[])[] {
   return parts
 }
 
+/**
+ * onnxruntime computes a node only when it walks back to it from one that nothing reads, taking the last of
+ * those first. Left alone it would hold every layer's activations at once; idle readers keep it to our order.
+ */
+function keepOrder(order: readonly NodeId[], builder: Builder): void {
+  const { nodes, isPrivate } = builder
+  const isLarge = (id: NodeId): boolean => bytesOf(nodes[id]) >= LARGE_BYTES
+  const large = order.filter((id) => isLarge(id) || nodes[id].inputs.some(isLarge))
+  // Each reader slows the loading, so a node gets none where the next one calls for it or its delay frees as much.
+  const canWait = (id: NodeId): boolean =>
+    isPrivate(id) && isLarge(id) && !nodes[id].inputs.some((input) => isLarge(input) && isPrivate(input))
+  const pinned = large.filter((id, at) => !canWait(id) && !nodes[large[at + 1]]?.inputs.includes(id))
+  for (const id of pinned.reverse()) builder.add('Size', [builder.valueOf(id)])
+}
+
+/** Electron's allocator ends the process, with no exception, when onnxruntime asks for this much. */
+const FATAL_BYTES = 2 ** 30
+
+function refuseHugeArrays(nodes: readonly Node[]): void {
+  const huge = nodes.find((node) => bytesOf(node) >= FATAL_BYTES)
+  if (!huge) return
+  throw new UserError(
+    `Block "${huge.block}" needs one array of ${formatBytes(bytesOf(huge))}, more than the desktop app can hold. ` +
+      'Make it smaller, or run it from the command line.',
+  )
+}
+
 export async function compileStretch(
   { nodes, wanted }: Schedule,
   readers: ReadonlyMap<NodeId, NodeId[]>,
   stretch: readonly NodeId[],
   threads: number,
 ): Promise<Step<Data> & { dispose(): Promise<void> }> {
+  if (process.versions.electron) refuseHugeArrays(stretch.map((id) => nodes[id]))
   const inside = new Set(stretch)
   const leaving = new Set([
     ...wanted.filter((id) => inside.has(id)),
@@ -59,11 +89,8 @@ export async function compileStretch(
     nodes[id].op === 'transpose' ||
     (fusesWithRelu(id, builder) && reluOperand(nodes[readers.get(id)![0]], nodes) === id)
 
-  const pinned: string[] = []
-  for (const id of stretch.filter((id) => !isFusedLater(id))) {
-    const name = builder.valueOf(id)
-    if ([id, ...nodes[id].inputs].some((array) => bytesOf(nodes[array]) >= LARGE_BYTES)) pinned.push(name)
-  }
+  const written = stretch.filter((id) => !isFusedLater(id))
+  for (const id of written) builder.valueOf(id)
   const outputs = new Map<NodeId, string>()
   const declared = new Set<string>()
   for (const id of leaving) {
@@ -72,9 +99,7 @@ export async function compileStretch(
     if (!declared.has(name)) declared.add(builder.graph.output(name, BORDER_TYPES[dtype]))
     outputs.set(id, name)
   }
-  // onnxruntime walks back from the nodes that nothing reads, last first, and left alone it would hold every
-  // layer's activations at once. An idle reader for each large node makes it keep to our order.
-  for (const name of pinned.reverse()) builder.add('Size', [name])
+  keepOrder(written, builder)
 
   const session = await openSession(builder.graph, { threads, optimise: false })
   const { inputs } = builder

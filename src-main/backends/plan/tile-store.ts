@@ -27,6 +27,8 @@ export class TileStore {
   readonly nodes: Node[]
   /** The node that is being rewritten. */
   current!: Node
+  /** Once a tile has waited for a join, all later work waits too. Running ahead would pile up its results. */
+  private stage = 0
   private readonly turns = new Map<NodeId, Turn>()
   private readonly tiles = new Map<NodeId, Tile[]>()
 
@@ -49,7 +51,7 @@ export class TileStore {
   }
 
   keep(id: NodeId, tile = -1): Turn {
-    const turn = { stage: 0, tile }
+    const turn = { stage: this.stage, tile }
     for (const input of this.nodes[id].inputs) {
       const earlier = this.turns.get(input)
       turn.stage = Math.max(turn.stage, earlier?.stage ?? 0)
@@ -71,6 +73,7 @@ export class TileStore {
   }
 
   cut(id: NodeId, pieces: readonly NodeId[]): void {
+    for (const piece of pieces) this.stage = Math.max(this.stage, this.turns.get(piece)?.stage ?? 0)
     let stop = 0
     this.tiles.set(
       id,

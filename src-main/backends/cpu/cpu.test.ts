@@ -1,0 +1,44 @@
+import { expect, onTestFinished, test } from 'vitest'
+import * as np from '#shared/array/index'
+import { resolveRound } from '#shared/contest/rounds'
+import { compile } from '#shared/pipeline/compile'
+import { presetNamed } from '#shared/pipeline/presets/index'
+import { outputOf, programOf } from '#test/backends'
+import { openCpu } from './index'
+import { partition } from './stretch'
+
+test('the result does not depend on the thread count', async () => {
+  const program = compile(presetNamed('champion'), resolveRound({ width: 256, depth: 3, flopBudget: 4e10 }))
+  const results = []
+  for (const threads of [1, 2, 5]) results.push(await outputOf(await openCpu(threads), program))
+  expect(results.slice(1)).toEqual([results[0], results[0]])
+})
+
+test('onnxruntime holds a few large arrays at a time, not every term of a long sum', async () => {
+  const program = programOf(() => {
+    const term = () => np.outer(np.normal([1024]), np.normal([1024]))
+    let total = term()
+    for (let count = 0; count < 100; count++) total = np.add(total, term())
+    return np.sum(total)
+  })
+  const backend = await openCpu(1)
+  const before = process.resourceUsage().maxRSS
+  await outputOf(backend, program)
+  expect((process.resourceUsage().maxRSS - before) / 1024).toBeLessThan(100)
+})
+
+test('independent host operations share one break', () => {
+  const { nodes, output } = programOf(([w]) =>
+    [1, 2, 3].map((shift) => np.cholesky(np.add(w, shift))).reduce((x, y) => np.add(x, y)),
+  )
+  expect(partition({ nodes, order: [...nodes.keys()], wanted: [output] }).filter(Array.isArray)).toHaveLength(
+    2,
+  )
+})
+
+test('in Electron, an array that would end the process is refused', async () => {
+  Object.assign(process.versions, { electron: '41.0.0' })
+  onTestFinished(() => void Reflect.deleteProperty(process.versions, 'electron'))
+  const program = programOf(() => np.diagonal(np.diag(np.normal([2 ** 14]))))
+  await expect(outputOf(await openCpu(1), program)).rejects.toThrow('more than the desktop app can hold')
+})
