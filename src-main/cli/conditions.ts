@@ -4,6 +4,7 @@ import { conditionsSchema, type BackendChoice, type Conditions } from '#shared/a
 import { parseOrExplain } from '#shared/explain'
 import {
   addBackendOption,
+  addQueueOption,
   addSuiteOptions,
   addTruthOptions,
   countArgument,
@@ -26,10 +27,7 @@ export function addConditionOptions(command: Command): Command {
   addTruthOptions(addSuiteOptions(command))
     .option('--repeats <k>', 'average a random estimator over this many draws', countArgument)
     .option('--first-draw <k>', "start at a later draw; draw 0 uses each MLP's own seed", numberArgument)
-  return addBackendOption(command).option(
-    '--queue <url>',
-    'compute on the workers of this Valkey or Redis server',
-  )
+  return addQueueOption(addBackendOption(command))
 }
 
 export function conditionsOf(options: ConditionOptions): Conditions {

@@ -1,0 +1,120 @@
+// Seeded trials that count how often intervals cover and comparisons decide.
+import { layerMse, scoreMlp, type Reference } from '#shared/contest/mlp-score'
+import { pair } from '#shared/contest/pairing'
+import { resolveRound } from '#shared/contest/rounds'
+import { scoreInterval } from '#shared/contest/score-interval'
+import type { MlpScore } from '#shared/contest/score-types'
+import { suiteMlps } from '#shared/contest/seeds'
+import { mean } from '#shared/contest/statistics'
+import { generateWeights } from '#shared/contest/weights'
+import { compile } from '#shared/pipeline/compile'
+import { withParameter } from '#shared/pipeline/overrides'
+import { presetNamed } from '#shared/pipeline/presets/index'
+import { Generator } from '#shared/random/generator'
+import type { Backend } from '../src-main/backends/index'
+import { prepareSampler } from '../src-main/truth/sampling/sampler'
+import { truthOfWave } from './truth'
+
+const bill = { flops: 1, calls: 1, effectiveCompute: 1, multiplier: 0.1 }
+
+function scored(key: number, outcome: (Float32Array | Float64Array)[], truth: Reference): MlpScore {
+  return scoreMlp({ key: String(key), name: '', bill, outcome }, truth)
+}
+
+/**
+ * `banks` holds many independent truths of each MLP. Their mean stands for the exact answer, and their errors,
+ * scaled to `errorOverFloor`, for an estimator's: one fixed error where `repeats` is 0, and fresh ones otherwise.
+ */
+export function coverage(banks: Reference[][], errorOverFloor: number, repeats: number): number {
+  const trials = banks[0].length
+  const width = banks[0][0].groups![0].length
+  const random = Generator.fromSeed(1)
+  const cases = banks.map((bank) => {
+    const exact = Float64Array.from(bank[0].means, (_, at) => mean(bank.map(({ means }) => means[at])))
+    const predictions = bank.map(({ means }) =>
+      exact.map((value, at) => value + Math.sqrt(errorOverFloor) * (means[at] - value)),
+    )
+    const scores = predictions.map(
+      (prediction) => bill.multiplier * layerMse(prediction, exact, width).at(-1)!,
+    )
+    return { bank, predictions, scores, expected: mean(scores) }
+  })
+  let covered = 0
+  for (let trial = 0; trial < trials; trial++) {
+    const picks = Array.from(
+      random.integers(1, trials, Math.max(1, repeats)),
+      (step) => (trial + Number(step)) % trials,
+    )
+    const mlps = cases.map(({ bank, predictions }, key) =>
+      scored(
+        key,
+        picks.map((pick) => predictions[pick]),
+        bank[trial],
+      ),
+    )
+    const score = mean(cases.map(({ scores, expected }) => (repeats === 0 ? scores[picks[0]] : expected)))
+    const [lower, upper] = scoreInterval(mlps, repeats > 0).interval
+    if (lower <= score && score <= upper) covered++
+  }
+  return covered / trials
+}
+
+/** For each MLP at 64×8, plain sampling's scores over many draws: at some number of rows, and at half as many. */
+export interface Draws {
+  full: MlpScore[]
+  half: MlpScore[]
+}
+
+export async function sampleScores(backend: Backend, mlps: number, draws: number): Promise<Draws[]> {
+  const round = resolveRound({ width: 64, depth: 8 })
+  const programs = [128, 64].map((rows) =>
+    compile(withParameter(presetNamed('monte-carlo'), 'points.rows', rows), round),
+  )
+  const prepared = await Promise.all(
+    programs.map((program) => backend.prepare(program, { wanted: [program.output] })),
+  )
+  const all: Draws[] = []
+  let seed = 0
+  for (const mlp of suiteMlps(round, '7', mlps)) {
+    const weights = generateWeights(mlp)
+    const sampler = await prepareSampler(backend, mlp, weights, 'float32')
+    const truth = await truthOfWave(sampler, mlp, { index: 0, bases: 1 })
+    await sampler.dispose()
+    const [full, half]: MlpScore[][] = [[], []]
+    for (const [side, scores] of [full, half].entries())
+      while (scores.length < draws) {
+        const values = await prepared[side].run({ weights, seed: seed++ })
+        scores.push(scored(all.length, [...values.values()], truth))
+      }
+    all.push({ full, half })
+  }
+  return all
+}
+
+export type Rival = 'itself' | 'twice as bad' | 'its expectation'
+
+/** The share of trials that name a winner (the right one, against a worse rival), each on other MLPs and draws. */
+export function verdictRate(all: Draws[], rival: Rival, mlpCount: number, trials: number): number {
+  const random = Generator.fromSeed(2)
+  const expectation = (scores: MlpScore[]): MlpScore => ({
+    ...scores[0],
+    layerMse: [mean(scores.map(({ drawMse }) => drawMse[0]))],
+  })
+  let named = 0
+  for (let trial = 0; trial < trials; trial++) {
+    const sides = Array.from(random.permutation(all.length).slice(0, mlpCount), (index) => {
+      const { full, half } = all[Number(index)]
+      const [first, second] = Array.from(random.permutation(full.length), Number)
+      return [
+        full[first],
+        rival === 'itself' ? full[second] : rival === 'twice as bad' ? half[second] : expectation(full),
+      ]
+    })
+    const { outcome } = pair(
+      { name: 'a', score: { mlps: sides.map(([mlp]) => mlp), random: true } },
+      { name: 'b', score: { mlps: sides.map(([, mlp]) => mlp), random: rival !== 'its expectation' } },
+    )!
+    if (outcome === 'worse' || (outcome === 'better' && rival !== 'twice as bad')) named++
+  }
+  return named / trials
+}

@@ -1,0 +1,53 @@
+// An engine on a home of its own, for the tests of one file.
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll } from 'vitest'
+import { hasEnded, type Job, type JobKind, type JobOf, type JobResults } from '#shared/api/jobs'
+import { createEngine, type Engine } from '../src-main/engine/engine'
+import { forkWorker, type WorkerProcess } from '../src-main/engine/pool/launch'
+import type { TaskMessage } from '../src-main/engine/pool/messages'
+
+export interface TestEngine extends Engine {
+  home: string
+  /** Every task sent so far, with the worker that got it. */
+  sent: (TaskMessage & { worker: WorkerProcess })[]
+  /** The job, once it has ended or meets `condition`. */
+  until(job: { id: number }, condition?: (job: Job) => boolean): Promise<Job>
+  /** The job's result. Rejects if it fails. */
+  finish<Kind extends JobKind>(started: Promise<JobOf<Kind>>): Promise<JobResults[Kind]>
+}
+
+export function testEngine(): TestEngine {
+  const home = mkdtempSync(join(tmpdir(), 'whetstone-test-'))
+  const sent: TestEngine['sent'] = []
+  const launchWorker = (): WorkerProcess => {
+    const worker = forkWorker()
+    const send = (message: unknown): void => {
+      sent.push({ ...(message as TaskMessage), worker })
+      worker.send(message)
+    }
+    return { ...worker, send }
+  }
+  const engine = createEngine({ home, launchWorker, cores: 2 })
+  afterAll(() => {
+    engine.close()
+    rmSync(home, { recursive: true, force: true })
+  })
+
+  const until: TestEngine['until'] = ({ id }, condition = hasEnded) =>
+    new Promise((resolve) => {
+      const consider = (job: Job): void =>
+        void (job.id === id && (hasEnded(job) || condition(job)) && resolve(job))
+      engine.subscribe((event) => event.type === 'job' && consider(event.job))
+      void engine.call('listJobs', {}).then((jobs) => jobs.forEach(consider))
+    })
+
+  async function finish<Kind extends JobKind>(started: Promise<JobOf<Kind>>): Promise<JobResults[Kind]> {
+    const { state, error, result } = await until(await started)
+    if (state !== 'done') throw new Error(error ?? state)
+    return result as JobResults[Kind]
+  }
+
+  return { ...engine, home, sent, until, finish }
+}
