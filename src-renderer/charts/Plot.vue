@@ -50,15 +50,20 @@ watch(
 const layer = computed(() => figure.layers && focus.layerWithin(figure.layers.depth))
 const cursor = computed(() => {
   if (!figure.layers) return null
-  const { axis, depth } = figure.layers
-  const { left, top, width, height } = box.value
-  const step = (axis === 'x' ? width : height) / depth
-  const offset = step * (layer.value! - 1)
-  const sides =
-    axis === 'x'
-      ? { left: left + offset, top, width: step, height }
-      : { left, top: top + offset, width, height: step }
-  return Object.fromEntries(Object.entries(sides).map(([side, pixels]) => [side, `${pixels}px`]))
+  const [from, to] = [layer.value! - 0.5, layer.value! + 0.5]
+  const { x, y } = figure
+  const corners: Point[] =
+    figure.layers.axis === 'x'
+      ? [
+          [from, y.max],
+          [to, y.min],
+        ]
+      : [
+          [x.min, from],
+          [x.max, to],
+        ]
+  const [[left, top], [right, bottom]] = corners.map((corner) => toPixel(figure, box.value, corner))
+  return { left: `${left}px`, top: `${top}px`, width: `${right - left}px`, height: `${bottom - top}px` }
 })
 
 const slider = computed(() =>

@@ -14,6 +14,7 @@ const TONES: Record<Notice['kind'], Tone> = {
   fitted: 'warning',
   'one-draw': 'accent',
   report: 'accent',
+  dataset: 'accent',
   'truth-reused': 'good',
 }
 

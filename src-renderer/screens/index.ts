@@ -1,4 +1,4 @@
-import { Workflow } from '@lucide/vue'
+import { FlaskConical, GitCompareArrows, Microscope, NotebookPen, ScanSearch, Workflow } from '@lucide/vue'
 import { defineAsyncComponent, type Component } from 'vue'
 import BuildScreen from './build/BuildScreen.vue'
 
@@ -13,8 +13,19 @@ export const lazy = defineAsyncComponent
 /** In the order of the rail. A screen stays alive while another is shown. */
 export const screens = {
   build: { title: 'Build', icon: Workflow, view: BuildScreen },
-  // inspect, network, runs, compare, experiments, data, export:
-  // runs: { title: 'Runs', icon: List, view: lazy(() => import('./runs/RunsScreen.vue')) },
+  inspect: { title: 'Inspect', icon: ScanSearch, view: lazy(() => import('./inspect/InspectScreen.vue')) },
+  network: { title: 'Network', icon: Microscope, view: lazy(() => import('./network/NetworkScreen.vue')) },
+  runs: { title: 'Runs', icon: NotebookPen, view: lazy(() => import('./runs/RunsScreen.vue')) },
+  compare: {
+    title: 'Compare',
+    icon: GitCompareArrows,
+    view: lazy(() => import('./compare/CompareScreen.vue')),
+  },
+  experiments: {
+    title: 'Experiments',
+    icon: FlaskConical,
+    view: lazy(() => import('./experiments/ExperimentsScreen.vue')),
+  },
 } satisfies Record<string, Screen>
 
 export type ScreenId = keyof typeof screens

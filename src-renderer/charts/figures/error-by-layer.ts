@@ -1,11 +1,12 @@
 import type { Run } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
-import { formatCount, formatInterval, formatScientific } from '#shared/format'
+import { mean } from '#shared/contest/statistics'
+import { formatCount, formatScientific } from '#shared/format'
 import type { Figure, Mark, Style } from '../figure'
-import { nearestPlace } from '../layout'
 import { runStyle } from '../palette'
-import { countScale, logScale, range } from '../scales'
-import { average, band, byLayer, logLine, noiseZone, note, quantile, runLabel, verticalRule } from './parts'
+import { logScale, range } from '../scales'
+import { layerParts } from './by-layer'
+import { band, byLayer, logLine, noiseZone, note, quantile, runLabel, verticalRule } from './parts'
 
 interface Curve {
   values: readonly (number | null)[]
@@ -20,10 +21,23 @@ interface Spread {
 
 /** Errors under this share of the truth's noise are mostly that noise, and would only stretch the axis. */
 const FAINTEST_SHARE_OF_FLOOR = 0.1
+const FLOOR_NAME = "Truth's noise floor"
 
 function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): Figure {
   const depth = floor.length
-  const x = countScale('Layer', depth)
+  const parts = layerParts(
+    [
+      ...curves.toReversed().map(({ values, style }) => ({ name: style.legend, values, ink: style.ink })),
+      ...(spread
+        ? [
+            { name: '10th percentile of MLPs', values: spread.low },
+            { name: '90th percentile of MLPs', values: spread.high },
+          ]
+        : []),
+      { name: FLOOR_NAME, values: floor },
+    ],
+    formatScientific,
+  )
   const isResolved = (value: number, layer: number): boolean => value > floor[layer] * FAINTEST_SHARE_OF_FLOOR
   const shown = ({ values }: Curve): (number | null)[] =>
     values.map((value, layer) =>
@@ -35,7 +49,7 @@ function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): F
     ...(spread?.high ?? []),
   ])
   const marks: Mark[] = [
-    ...noiseZone(byLayer(floor), x, y, "Truth's noise floor"),
+    ...noiseZone(byLayer(floor), parts.x, y, FLOOR_NAME),
     verticalRule(depth, y, { dash: 'dotted' }),
     note([depth, y.max], 'scored', 'bottom-left'),
     ...(spread ? [band(byLayer(spread.low), byLayer(spread.high), spread.style)] : []),
@@ -45,39 +59,9 @@ function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): F
     title: 'Error by layer',
     caption:
       "The mean squared error of each layer's means, with the truth's own noise taken out. Only the last layer is scored.",
-    x,
+    ...parts,
     y,
     marks,
-    layers: { axis: 'x', depth },
-    tipAt: ([at]) => {
-      const layer = nearestPlace(at, depth) - 1
-      const rows = curves
-        .toReversed()
-        .map(({ values, style }) => ({
-          label: style.legend,
-          value: formatScientific(values[layer]),
-          ink: style.ink,
-        }))
-      const across = spread
-        ? [{ label: spread.style.legend, value: formatInterval([spread.low[layer], spread.high[layer]]) }]
-        : []
-      const noise = { label: "Truth's noise floor", value: formatScientific(floor[layer]) }
-      return { title: `Layer ${layer + 1}`, rows: [...rows, ...across, noise] }
-    },
-    table: () => ({
-      columns: [
-        'Layer',
-        ...curves.map(({ style }) => style.legend),
-        'Noise floor',
-        ...(spread ? ['10% of MLPs', '90% of MLPs'] : []),
-      ],
-      rows: range(depth).map((layer) => [
-        layer + 1,
-        ...curves.map(({ values }) => values[layer]),
-        floor[layer],
-        ...(spread ? [spread.low[layer], spread.high[layer]] : []),
-      ]),
-    }),
   }
 }
 
@@ -108,7 +92,7 @@ export function errorByLayer({ score, run, previous, block }: ErrorByLayer): Fig
     })
   }
   if (block) {
-    const values = floor.map((_, layer) => average(block.layerMse.map((layers) => layers[layer] ?? NaN)))
+    const values = floor.map((_, layer) => mean(block.layerMse.map((layers) => layers[layer] ?? NaN)))
     curves.push({ values, style: { ink: 'text', dash: 'dotted', legend: `${block.name} alone` } })
   }
   curves.push({

@@ -1,10 +1,11 @@
 /** One MLP's errors, neuron by neuron. */
 import type { NeuronErrors } from '#shared/api/runs'
+import { dot, mean } from '#shared/contest/statistics'
 import { formatNumber, formatPercent, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point, Tip } from '../figure'
 import { clamp, nearestPlace } from '../layout'
 import { countScale, exponentTick, linearScale, range } from '../scales'
-import { average, horizontalRule, quantile, total } from './parts'
+import { horizontalRule, quantile } from './parts'
 
 /** Colours on each side of zero. */
 const LEVELS = 8
@@ -31,7 +32,7 @@ export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: Heatma
     sorted ? range(width).sort((a, b) => means[a] - means[b]) : range(width),
   )
   const values = errors.map((row) => {
-    const unit = row && perLayer ? Math.sqrt(average(row.map((error) => error ** 2))) || 1 : 1
+    const unit = row && perLayer ? Math.sqrt(mean(row.map((error) => error ** 2))) || 1 : 1
     return row?.map((error) => error / unit) ?? []
   })
   // A few outliers would otherwise wash out the rest.
@@ -83,8 +84,8 @@ export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: Heatma
 /** The factor on a prediction that leaves the least squared error, and the share of it that goes. */
 export function bestScale(truth: number[], errors: number[]): { scale: number; removed: number } {
   const predictions = truth.map((mean, neuron) => mean + errors[neuron])
-  const overlap = total(predictions.map((prediction, neuron) => prediction * errors[neuron]))
-  const [power, error] = [predictions, errors].map((values) => total(values.map((value) => value ** 2)))
+  const overlap = dot(predictions, errors)
+  const [power, error] = [dot(predictions, predictions), dot(errors, errors)]
   return power && error
     ? { scale: 1 - overlap / power, removed: overlap ** 2 / (power * error) }
     : { scale: 1, removed: 0 }

@@ -5,9 +5,6 @@ import { formatInterval, formatPercent, formatScientific } from '#shared/format'
 import type { Label, Mark, Point, Style, Tip } from '../figure'
 import type { Scale } from '../scales'
 
-export const total = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0)
-export const average = (values: readonly number[]): number => total(values) / values.length
-
 /** With linear interpolation, as numpy's. */
 export function quantile(values: readonly number[], share: number): number {
   const sorted = Float64Array.from(values).sort()

@@ -1,0 +1,146 @@
+import type { Fit, Sweep, SweepPoint, SweepValue } from '#shared/api/experiments'
+import { formatNumber, formatScientific } from '#shared/format'
+import type { Figure, Mark, Point } from '../figure'
+import { seriesStyle } from '../palette'
+import { fixedScale, logScale, nameScale, type Scale } from '../scales'
+import type { Curve } from './frontier'
+import { band, logLine, scoreRows } from './parts'
+
+/** Beyond this many, curves lose their legend and their bands. */
+const MOST_NAMED = 8
+
+type Scored = SweepPoint & { score: object }
+
+export const axisNames = ({ request }: Sweep): string[] =>
+  request.axes.map(({ block, parameter }) => `${block}.${parameter}`)
+
+export const formatValue = (value: SweepValue): string =>
+  typeof value === 'number' ? formatNumber(value) : String(value)
+
+/** The scored points in order along `axis`: one group for each setting of the other axes. */
+function groupsAlong(sweep: Sweep, axis: number): Map<string, Scored[]> {
+  const names = axisNames(sweep)
+  const groups = new Map<string, Scored[]>()
+  const scored = sweep.points.filter((point): point is Scored => point.score !== null)
+  for (const point of scored.sort((a, b) => Number(a.values[axis]) - Number(b.values[axis]) || 0)) {
+    const others = point.values.flatMap((value, index) =>
+      index === axis ? [] : `${names[index]} = ${formatValue(value)}`,
+    )
+    const name = others.join(', ') || sweep.request.pipeline.name
+    groups.set(name, [...(groups.get(name) ?? []), point])
+  }
+  return groups
+}
+
+export function sweepCurves(sweep: Sweep, axis: number): Curve[] {
+  const axisName = axisNames(sweep)[axis]
+  return [...groupsAlong(sweep, axis)].map(([name, points]) => ({
+    name,
+    points: points.map(({ values, score }) => ({
+      name: `${axisName} = ${formatValue(values[axis])}`,
+      score,
+    })),
+  }))
+}
+
+/** Log where the values are spaced geometrically, and names where they are not numbers. */
+function valueScale(title: string, values: SweepValue[]): Scale & { place: (value: SweepValue) => number } {
+  if (values.length < 2 || !values.every((value) => typeof value === 'number')) {
+    return { ...nameScale(values.map(formatValue), title), place: (value) => values.indexOf(value) }
+  }
+  const sorted = values.toSorted((a, b) => a - b)
+  const [low, middle, high] = [sorted[0], sorted[(sorted.length - 1) >> 1], sorted.at(-1)!]
+  const margin = (high - low) / 40 || 1
+  const isLog = low > 0 && high / low >= 8 && sorted.length > 2 && middle < (low + high) / 3.5
+  return {
+    ...(isLog ? logScale(title, values, formatNumber) : fixedScale(title, low - margin, high + margin)),
+    place: Number,
+  }
+}
+
+export function sweepFigure(sweep: Sweep, axis: number): Figure {
+  const names = axisNames(sweep)
+  const groups = [...groupsAlong(sweep, axis)]
+  const scored = groups.flatMap(([, points]) => points)
+  const { place, ...x } = valueScale(names[axis], sweep.request.axes[axis].values)
+  const y = logScale(
+    'Score',
+    scored.flatMap(({ score }) => [
+      score.correctedScore,
+      score.interval[1],
+      Math.max(score.interval[0], score.correctedScore / 3),
+    ]),
+  )
+  const placeOf = ({ values, score }: Scored): Point => [
+    place(values[axis]),
+    Math.max(y.min, score.correctedScore),
+  ]
+  const isFew = groups.length <= MOST_NAMED
+  const marks = groups.flatMap(([name, points], index): Mark[] => {
+    const style = seriesStyle(index)
+    const along = (read: (point: Scored) => number): Point[] =>
+      points.map((point) => [place(point.values[axis]), read(point)])
+    const [lower, upper] = [0, 1].map((end) => along(({ score }) => score.interval[end]))
+    return [
+      ...(isFew ? [band(lower, upper, { ink: style.ink, legend: index ? undefined : '95% interval' })] : []),
+      ...logLine(
+        along(({ score }) => score.correctedScore),
+        y,
+        { ...style, legend: isFew ? name : undefined },
+      ),
+    ]
+  })
+  const settingOf = ({ values }: SweepPoint): string =>
+    values.map((value, index) => `${names[index]} = ${formatValue(value)}`).join(', ')
+  const best = scored.find((point) => point === sweep.points[sweep.best ?? -1])
+  if (best)
+    marks.push({
+      kind: 'dots',
+      points: [placeOf(best)],
+      ink: 'text',
+      glyph: 'star',
+      size: 14,
+      legend: 'Best',
+    })
+  return {
+    title: `Score against ${names[axis]}`,
+    caption: best
+      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}. It was chosen on these MLPs, so check it on fresh ones.`
+      : 'Every point is scored on the same MLPs and draws.',
+    x,
+    y,
+    marks,
+    targets: scored.map((point) => ({
+      at: placeOf(point),
+      tip: { title: settingOf(point), rows: scoreRows(point.score) },
+    })),
+    table: () => ({
+      columns: [...names, 'Score', 'Interval from', 'Interval to', 'MSE', 'C/B', 'Problem'],
+      rows: sweep.points.map(({ values, score, problem }) => [
+        ...values,
+        ...(score
+          ? [score.correctedScore, ...score.interval, score.correctedMse, score.utilization]
+          : Array<null>(5).fill(null)),
+        problem,
+      ]),
+    }),
+  }
+}
+
+export function fitHistory({ history }: Fit): Figure {
+  const points = history.map((score, step): Point => [step, score])
+  const x = fixedScale('Step', -0.2, Math.max(1, history.length - 1) + 0.2)
+  const y = logScale('Training score', history)
+  return {
+    title: 'Training score by step',
+    caption: 'On the training MLPs, so it flatters the result.',
+    x: { ...x, ticks: x.ticks.filter(({ value }) => Number.isInteger(value)) },
+    y,
+    marks: logLine(points, y, seriesStyle(0)),
+    targets: points.map((at) => ({
+      at,
+      tip: { title: `Step ${at[0]}`, rows: [{ label: 'Training score', value: formatScientific(at[1]) }] },
+    })),
+    table: () => ({ columns: ['Step', 'Training score'], rows: points.map((point) => [...point]) }),
+  }
+}

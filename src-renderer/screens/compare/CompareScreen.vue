@@ -1,0 +1,165 @@
+<script setup lang="ts">
+import { FileText, GitCompareArrows } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import { experimentLimits } from '#shared/api/experiments'
+import { api } from '../../bridge'
+import ChartCard from '../../charts/ChartCard.vue'
+import { errorOverlay } from '../../charts/figures/error-by-layer'
+import { frontier } from '../../charts/figures/frontier'
+import { runLabel } from '../../charts/figures/parts'
+import { pairedRatios } from '../../charts/figures/ratios'
+import Button from '../../components/Button.vue'
+import Callout from '../../components/Callout.vue'
+import EmptyState from '../../components/EmptyState.vue'
+import Screen from '../../components/Screen.vue'
+import Select from '../../components/Select.vue'
+import Verdict from '../../components/Verdict.vue'
+import { useAnswer } from '../../stores/answer'
+import { useJobs } from '../../stores/jobs'
+import { navigate } from '../../stores/navigation'
+import { useRuns } from '../../stores/runs'
+import { saveReport } from '../runs/save'
+import ComparedRuns from './ComparedRuns.vue'
+import DecideButton from './DecideButton.vue'
+import Decision from './Decision.vue'
+import Differences from './Differences.vue'
+import KillTests from './KillTests.vue'
+
+const MOST_LISTED = 200
+
+const [runs, jobs] = [useRuns(), useJobs()]
+const ids = computed(() => runs.compared.map(({ id }) => id))
+
+const { answer: shown, error } = useAnswer(
+  // A renamed run changes the verdict's words.
+  () => (runs.compared.length > 1 ? runs.compared.map(({ id, name }) => ({ id, name })) : null),
+  async (asked) => {
+    const [comparison, full] = await Promise.all([
+      api.compare({ runIds: asked.map(({ id }) => id) }),
+      Promise.all(asked.map(({ id }) => api.getRun({ id }))),
+    ])
+    return {
+      ...comparison,
+      runs: full,
+      leader: comparison.pairings.find(({ verdict }) => verdict === comparison.verdict)!,
+    }
+  },
+)
+
+const figures = computed(() => {
+  if (!shown.value) return null
+  const { runs: full, pairings } = shown.value
+  return {
+    ratios: pairedRatios(
+      full[0],
+      pairings.map((pairing, index) => ({ run: full[index + 1], pairing })),
+    ),
+    layers: errorOverlay(full),
+    frontier: frontier({ roundLabel: full[0].roundLabel, runs: full }),
+  }
+})
+
+const addable = computed(() => {
+  const round = runs.compared.at(0)?.roundLabel
+  const others = runs.all.filter(
+    ({ id, roundLabel }) => !ids.value.includes(id) && roundLabel === (round ?? roundLabel),
+  )
+  return [
+    { value: 0, label: 'Add a run…', disabled: true },
+    ...others.slice(0, MOST_LISTED).map((run) => ({ value: run.id, label: runLabel(run) })),
+  ]
+})
+
+/** The newest run, and the last one before it on the same MLPs. */
+const latestPair = computed(() => {
+  const [last, ...earlier] = runs.all
+  const before = earlier.find(
+    ({ roundLabel, suiteLabel }) => roundLabel === last.roundLabel && suiteLabel === last.suiteLabel,
+  )
+  return before && [before.id, last.id]
+})
+
+const closedJobId = ref<number>()
+const decision = computed(() =>
+  jobs.latest('decide')?.id === closedJobId.value ? undefined : jobs.latest('decide'),
+)
+</script>
+
+<template>
+  <Screen title="Compare" :subtitle="runs.compared.at(0)?.roundLabel">
+    <template #actions>
+      <Select
+        :key="ids.join()"
+        class="add"
+        aria-label="Add a run"
+        :model-value="0"
+        :options="addable"
+        :disabled="addable.length === 1 || ids.length >= experimentLimits.comparedRuns"
+        @update:model-value="runs.compare([...ids, $event!])"
+      />
+      <template v-if="shown">
+        <DecideButton :runs="shown.runs" :leader-id="shown.leader.runId" @started="closedJobId = undefined" />
+        <Button :icon="FileText" @click="saveReport(runs.compared, ids[0])">Report</Button>
+      </template>
+    </template>
+    <div class="stack page">
+      <Verdict v-if="shown" :pairing="shown.leader" />
+      <Callout v-if="error" tone="warning" role="alert">{{ error }}</Callout>
+      <ComparedRuns v-if="ids.length" />
+      <Decision v-if="decision" :job="decision" @close="closedJobId = decision.id" />
+      <div v-if="shown && figures" class="grid" :class="{ many: shown.runs.length > 3 }">
+        <Differences class="settings" :settings="shown.settings" :runs="shown.runs" />
+        <ChartCard class="ratios" :figure="figures.ratios" @open-run="runs.show" />
+        <ChartCard class="tall" :figure="figures.layers" />
+        <ChartCard class="tall frontier" :figure="figures.frontier" @open-run="runs.show" />
+        <KillTests class="wide" :tests="shown.killTests" :runs="shown.runs" />
+      </div>
+      <EmptyState
+        v-else-if="ids.length < 2 && runs.isLoaded"
+        class="grow"
+        :icon="GitCompareArrows"
+        :title="ids.length ? 'Add a second run' : 'Is it really better?'"
+      >
+        Two to six runs are set side by side and paired by MLP, so that you learn whether a gap is more than
+        noise.
+        <template #actions>
+          <Button v-if="latestPair" variant="primary" @click="runs.compare(latestPair)"
+            >Compare the last two runs</Button
+          >
+          <Button @click="navigate('runs')">Go to the runs</Button>
+        </template>
+      </EmptyState>
+    </div>
+  </Screen>
+</template>
+
+<style scoped>
+.add {
+  width: 180px;
+}
+
+.page {
+  min-height: 100%;
+}
+
+.grid {
+  display: grid;
+  grid-template-columns: repeat(2, minmax(0, 1fr));
+  gap: 12px;
+}
+
+.ratios {
+  min-height: 240px;
+}
+
+.tall,
+.many .ratios {
+  min-height: 380px;
+}
+
+.wide,
+.many .settings,
+.many .frontier {
+  grid-column: span 2;
+}
+</style>

@@ -1,0 +1,6 @@
+import type { KillTest } from '#shared/api/experiments'
+
+export const killCriteria: Record<KillTest['criterion'], string> = {
+  'worst-decile': 'Worst decile on fresh seeds 2× worse',
+  rival: 'A rival ahead by more than truth noise',
+}

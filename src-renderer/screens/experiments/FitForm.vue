@@ -1,0 +1,84 @@
+<script setup lang="ts">
+import { Play } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import { formatNumber } from '#shared/format'
+import { api } from '../../bridge'
+import Button from '../../components/Button.vue'
+import Field from '../../components/Field.vue'
+import NumberInput from '../../components/NumberInput.vue'
+import Select from '../../components/Select.vue'
+import { useCatalogue } from '../../stores/catalogue'
+import { useCheck } from '../../stores/check'
+import { useResult } from '../../stores/result'
+import { useSetting } from '../../stores/settings'
+import { isNumeric, type Tunable } from './parameters'
+
+const { tunables } = defineProps<{ tunables: Tunable[] }>()
+const [result, check, catalogue] = [useResult(), useCheck(), useCatalogue()]
+const limits = useSetting('fit.limits', { percent: 100, steps: 20 })
+/** The name of a preset, or empty for the ground truth. */
+const target = ref('')
+/** What the user has ticked or unticked. Until then, every real number is fitted. */
+const ticked = ref<Record<string, boolean>>({})
+
+const numbers = computed(() =>
+  tunables
+    .filter(isNumeric)
+    .map((tunable) => ({
+      ...tunable,
+      isOn: ticked.value[tunable.path] ?? tunable.declaration.kind === 'number',
+    })),
+)
+const chosen = computed(() => numbers.value.filter(({ isOn }) => isOn))
+const presets = computed(() => catalogue.contents.presets.map(({ pipeline }) => pipeline))
+const targets = computed(() => [
+  { value: '', label: 'The ground truth' },
+  ...presets.value.map(({ name }) => ({ value: name, label: `The prediction of ${name}` })),
+])
+const blocked = computed(() => check.blocked ?? (chosen.value.length ? null : 'Tick the parameters to fit.'))
+
+async function start(): Promise<void> {
+  if (blocked.value) return
+  await api.startFit({
+    ...result.request,
+    parameters: chosen.value.map(({ block, parameter }) => ({ block, parameter })),
+    maxUtilization: limits.value.percent / 100,
+    maxSteps: limits.value.steps,
+    target: presets.value.find(({ name }) => name === target.value),
+  })
+}
+</script>
+
+<template>
+  <form class="stack" @submit.prevent="start">
+    <div role="group" aria-label="Parameters to fit">
+      <label v-for="{ path, title, value, isOn } in numbers" :key="path" class="row">
+        <input type="checkbox" :checked="isOn" @change="ticked[path] = !isOn" />
+        <span class="grow">{{ title }}</span>
+        <span class="number small muted">{{ formatNumber(Number(value)) }}</span>
+      </label>
+    </div>
+    <div class="row">
+      <Field class="grow" label="Most C/B, in %"
+        ><NumberInput v-model="limits.percent" :min="0.001" :max="100"
+      /></Field>
+      <Field class="grow" label="Most steps"
+        ><NumberInput v-model="limits.steps" integer :min="1" :max="1000"
+      /></Field>
+    </div>
+    <Field label="Fit to" hint="It trains on the MLPs above, and reports on fresh ones."
+      ><Select v-model="target" :options="targets"
+    /></Field>
+    <Button type="submit" variant="primary" :icon="Play" :blocked="blocked">Fit</Button>
+  </form>
+</template>
+
+<style scoped>
+label {
+  min-height: 26px;
+}
+
+input[type='checkbox'] {
+  margin: 0;
+}
+</style>

@@ -1,0 +1,77 @@
+<script setup lang="ts">
+import { Check } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import type { Sweep } from '#shared/api/experiments'
+import { formatCount } from '#shared/format'
+import ChartCard from '../../charts/ChartCard.vue'
+import { frontier } from '../../charts/figures/frontier'
+import { axisNames, sweepCurves, sweepFigure } from '../../charts/figures/sweep'
+import Button from '../../components/Button.vue'
+import Callout from '../../components/Callout.vue'
+import Select from '../../components/Select.vue'
+import { useRuns } from '../../stores/runs'
+import { applyToDocument } from './apply'
+
+const { sweep } = defineProps<{ sweep: Sweep }>()
+const runs = useRuns()
+const chosenAxis = ref(0)
+const axes = computed(() => axisNames(sweep).map((label, value) => ({ value, label: `Along ${label}` })))
+const axis = computed(() => (chosenAxis.value < axes.value.length ? chosenAxis.value : 0))
+
+const curve = computed(() => sweepFigure(sweep, axis.value))
+const onFrontier = computed(() =>
+  frontier({
+    roundLabel: sweep.roundLabel,
+    runs: [],
+    others: runs.all,
+    curves: sweepCurves(sweep, axis.value),
+  }),
+)
+const problems = computed(() => sweep.points.flatMap(({ problem }) => problem ?? []))
+const failures = computed(() => sweep.points.filter(({ score }) => score?.failedMlps).length)
+const cautions = computed(() =>
+  sweep.notices.filter(({ kind }) => kind === 'fitted' || kind === 'unresolved'),
+)
+
+function applyBest(): void {
+  const { values } = sweep.points[sweep.best!]
+  applyToDocument(
+    sweep.request.pipeline,
+    sweep.request.axes.map(({ block, parameter }, at) => ({ block, parameter, value: values[at] })),
+  )
+}
+</script>
+
+<template>
+  <Callout v-if="problems.length" tone="warning"
+    >{{ formatCount(problems.length, 'point') }} could not be scored. {{ problems[0] }}</Callout
+  >
+  <Callout v-if="failures" tone="warning"
+    >At {{ formatCount(failures, 'point') }} the pipeline fails or is over budget, and is scored as if it
+    predicted zeros.</Callout
+  >
+  <Callout v-for="{ kind, message } in cautions" :key="kind" tone="warning">{{ message }}</Callout>
+  <ChartCard class="card" :figure="curve">
+    <template #actions>
+      <Select
+        v-if="axes.length > 1"
+        v-model="chosenAxis"
+        class="axis"
+        aria-label="Horizontal axis"
+        :options="axes"
+      />
+      <Button v-if="sweep.best !== null" small :icon="Check" @click="applyBest">Apply the best</Button>
+    </template>
+  </ChartCard>
+  <ChartCard class="card" :figure="onFrontier" @open-run="runs.show" />
+</template>
+
+<style scoped>
+.card {
+  flex: 1 0 320px;
+}
+
+.axis {
+  width: 200px;
+}
+</style>

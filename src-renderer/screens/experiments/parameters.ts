@@ -1,0 +1,76 @@
+/** The parameters that an experiment can turn, and how its result goes back into a pipeline. */
+import type { ParameterRef } from '#shared/api/method'
+import type { ParameterDeclaration, ParameterValue } from '#shared/blocks/declaration'
+import { formatNumber } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
+import { withParameter } from '#shared/pipeline/overrides'
+import { Wiring, type Declarations } from '#shared/pipeline/wiring'
+
+export interface Tunable extends ParameterRef {
+  /** `block.parameter` */
+  path: string
+  title: string
+  declaration: ParameterDeclaration
+  value: ParameterValue
+}
+
+export type Setting = ParameterRef & { value: ParameterValue }
+
+/** Those of the blocks that the output depends on. */
+export function tunablesOf(pipeline: Pipeline, declarations: Declarations): Tunable[] {
+  return new Wiring(pipeline.blocks, declarations)
+    .upstream(pipeline.output)
+    .flatMap(({ id, type, label, parameters }) =>
+      (declarations(type)?.parameters ?? []).map((declaration) => ({
+        ...{ block: id, parameter: declaration.name, path: `${id}.${declaration.name}`, declaration },
+        title: `${label || declarations(type)!.title}: ${declaration.title}`,
+        value: parameters[declaration.name] ?? declaration.default,
+      })),
+    )
+}
+
+export function isNumeric({ declaration: { kind } }: Tunable): boolean {
+  return kind === 'number' || kind === 'integer'
+}
+
+/** A first guess at what to sweep, as `parseValues` reads it. A size that sets the bill stays near its value. */
+export function suggestedValues({ declaration, value }: Tunable): string {
+  const { kind, choices, range, minimum = -Infinity, maximum = Infinity, multipleOf = 1, scale } = declaration
+  if (kind === 'boolean') return 'false, true'
+  if (typeof value !== 'number') return choices?.join(', ') ?? String(value)
+  const within = (number: number): number => Math.min(maximum, Math.max(minimum, number))
+  if (kind === 'integer') {
+    const sizes = [0.25, 0.5, 1, 2, 4].map((factor) =>
+      within(Math.ceil((value * factor) / multipleOf) * multipleOf),
+    )
+    return [...new Set(value ? sizes : [0, 1, 2, 4].map(within))].join(', ')
+  }
+  const isLog = scale === 'log' && value > 0
+  const reach = Math.abs(value) / 2 || 1
+  const isBounded = maximum - minimum <= 100
+  const ends = isLog
+    ? [value / 30, value * 30]
+    : (range ?? (isBounded ? [minimum, maximum] : [value - reach, value + reach]))
+  return `${ends.map((end) => formatNumber(within(end), 3)).join(':')}:21${isLog ? ':log' : ''}`
+}
+
+/**
+ * `current` with the settings that an experiment on `origin` found, and with its record of fitted MLPs.
+ * Null if `current` no longer has those blocks.
+ */
+export function applied(current: Pipeline, origin: Pipeline, settings: readonly Setting[]): Pipeline | null {
+  const typeIn = ({ blocks }: Pipeline, block: string): string | undefined =>
+    blocks.find(({ id }) => id === block)?.type
+  if (settings.some(({ block }) => typeIn(current, block) !== typeIn(origin, block))) return null
+  const changed = settings.reduce(
+    (pipeline, { block, parameter, value }) => withParameter(pipeline, `${block}.${parameter}`, value),
+    current,
+  )
+  const records = new Map(
+    [...(current.fittedOn ?? []), ...(origin.fittedOn ?? [])].map((record) => [
+      JSON.stringify(record),
+      record,
+    ]),
+  )
+  return records.size ? { ...changed, fittedOn: [...records.values()] } : changed
+}

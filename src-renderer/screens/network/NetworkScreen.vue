@@ -1,0 +1,153 @@
+<script setup lang="ts">
+import { Microscope } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import { hasEnded } from '#shared/api/jobs'
+import { formatInteger } from '#shared/format'
+import { api } from '../../bridge'
+import ChartCard from '../../charts/ChartCard.vue'
+import { neuronDistribution, type Side } from '../../charts/figures/neuron'
+import { errorOrigin, neuronStates, radiusAndAngle, shapeByLayer } from '../../charts/figures/survey'
+import { tax } from '../../charts/figures/tax'
+import LayerCursor from '../../charts/LayerCursor.vue'
+import { range } from '../../charts/scales'
+import Button from '../../components/Button.vue'
+import Callout from '../../components/Callout.vue'
+import EmptyState from '../../components/EmptyState.vue'
+import JobStatus from '../../components/JobStatus.vue'
+import NumberInput from '../../components/NumberInput.vue'
+import Screen from '../../components/Screen.vue'
+import Segmented from '../../components/Segmented.vue'
+import Select from '../../components/Select.vue'
+import { useFocus } from '../../stores/focus'
+import { useAnswer } from '../../stores/answer'
+import { useCheck } from '../../stores/check'
+import { useConditions } from '../../stores/conditions'
+import { useResult } from '../../stores/result'
+import { useSurvey } from './survey'
+
+const SAMPLE_COUNTS = [8192, 32_768, 131_072, 524_288].map((value) => ({
+  value,
+  label: `${formatInteger(value)} inputs`,
+}))
+const SIDES = [
+  { value: 'before', label: 'Before' },
+  { value: 'after', label: 'After' },
+] as const
+
+const [focus, check, result, conditions] = [useFocus(), useCheck(), useResult(), useConditions()]
+const { mlp, mlpCount, samples, survey, job, needsAsking, start } = useSurvey()
+const mlps = computed(() => range(mlpCount.value).map((value) => ({ value, label: `MLP ${value + 1}` })))
+const side = ref<Side>('before')
+const neuron = ref(1)
+
+const sampled = useAnswer(
+  () => {
+    if (!survey.value) return null
+    const { key, layers, width } = survey.value
+    return { key, layer: focus.layerWithin(layers.length) - 1, neuron: Math.min(neuron.value, width) - 1 }
+  },
+  async (place) => ({
+    ...(await api.neuronSurvey(place)),
+    name: `Layer ${place.layer + 1}, neuron ${place.neuron + 1}`,
+  }),
+)
+const distribution = computed(
+  () =>
+    sampled.answer.value &&
+    survey.value &&
+    neuronDistribution(sampled.answer.value, side.value, sampled.answer.value.name, survey.value.assumedBy),
+)
+const byLayer = computed(() =>
+  [shapeByLayer, neuronStates, radiusAndAngle].map((draw) => draw(survey.value!)),
+)
+const origin = computed(
+  () => survey.value?.restarts && errorOrigin({ ...survey.value, restarts: survey.value.restarts }),
+)
+const taxed = computed(() => {
+  const isCurrent = result.standing === 'stored' || result.standing === 'live'
+  return tax({
+    utilization: check.bill?.utilization ?? null,
+    mse: isCurrent ? result.score!.correctedMse : null,
+  })
+})
+</script>
+
+<template>
+  <Screen title="Network" :subtitle="`Inside one ${conditions.round.width}×${conditions.round.depth} MLP`">
+    <template #actions>
+      <Select v-model="mlp" class="mlp" aria-label="MLP" :options="mlps" />
+      <Select v-model="samples" class="samples" aria-label="Inputs to sample" :options="SAMPLE_COUNTS" />
+      <label class="row">
+        <span class="muted">Neuron</span>
+        <NumberInput
+          v-model="neuron"
+          class="neuron"
+          integer
+          :min="1"
+          :max="conditions.round.width"
+          @keydown.up.prevent="neuron = (neuron % conditions.round.width) + 1"
+          @keydown.down.prevent="neuron = neuron - 1 || conditions.round.width"
+        />
+      </label>
+      <LayerCursor :depth="conditions.round.depth" />
+    </template>
+    <div class="stack page">
+      <JobStatus :job="job" />
+      <Callout v-if="survey && needsAsking" tone="warning">
+        Out of date: the pipeline or the MLP has changed since these pictures.
+        <template #actions><Button small @click="start">Sample again</Button></template>
+      </Callout>
+      <div v-if="survey" class="charts">
+        <ChartCard title="One neuron" :figure="distribution" :message="sampled.error.value">
+          <template #actions><Segmented v-model="side" label="Side of the ReLU" :options="SIDES" /></template>
+        </ChartCard>
+        <ChartCard v-for="figure in byLayer" :key="figure.title" :figure="figure" />
+        <ChartCard :figure="taxed" />
+        <ChartCard
+          title="Where does my error come from?"
+          :figure="origin ?? null"
+          :message="job && hasEnded(job) ? 'Not worked out yet.' : 'Restarting the chain at each layer…'"
+        />
+      </div>
+      <EmptyState v-else class="grow" :icon="Microscope" title="Look inside the network">
+        Gaussian inputs go through one MLP of your suite, to show where its neurons stop being Gaussian and
+        where your error comes from.
+        <template v-if="needsAsking" #actions
+          ><Button variant="primary" @click="start">Sample the network</Button></template
+        >
+      </EmptyState>
+    </div>
+  </Screen>
+</template>
+
+<style scoped>
+.mlp {
+  width: 96px;
+}
+
+.samples {
+  width: 140px;
+  margin-right: 8px;
+}
+
+.neuron {
+  width: 56px;
+  margin-right: 8px;
+}
+
+.page {
+  min-height: 100%;
+}
+
+.charts {
+  display: grid;
+  flex: 1;
+  grid-auto-rows: minmax(330px, 1fr);
+  grid-template-columns: repeat(3, minmax(0, 1fr));
+  gap: 12px;
+
+  @media (width < 1300px) {
+    grid-template-columns: repeat(2, minmax(0, 1fr));
+  }
+}
+</style>

@@ -1,0 +1,31 @@
+import type { Run } from '#shared/api/runs'
+import { formatCount, formatInteger, formatSeconds } from '#shared/format'
+import { truthLabel } from '../../frame/labels'
+import { formatWhen } from './when'
+
+const SOURCES: Record<Run['source'], string> = {
+  pipeline: 'a pipeline',
+  report: 'an imported report',
+  python: 'an estimator.py, in the official harness',
+}
+
+/** What it takes to repeat a run, as names and values. */
+export function provenanceOf(run: Run): [string, string][] {
+  const { request, bill } = run
+  const mlps = request?.suite.mlps
+  const facts: [string, string | false | null][] = [
+    ['Round', run.roundLabel],
+    ['MLPs', `${formatInteger(run.mlpCount)}, ${run.suiteLabel}`],
+    ['MLP seeds', mlps?.kind === 'list' && mlps.seeds.join(', ')],
+    [
+      'Draws',
+      run.score.random &&
+        `${formatCount(run.repeats, 'draw')} an MLP${request?.firstDraw ? `, from draw ${request.firstDraw}` : ''}`,
+    ],
+    ['Truth', request && truthLabel(request.truth)],
+    ['FLOPs', bill && formatInteger(bill.flops)],
+    ['Back end', run.backend],
+    ['Made', `${formatWhen(run.createdAt)}, in ${formatSeconds(run.seconds)}, from ${SOURCES[run.source]}`],
+  ]
+  return facts.filter((fact): fact is [string, string] => Boolean(fact[1]))
+}

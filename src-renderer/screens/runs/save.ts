@@ -1,0 +1,41 @@
+import { experimentLimits } from '#shared/api/experiments'
+import type { RunSummary } from '#shared/api/runs'
+import { api, files } from '../../bridge'
+import { csvOf } from '../../charts/csv'
+import { toast } from '../../stores/toasts'
+import { reportHtml, reportLimits } from './report'
+import { runsTable } from './table'
+
+/** Why these runs cannot be compared, if they cannot. */
+export function comparisonFault(runs: readonly RunSummary[]): string | null {
+  if (runs.length < 2 || runs.length > experimentLimits.comparedRuns)
+    return `Select 2 to ${experimentLimits.comparedRuns} runs.`
+  return runs.some(({ roundLabel }) => roundLabel !== runs[0].roundLabel)
+    ? 'Runs of different rounds cannot be ranked together.'
+    : null
+}
+
+/** The baseline if it is among them, then the rest from the oldest. */
+export function comparisonOrder(runs: readonly RunSummary[], baselineId: number | null): number[] {
+  return runs.map(({ id }) => id).sort((a, b) => Number(b === baselineId) - Number(a === baselineId) || a - b)
+}
+
+export async function saveReport(chosen: readonly RunSummary[], baselineId: number | null): Promise<void> {
+  const runs = chosen.toSorted((a, b) => a.id - b.id)
+  const details = await Promise.all(runs.slice(-reportLimits.sections).map(({ id }) => api.getRun({ id })))
+  const keys = new Set(
+    details.find(({ id }) => id === comparisonOrder(runs, baselineId)[0])?.score.mlps.map(({ key }) => key),
+  )
+  const canPair =
+    !comparisonFault(runs) && details.every(({ score }) => score.mlps.some(({ key }) => keys.has(key)))
+  const comparison = canPair ? await api.compare({ runIds: comparisonOrder(runs, baselineId) }) : null
+  const saved = await files.save('html', {
+    name: 'whetstone-report.html',
+    content: reportHtml({ runs, details, comparison }),
+  })
+  if (saved) toast(`Saved ${saved.name}`, { tone: 'good' })
+}
+
+export async function saveCsv(runs: readonly RunSummary[]): Promise<void> {
+  await files.save('csv', { name: 'whetstone-runs.csv', content: csvOf(runsTable(runs)) })
+}
