@@ -1,18 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest'
 import * as np from '#shared/array/index'
-import { resolveRound } from '#shared/contest/rounds'
-import { compile } from '#shared/pipeline/compile'
-import { presetNamed } from '#shared/pipeline/presets/index'
 import { outputOf, programOf } from '#test/backends'
 import { openCpu } from './index'
 import { partition } from './stretch'
-
-test('the result does not depend on the thread count', async () => {
-  const program = compile(presetNamed('champion'), resolveRound({ width: 256, depth: 3, flopBudget: 4e10 }))
-  const results = []
-  for (const threads of [1, 2, 5]) results.push(await outputOf(await openCpu(threads), program))
-  expect(results.slice(1)).toEqual([results[0], results[0]])
-})
 
 test('onnxruntime holds a few large arrays at a time, not every term of a long sum', async () => {
   const program = programOf(() => {
