@@ -1,10 +1,10 @@
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { createServer, type AddressInfo } from 'node:net'
 import { Queue } from 'bullmq'
 import { stringify } from 'devalue'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { mlpKey, rootMlp } from '#shared/contest/seeds'
+import { freePort } from '#test/ports'
 import { scratchFolder } from '#test/scratch'
 import { findQueueServer } from '#test/tools'
 import { nodeEntry } from '../paths'
@@ -44,10 +44,7 @@ async function kill(child: ChildProcess) {
 
 /** A server of our own on a free loopback port, which keeps nothing on disk. */
 async function queueServer() {
-  const probe = createServer().listen(0, '127.0.0.1')
-  await once(probe, 'listening')
-  const { port } = probe.address() as AddressInfo
-  await new Promise((resolve) => probe.close(resolve))
+  const port = await freePort()
   const url = `redis://:secret@127.0.0.1:${port}`
   async function restart() {
     const server = start(findQueueServer()!, [

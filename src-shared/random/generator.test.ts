@@ -5,23 +5,13 @@ import { python } from '#test/tools'
 import { Generator } from './generator'
 import { seedSequence } from './seed-sequence'
 
-const draws = {
-  normal64: [(g, n) => g.standardNormal(n, 'float64'), 'g.standard_normal(n)'],
-  normal32: [(g, n) => g.standardNormal(n, 'float32'), 'g.standard_normal(n, dtype="f4")'],
-  uniform64: [(g, n) => g.random(n, 'float64'), 'g.random(n)'],
-  uniform32: [(g, n) => g.random(n, 'float32'), 'g.random(n, dtype="f4")'],
-  integers: [(g, n) => g.integers(-3, n, 7), 'g.integers(-3, n, 7)'],
-  permutation: [(g, n) => g.permutation(n), 'g.permutation(n)'],
-} satisfies Record<string, [(g: Generator, n: number) => ArrayLike<number>, string]>
-
 const cases = fc.sample(
   fc.record({
     seed: fc.oneof(fc.bigInt(0n, 100n), fc.bigInt(0n, 2n ** 64n), fc.bigInt(0n, 2n ** 200n)).map(String),
     path: fc.array(fc.nat(), { maxLength: 3 }),
-    calls: fc.array(
-      fc.tuple(fc.constantFrom(...(Object.keys(draws) as (keyof typeof draws)[])), fc.nat(3000)),
-      { minLength: 1 },
-    ),
+    calls: fc.array(fc.tuple(fc.constantFrom('float32' as const, 'float64' as const), fc.nat(3000)), {
+      minLength: 1,
+    }),
   }),
   { seed: 1, numRuns: 60 },
 )
@@ -31,8 +21,7 @@ test('any sequence of draws equals numpy’s, also when the state is copied betw
 import json, sys, numpy as np
 def run(case):
     g = np.random.default_rng(np.random.SeedSequence(int(case["seed"]), spawn_key=case["path"]))
-    draws = {${Object.entries(draws).map(([name, [, code]]) => `"${name}": lambda n: ${code}`)}}
-    return [draws[name](n).tolist() for name, n in case["calls"]]
+    return [g.standard_normal(n, dtype=dtype).tolist() for dtype, n in case["calls"]]
 print(json.dumps([run(case) for case in json.load(sys.stdin)]))`
   const expected: number[][][] = JSON.parse(
     execFileSync(python, ['-c', script], {
@@ -44,12 +33,12 @@ print(json.dumps([run(case) for case in json.load(sys.stdin)]))`
   let tailDraws = 0
   cases.forEach(({ seed, path, calls }, index) => {
     let generator = Generator.fromSeed(seedSequence(seed, path))
-    calls.forEach(([name, count], call) => {
-      const ours = Array.from(draws[name][0](generator, count))
+    calls.forEach(([dtype, count], call) => {
+      const ours = Array.from(generator.standardNormal(count, dtype))
       const theirs = expected[index][call]
       // Past 3.65 numpy calls the C library's log1p, whose last bit varies by platform.
-      const isTail = (value: number) => name.startsWith('normal') && Math.abs(value) > 3.65
-      const lastBit = name === 'normal32' ? 5e-7 : 1e-15
+      const isTail = (value: number) => Math.abs(value) > 3.65
+      const lastBit = dtype === 'float32' ? 5e-7 : 1e-15
       tailDraws += theirs.filter(isTail).length
       expect(ours).toHaveLength(theirs.length)
       expect(
@@ -59,4 +48,8 @@ print(json.dumps([run(case) for case in json.load(sys.stdin)]))`
     })
   })
   expect(tailDraws).toBeGreaterThan(10)
+})
+
+test('a permutation equals numpy’s', () => {
+  expect([...Generator.fromSeed(3).permutation(9)]).toEqual([7, 0, 2, 1, 4, 6, 5, 3, 8])
 })

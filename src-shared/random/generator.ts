@@ -19,10 +19,6 @@ export interface FloatArrays {
 const { fround } = Math
 const bufferedWords = 2048
 
-function emptyFloats<D extends keyof FloatArrays>(count: number, dtype: D): FloatArrays[D] {
-  return (dtype === 'float32' ? new Float32Array(count) : new Float64Array(count)) as FloatArrays[D]
-}
-
 export class Generator {
   private readonly words = new Int32Array(bufferedWords)
   private next = 0
@@ -53,30 +49,15 @@ export class Generator {
   }
 
   standardNormal<D extends keyof FloatArrays>(count: number, dtype: D): FloatArrays[D] {
-    const draws = emptyFloats(count, dtype)
+    const draws = dtype === 'float32' ? new Float32Array(count) : new Float64Array(count)
+    this.fillNormal(draws)
+    return draws as FloatArrays[D]
+  }
+
+  /** Each dtype has its own ziggurat, so float32 draws are not the float64 ones rounded. */
+  fillNormal(draws: Float32Array | Float64Array): void {
     if (draws instanceof Float32Array) this.fillNormal32(draws)
     else this.fillNormal64(draws)
-    return draws
-  }
-
-  random<D extends keyof FloatArrays>(count: number, dtype: D): FloatArrays[D] {
-    const draws = emptyFloats(count, dtype)
-    for (let at = 0; at < count; at++) draws[at] = dtype === 'float32' ? this.uniform32() : this.uniform64()
-    return draws
-  }
-
-  /** `integers(low, high, count)` as int32 or int64, by Lemire's method, for a range of at most 2^21. */
-  integers(low: number, high: number, count: number): Int32Array {
-    const range = high - low
-    if (range < 1 || range > 2 ** 21) throw new RangeError(`Cannot draw integers from ${low} up to ${high}`)
-    const draws = new Int32Array(count).fill(low)
-    const threshold = 2 ** 32 % range
-    for (let at = 0; at < count && range > 1; at++) {
-      let word = this.word()
-      while (Math.imul(word, range) >>> 0 < threshold) word = this.word()
-      draws[at] += Math.floor(((word >>> 0) * range) / 2 ** 32)
-    }
-    return draws
   }
 
   permutation(count: number): Int32Array {

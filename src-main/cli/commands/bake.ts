@@ -47,7 +47,7 @@ export default function bake(command: Command): void {
       const request = { ...truthOf(options), method: options.method }
       const datasets = options.output === undefined ? undefined : await import('../../interop/datasets/write')
       const folder = datasets?.newDatasetFolder(options.output!)
-      await withServices(async (services, watcher) => {
+      const { members, estimate, truths } = await withServices(async (services, watcher) => {
         const { members } = await resolveSuite(services, suite, watcher)
         const mlps = members.map(({ mlp }) => mlp)
         const baking = {
@@ -57,18 +57,17 @@ export default function bake(command: Command): void {
           onProgress: watcher.progress,
         }
         const estimate = await estimateBake(mlps, request, baking)
-        if (options.dryRun) {
-          const { mlps: count, seconds, cores, method } = estimate
-          return () =>
-            print(options, { mlps_to_bake: count, estimated_seconds: seconds, cores, method }, () =>
-              describe(estimate),
-            )
-        }
+        if (options.dryRun) return { members, estimate }
         if (estimate.mlps > 0) console.error(describe(estimate))
         const truths = await ensureTruth(mlps, request, baking)
         await datasets?.writeDataset(services, folder!, members, truths, watcher)
-        return () => report(options, members, truths, folder)
-      }, options).then((show) => show())
+        return { members, estimate, truths }
+      }, options)
+      if (truths) return report(options, members, truths, folder)
+      const { mlps, seconds, cores, method } = estimate
+      print(options, { mlps_to_bake: mlps, estimated_seconds: seconds, cores, method }, () =>
+        describe(estimate),
+      )
     })
 }
 

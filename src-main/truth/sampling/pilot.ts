@@ -2,9 +2,9 @@
 import type { Shape } from '#shared/contest/rounds'
 import type { TruthMethod } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
-import type { Backend } from '../../backends/backend'
+import type { Backend, Data } from '../../backends/backend'
 import type { Design } from './design'
-import { batchRows, prepareSurveyForward, type DesignForward } from './forward'
+import { batchRows, prepareSurveyForward, type SurveyForward } from './forward'
 import { Int8Forward } from './int8-forward'
 import { codingOf, neuronBlock, type LayerSurvey } from './quantise'
 import { addInto, meanOf, meanSquareOf, rowsOf } from './vectors'
@@ -24,10 +24,17 @@ interface Setting {
   mlp: Shape
   weights: readonly Float32Array[]
   design: Design
-  exact: DesignForward
   /** A rotated first matrix that no piece uses. */
   first: Float32Array
   method?: TruthMethod
+}
+
+interface Survey {
+  layers: LayerSurvey[]
+  /** The last layer on further rows, which the copy's scales have not seen. */
+  heldOut: Data
+  /** For one point. */
+  exactSeconds: number
 }
 
 const surveyedRows = 1024
@@ -42,7 +49,7 @@ const designVariance = 0.4
 const negligibleOverDepth = 0.05
 
 export async function runPilot(setting: Setting): Promise<Pilot> {
-  const { backend, mlp, weights, design, exact, first, method } = setting
+  const { backend, mlp, weights, design, first, method } = setting
   const rows = batchRows(backend)
   const copyCanRun = backend.name === 'cpu' && mlp.depth > 1 && mlp.width >= neuronBlock
   if (method === 'int8' && !copyCanRun)
@@ -50,12 +57,10 @@ export async function runPilot(setting: Setting): Promise<Pilot> {
       `The int8 method needs the cpu back end, two layers, and a width of ${neuronBlock} or more.`,
     )
 
-  const { layers, heldOut } = await survey(setting)
+  const { layers, heldOut, exactSeconds } = await survey(setting)
   const variances = layers.map(({ means, meanSquares }) =>
     Math.max(0, meanOf(meanSquares) - meanSquareOf(means)),
   )
-  const points = design.floats(0, rows / 2)
-  const exactSeconds = (await fastest(() => exact.run(weights, { points, first }))) / rows
   const plain = { checkedShare: 1, variances, secondsPerPoint: exactSeconds }
   // Under this width the copy's overheads eat its gain.
   if (method === 'float32' || !copyCanRun || (!method && mlp.width < 64)) return plain
@@ -65,7 +70,9 @@ export async function runPilot(setting: Setting): Promise<Pilot> {
   const copy = await Int8Forward.prepare(weights, codings, design.dimension, rows)
   await copy.setFirst(first)
   const bytes = design.bytes(surveyedRows, rows, false)
-  const copySeconds = (await fastest(() => copy.totals(bytes))) / rows
+  const clock = new Stopwatch()
+  for (let attempt = 0; attempt < 3; attempt++) await clock.time(() => copy.totals(bytes))
+  const copySeconds = clock.leastSeconds / rows
   const noise =
     varianceOfGap(heldOut, await copy.lastLayer(bytes), mlp.width) / (designVariance * finalVariance)
   const checkedShare = Math.min(1, Math.max(0.02, Math.sqrt(noise * nominalCost) || 1))
@@ -76,24 +83,20 @@ export async function runPilot(setting: Setting): Promise<Pilot> {
   return plain
 }
 
-/** Every layer's statistics, and the last layer on further rows, which the copy's scales have not seen. */
-async function survey({
-  backend,
-  mlp,
-  weights,
-  design,
-  first,
-}: Setting): Promise<{ layers: LayerSurvey[]; heldOut: Float32Array | Float64Array }> {
+async function survey({ backend, mlp, weights, design, first }: Setting): Promise<Survey> {
   const rows = Math.min(surveyedRows, batchRows(backend))
   const forward = await prepareSurveyForward(backend, mlp, design.dimension, rows)
   const [means, meanSquares, peaks] = [0, 1, 2].map(() => new Float64Array(mlp.depth * mlp.width))
+  const clock = new Stopwatch()
+  const run = (row: number): ReturnType<SurveyForward['run']> =>
+    clock.time(() => forward.run(weights, { points: design.floats(row, rows), first }))
   for (let row = 0; row < surveyedRows; row += rows) {
-    const batch = await forward.run(weights, { points: design.floats(row, rows), first })
+    const batch = await run(row)
     addInto(means, batch.sums, 1 / surveyedRows)
     addInto(meanSquares, batch.squares, 1 / surveyedRows)
     batch.peaks.forEach((peak, at) => (peaks[at] = Math.max(peaks[at], peak)))
   }
-  const { last } = await forward.run(weights, { points: design.floats(surveyedRows, rows), first })
+  const { last } = await run(surveyedRows)
   await forward.dispose()
   const [meanRows, squareRows, peakRows] = [means, meanSquares, peaks].map((all) => rowsOf(all, mlp.width))
   return {
@@ -103,23 +106,26 @@ async function survey({
       peaks: peakRows[layer],
     })),
     heldOut: last,
+    exactSeconds: clock.leastSeconds / rows,
   }
 }
 
 /** The variance of a − b over the rows, averaged over the columns. */
-function varianceOfGap(a: Float32Array | Float64Array, b: Float32Array, width: number): number {
+function varianceOfGap(a: Data, b: Float32Array, width: number): number {
   const gaps = addInto(new Float64Array(a), b, -1)
   const meanGaps = new Float64Array(width)
   for (const row of rowsOf(gaps, width)) addInto(meanGaps, row, width / gaps.length)
   return meanSquareOf(gaps) - meanSquareOf(meanGaps)
 }
 
-async function fastest(work: () => Promise<unknown>): Promise<number> {
-  let least = Infinity
-  for (let attempt = 0; attempt < 2; attempt++) {
+/** Keeps the shortest time, which is the one least disturbed by other work. */
+class Stopwatch {
+  leastSeconds = Infinity
+
+  async time<Result>(work: () => Promise<Result>): Promise<Result> {
     const start = performance.now()
-    await work()
-    least = Math.min(least, performance.now() - start)
+    const result = await work()
+    this.leastSeconds = Math.min(this.leastSeconds, (performance.now() - start) / 1000)
+    return result
   }
-  return least / 1000
 }

@@ -54,7 +54,7 @@ export async function prepareSampler(
   const rotate = (path: number[]): Promise<Float32Array> =>
     rotator.rotate(unrotated, Generator.fromSeed(seedSequence(entropy, path)))
 
-  const pilot = await runPilot({ backend, mlp, weights, design, exact, first: await rotate([]), method })
+  const pilot = await runPilot({ backend, mlp, weights, design, first: await rotate([]), method })
   const { copy } = pilot
   let rotation: { name: string; first: Float32Array } | undefined
 
