@@ -6,7 +6,7 @@ import { withServices } from '../session'
 
 export default function worker(command: Command): void {
   command
-    .description('Work for a cluster until stopped: bakes, runs and sweeps that were started with --queue')
+    .description('work for a cluster until stopped: bakes, runs and sweeps that were started with --queue')
     .requiredOption('--queue <url>', 'the Valkey or Redis server, such as redis://HOST:6379')
     .option('--cores <n>', 'how many cores to use (default: all)', countArgument)
     .action(async (options: JsonOption & { queue: string; cores?: number }) => {

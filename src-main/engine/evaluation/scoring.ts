@@ -61,6 +61,7 @@ export async function scoreAll(
   trial: Trial,
   watcher: Watcher<Score>,
 ): Promise<Score[]> {
+  if (designs.length === 0) return []
   const { evaluator, members, conditions, urgent } = trial
   const failures = designs.map(({ bill, round }) => limitFailure(bill, round))
   const runnable = [...designs.keys()].filter((place) => !failures[place])
