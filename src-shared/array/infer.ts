@@ -47,6 +47,7 @@ function lengthAlong({ shape }: ArrayType, axis: number): number {
 
 export function broadcast(shapes: readonly Shape[]): Shape {
   return shapes.reduce((a, b) => {
+    if (b.length === 0 || sameShape(a, b)) return a
     const [long, short] = a.length < b.length ? [b, a] : [a, b]
     return long.map((length, axis) => {
       const other = short[axis - long.length + short.length] ?? 1

@@ -5,7 +5,7 @@
 import { UserError } from '../errors'
 import { sameShape } from './infer'
 import type { ArithmeticOp, DType, FloatDType, ReductionOp, Shape, UnaryOp } from './program'
-import { Tensor, emit } from './trace'
+import { Tensor, emit, scalar } from './trace'
 
 export type Value = Tensor | number
 
@@ -20,12 +20,13 @@ function commonFloat(values: readonly Value[]): FloatDType {
 }
 
 function floats(values: readonly Value[], dtype = commonFloat(values)): Tensor[] {
-  // One cast for each array, since passing the same array twice can earn a discount.
-  const converted = new Map<Value, Tensor>()
-  for (const x of new Set(values)) {
-    converted.set(x, x instanceof Tensor ? cast(x, dtype) : emit('scalar', [], { value: x, dtype }))
+  if (values.every((x) => x instanceof Tensor && x.dtype === dtype)) return values as Tensor[]
+  // One cast for an array that is given twice, since that can earn a discount.
+  const converted: Tensor[] = []
+  for (const x of values) {
+    converted.push(converted[values.indexOf(x)] ?? (x instanceof Tensor ? cast(x, dtype) : scalar(x, dtype)))
   }
-  return values.map((x) => converted.get(x)!)
+  return converted
 }
 
 function alike(xs: readonly Tensor[]): Tensor[] {

@@ -2,29 +2,27 @@
 import { VIEW_OPS, sizeOf, type Draw, type Node, type NodeId, type Program } from './program'
 
 /**
- * Rebuilds a program node by node. `place` gets each node with its inputs renumbered, and returns where
- * its value now is, having appended what it needs, or undefined to drop it.
+ * Rebuilds a program node by node, reusing its nodes. `place` gets each with its inputs renumbered, and
+ * returns where its value now is, having appended what it needs, or -1 to drop it.
  */
 export function rewrite(
   program: Program,
-  place: (node: Node, append: (node: Node) => NodeId, oldId: NodeId) => NodeId | undefined,
+  place: (node: Node, nodes: Node[], oldId: NodeId) => NodeId,
 ): Program {
   const nodes: Node[] = []
-  const moved: (NodeId | undefined)[] = []
-  const append = (node: Node): NodeId => nodes.push(node) - 1
+  const moved = new Int32Array(program.nodes.length)
   program.nodes.forEach((node, id) => {
-    moved.push(place({ ...node, inputs: node.inputs.map((input) => moved[input]!) }, append, id))
+    node.inputs = node.inputs.map((input) => moved[input])
+    moved[id] = place(node, nodes, id)
   })
-  const survives = (id: NodeId): boolean => moved[id] !== undefined
-  const probes = Object.entries(program.probes).filter(([, id]) => survives(id))
+  for (const label of program.labels) label.node = moved[label.node]
+  const probes = Object.entries(program.probes).map(([block, id]) => [block, moved[id]] as const)
   return {
     ...program,
     nodes,
-    labels: program.labels
-      .filter(({ node }) => survives(node))
-      .map(({ frame, node, name }) => ({ frame, name, node: moved[node]! })),
-    output: moved[program.output]!,
-    probes: Object.fromEntries(probes.map(([block, id]) => [block, moved[id]!])),
+    labels: program.labels.filter(({ node }) => node >= 0),
+    output: moved[program.output],
+    probes: Object.fromEntries(probes.filter(([, id]) => id >= 0)),
   }
 }
 
@@ -42,28 +40,38 @@ export function ancestry(
   return needed
 }
 
+const attributeText = ({ attributes }: Node): string => Object.values(attributes).join(' ')
+
+function isSameWork(a: Node, b: Node): boolean {
+  if (a.op !== b.op || a.inputs.length !== b.inputs.length) return false
+  return a.inputs.every((input, at) => input === b.inputs[at]) && attributeText(a) === attributeText(b)
+}
+
 /** Drops unused results, merges repeated work, orders the draws, and marks what `setup()` can do. */
 function simplify(program: Program): Program {
   const needed = ancestry(program.nodes, [program.output])
-  const seen = new Map<string, NodeId>()
-  const inSetup: boolean[] = []
+  // Few nodes share their latest input, so it is a cheaper key than any text. The meter runs on each keystroke.
+  const byLatestInput: NodeId[][] = new Array(program.nodes.length)
+  const sources = new Map<string, NodeId[]>()
+  const peersOf = (node: Node): NodeId[] => {
+    if (node.inputs.length > 0) return (byLatestInput[node.inputs.reduce((a, b) => Math.max(a, b))] ??= [])
+    const key = attributeText(node)
+    return sources.get(key) ?? sources.set(key, []).get(key)!
+  }
   let earlier: Draw[] = []
-  return rewrite(program, (node, append, oldId) => {
-    if (!needed[oldId]) return undefined
+  return rewrite(program, (node, nodes, oldId) => {
+    if (!needed[oldId]) return -1
     if (node.op === 'normal') {
       node.attributes = { ...node.attributes, earlier }
       earlier = [...earlier, { count: sizeOf(node.shape), dtype: node.attributes.dtype }]
-      return append(node)
+      return nodes.push(node) - 1
     }
-    const key = `${node.op} ${node.inputs.join()} ${Object.values(node.attributes).join(' ')}`
-    let id = seen.get(key)
-    if (id === undefined) {
-      node.setup = node.op !== 'weights' && node.inputs.every((input) => inSetup[input])
-      id = append(node)
-      inSetup[id] = node.setup
-      seen.set(key, id)
-    }
-    return id
+    const peers = peersOf(node)
+    const twin = peers.find((id) => isSameWork(nodes[id], node))
+    if (twin !== undefined) return twin
+    node.setup = node.op !== 'weights' && node.inputs.every((input) => nodes[input].setup)
+    peers.push(nodes.length)
+    return nodes.push(node) - 1
   })
 }
 
@@ -90,24 +98,19 @@ function addCopies(program: Program): Program {
     return isShared || lastReader[node.inputs[0]] !== id ? 0 : undefined
   })
   if (toCopy.every((operand) => operand === undefined)) return program
-  return rewrite(program, (node, append, oldId) => {
+  return rewrite(program, (node, placed, oldId) => {
     const operand = toCopy[oldId]
-    if (operand === undefined) return append(node)
-    const { shape, dtype } = nodes[nodes[oldId].inputs[operand]]
-    const inputs = [node.inputs[operand]]
-    const copy = append({
-      ...node,
-      op: 'cast',
-      attributes: { dtype },
-      inputs,
-      shape,
-      dtype,
-      symmetric: false,
-    })
-    return append({ ...node, inputs: node.inputs.with(operand, copy) })
+    if (operand !== undefined) {
+      const inputs = [node.inputs[operand]]
+      const { shape, dtype } = placed[inputs[0]]
+      node.inputs = node.inputs.with(operand, placed.length)
+      placed.push({ ...node, op: 'cast', attributes: { dtype }, inputs, shape, dtype, symmetric: false })
+    }
+    return placed.push(node) - 1
   })
 }
 
+/** Takes over the traced program's nodes and labels. */
 export function optimise(program: Program): Program {
   return addCopies(simplify(program))
 }

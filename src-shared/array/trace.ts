@@ -2,7 +2,18 @@
 import { UserError } from '../errors'
 import { infer, type Operand } from './infer'
 import { optimise } from './passes'
-import type { ArrayType, Attributes, DType, Frame, Label, Node, Op, Program, Shape } from './program'
+import type {
+  ArrayType,
+  Attributes,
+  DType,
+  FloatDType,
+  Frame,
+  Label,
+  Node,
+  Op,
+  Program,
+  Shape,
+} from './program'
 
 /** Some fifteen times what the grader's time limit allows in calls. */
 export const MAX_OPERATIONS = 500_000
@@ -29,6 +40,7 @@ interface Recording {
   nodes: Node[]
   frames: Frame[]
   labels: Label[]
+  scalars: Record<FloatDType, Map<number, Tensor>>
   frame: number
   block: string
 }
@@ -51,6 +63,12 @@ export function emit<O extends Op>(op: O, operands: readonly Tensor[], attribute
   const inputs = operands.map(({ id }) => id)
   nodes.push({ op, attributes, inputs, shape, dtype, symmetric, parts, block, frame, setup: false } as Node)
   return tensor
+}
+
+export function scalar(value: number, dtype: FloatDType): Tensor {
+  const known = recording().scalars[dtype]
+  if (!known.has(value)) known.set(value, emit('scalar', [], { value, dtype }))
+  return known.get(value)!
 }
 
 export function inFrame<Result>(frame: Omit<Frame, 'parent'>, body: () => Result): Result {
@@ -78,7 +96,8 @@ export function billedTo<Result>(block: string, body: () => Result): Result {
 /** Gives the arrays in a record, however nested, their keys as names in the exported Python. */
 export function named<Values extends object>(values: Values, prefix = ''): Values {
   const { labels, frame } = recording()
-  for (const [key, value] of Object.entries(values)) {
+  for (const key in values) {
+    const value = values[key]
     if (value instanceof Tensor) labels.push({ frame, node: value.id, name: prefix + key })
     else if (typeof value === 'object' && value) named(value, `${prefix}${key}_`)
   }
@@ -122,7 +141,14 @@ export function trace(
   body: (weights: readonly Tensor[]) => Traced,
 ): Program {
   const outer = active
-  active = { nodes: [], frames: [{ kind: 'root', parent: -1, name: '' }], labels: [], frame: 0, block: '' }
+  active = {
+    nodes: [],
+    frames: [{ kind: 'root', parent: -1, name: '' }],
+    labels: [],
+    scalars: { float32: new Map(), float64: new Map() },
+    frame: 0,
+    block: '',
+  }
   try {
     const { output, probes = {} } = body(weightMatrices(width, depth))
     const { nodes, frames, labels } = active

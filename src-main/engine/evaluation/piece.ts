@@ -37,19 +37,22 @@ export function cutPiece(
   const placeOf = new Map<NodeId, NodeId>()
   const stages: { flops: number; block: string; layer: number }[] = []
   let [flops, layer, weights] = [0, 0, 0]
-  const program = rewrite({ ...whole, frames: [], labels: [], probes: {} }, (node, append, id) => {
-    if (!needed[id]) return undefined
-    const { shape, dtype, block } = node
-    const given = { op: 'full', attributes: { value: 0, shape, dtype }, inputs: [], setup: false }
-    placeOf.set(id, append(isKnown(id) ? ({ ...node, ...given } as Node) : node))
-    if (!isKnown(id)) {
-      const inputs = whole.nodes[id].inputs.map((input) => whole.nodes[input])
-      for (const input of inputs) if (input.op === 'weights') layer = input.attributes.layer
-      if (node.op === 'weights') weights = whole.width ** 2 * whole.depth
-      stages.push({ flops: (flops += price(node, inputs)), block, layer })
-    }
-    return placeOf.get(id)
-  })
+  const program = rewrite(
+    { ...whole, nodes: whole.nodes.map((node) => ({ ...node })), frames: [], labels: [], probes: {} },
+    (node, nodes, id) => {
+      if (!needed[id]) return -1
+      const { shape, dtype, block } = node
+      const given = { op: 'full', attributes: { value: 0, shape, dtype }, inputs: [], setup: false }
+      placeOf.set(id, nodes.push(isKnown(id) ? ({ ...node, ...given } as Node) : node) - 1)
+      if (!isKnown(id)) {
+        const inputs = whole.nodes[id].inputs.map((input) => whole.nodes[input])
+        for (const input of inputs) if (input.op === 'weights') layer = input.attributes.layer
+        if (node.op === 'weights') weights = whole.width ** 2 * whole.depth
+        stages.push({ flops: (flops += price(node, inputs)), block, layer })
+      }
+      return placeOf.get(id)!
+    },
+  )
   return {
     program: { ...program, output: program.nodes.length - 1 },
     placeOf,
