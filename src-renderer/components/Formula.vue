@@ -2,14 +2,13 @@
 import katex from 'katex'
 import 'katex/dist/katex.min.css'
 import { useTemplateRef, watchPostEffect } from 'vue'
+import { stacked } from './latex'
 
 const props = defineProps<{ latex: string }>()
 const element = useTemplateRef('element')
 
 watchPostEffect(() => {
-  // Equations set side by side go one to a line, since the panes are narrow.
-  const lines = props.latex.includes('\\begin') ? props.latex : props.latex.replace(/,?\s*\\qquad/g, '\\\\')
-  if (element.value) katex.render(`\\displaystyle ${lines}`, element.value, { throwOnError: false })
+  if (element.value) katex.render(stacked(props.latex), element.value, { throwOnError: false })
 })
 </script>
 
@@ -25,9 +24,9 @@ watchPostEffect(() => {
   background: var(--surface-sunken);
   font-size: 12px;
   line-height: 2;
+}
 
-  :deep(.katex) {
-    line-height: 2;
-  }
+.formula :deep(.katex) {
+  line-height: 2;
 }
 </style>

@@ -54,25 +54,25 @@ const lineNumbers = computed(() =>
     text-align: right;
     user-select: none;
   }
+}
 
-  :deep(:is(.keyword, .decorator)) {
-    color: var(--danger);
-  }
+.python :deep(:is(.keyword, .decorator)) {
+  color: var(--danger);
+}
 
-  :deep(:is(.function, .class-name, .builtin)) {
-    color: var(--accent);
-  }
+.python :deep(:is(.function, .class-name, .builtin)) {
+  color: var(--accent);
+}
 
-  :deep(:is(.string, .triple-quoted-string)) {
-    color: var(--good);
-  }
+.python :deep(:is(.string, .triple-quoted-string)) {
+  color: var(--good);
+}
 
-  :deep(:is(.number, .boolean)) {
-    color: var(--warning);
-  }
+.python :deep(:is(.number, .boolean)) {
+  color: var(--warning);
+}
 
-  :deep(.comment) {
-    color: var(--text-muted);
-  }
+.python :deep(.comment) {
+  color: var(--text-muted);
 }
 </style>

@@ -22,21 +22,21 @@ const value = defineModel<Value>()
   padding: 2px;
   border-radius: var(--radius);
   background: var(--hover);
+}
 
-  :deep(button) {
-    flex: auto;
-    padding: 0 10px;
-    border-radius: 4px;
-    color: var(--text-muted);
-    font-weight: 500;
-    text-align: center;
-    white-space: nowrap;
-  }
+.segmented :deep(button) {
+  flex: auto;
+  padding: 0 10px;
+  border-radius: 4px;
+  color: var(--text-muted);
+  font-weight: 500;
+  text-align: center;
+  white-space: nowrap;
+}
 
-  :deep(button[aria-checked='true']) {
-    background: var(--surface-raised);
-    box-shadow: 0 0 0 1px var(--border-strong);
-    color: var(--text);
-  }
+.segmented :deep(button[aria-checked='true']) {
+  background: var(--surface-raised);
+  box-shadow: 0 0 0 1px var(--border-strong);
+  color: var(--text);
 }
 </style>

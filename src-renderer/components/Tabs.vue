@@ -10,12 +10,14 @@ const chosen = defineModel<Value>()
 <template>
   <TabsRoot v-model="chosen" class="tabs">
     <div class="bar row">
-      <TabsList class="list" :aria-label="label">
-        <TabsTrigger v-for="tab in tabs" :key="tab.value" :value="tab.value" class="tab">
-          {{ tab.label }}
-          <Badge v-if="tab.count">{{ tab.count }}</Badge>
-        </TabsTrigger>
-      </TabsList>
+      <TabsList as-child :aria-label="label"
+        ><div class="list">
+          <TabsTrigger v-for="tab in tabs" :key="tab.value" :value="tab.value" class="tab">
+            {{ tab.label }}
+            <Badge v-if="tab.count">{{ tab.count }}</Badge>
+          </TabsTrigger>
+        </div></TabsList
+      >
       <slot name="actions" />
     </div>
     <TabsContent v-for="tab in tabs" :key="tab.value" :value="tab.value" class="content">
@@ -37,31 +39,31 @@ const chosen = defineModel<Value>()
   height: 37px;
   padding: 0 8px 0 4px;
   border-bottom: 1px solid var(--border);
+}
 
-  :deep(.list) {
-    display: flex;
-    align-self: stretch;
-    margin-right: auto;
-  }
+.list {
+  display: flex;
+  align-self: stretch;
+  margin-right: auto;
+}
 
-  :deep(.tab) {
-    display: flex;
-    align-items: center;
-    gap: 6px;
-    margin: 0 10px -1px;
-    border-block: 2px solid transparent;
-    color: var(--text-muted);
-    font-weight: 500;
-    white-space: nowrap;
-  }
+.bar :deep(.tab) {
+  display: flex;
+  align-items: center;
+  gap: 6px;
+  margin: 0 10px -1px;
+  border-block: 2px solid transparent;
+  color: var(--text-muted);
+  font-weight: 500;
+  white-space: nowrap;
+}
 
-  :deep(.tab:is(:hover, [data-state='active'])) {
-    color: var(--text);
-  }
+.bar :deep(.tab:is(:hover, [data-state='active'])) {
+  color: var(--text);
+}
 
-  :deep(.tab[data-state='active']) {
-    border-bottom-color: var(--accent);
-  }
+.bar :deep(.tab[data-state='active']) {
+  border-bottom-color: var(--accent);
 }
 
 .tabs > :deep(.content) {

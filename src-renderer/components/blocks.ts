@@ -20,7 +20,11 @@ export function familyColour(family: Family | undefined): string {
 export const portTypes: Record<PortType, { title: string; family: Family; outline: string }> = {
   network: { title: 'network', family: 'network', outline: 'M2 2h8v8H2z' },
   points: { title: 'points', family: 'points', outline: 'M6 1l5 5-5 5-5-5z' },
-  samples: { title: 'samples', family: 'sampling', outline: 'M3.5 1.7h5L11 6l-2.5 4.3h-5L1 6z' },
+  samples: {
+    title: 'samples',
+    family: 'sampling',
+    outline: 'M4.7 1.2h2.6v3.5h3.5v2.6H7.3v3.5H4.7V7.3H1.2V4.7h3.5z',
+  },
   estimate: { title: 'estimate', family: 'blend', outline: 'M1.5 6a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z' },
   propagationStep: { title: 'propagation step', family: 'propagation', outline: 'M2 1.2L11 6l-9 4.8z' },
   samplingStep: { title: 'sampling step', family: 'correction', outline: 'M1 1.5h6L11 6l-4 4.5H1L4 6z' },

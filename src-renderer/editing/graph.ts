@@ -37,7 +37,7 @@ export interface Card {
 }
 
 /** In pixels. Cards are drawn from these, so that a layout needs no measuring. */
-export const CARD = { width: 196, header: 48, row: 22, foot: 8, outputWidth: 104, outputHeight: 40 }
+export const CARD = { width: 200, header: 52, row: 24, foot: 6, outputWidth: 80, outputHeight: 40 }
 
 export function wireId({ to }: Pick<Wire, 'to'>): string {
   return `${to.block}.${to.port}`
@@ -86,11 +86,18 @@ export function cardsOf(pipeline: Pipeline, declarations: Declarations): Card[] 
   return [...cards, { id: OUTPUT, position, ...size, inputs: [OUTPUT_PORT], outputs: [] }]
 }
 
+/** How far below a card's top its first ports lie. */
+export function firstRow({ id, height }: Card): number {
+  return id === OUTPUT ? height / 2 : CARD.header + CARD.row / 2
+}
+
 /** Where a wire meets a port. */
 export function portPoint(card: Card, side: Side, port: string): Point {
   const row = card[side].findIndex(({ name }) => name === port)
-  const down = card.id === OUTPUT ? card.height / 2 : CARD.header + CARD.row * (row + 0.5)
-  return { x: card.position.x + (side === 'outputs' ? card.width : 0), y: card.position.y + down }
+  return {
+    x: card.position.x + (side === 'outputs' ? card.width : 0),
+    y: card.position.y + firstRow(card) + CARD.row * row,
+  }
 }
 
 /** The four points of a wire's Bézier curve. */

@@ -1,9 +1,9 @@
 import { Graph, layout } from '@dagrejs/dagre'
 import type { Pipeline } from '#shared/pipeline/file'
 import type { Declarations } from '#shared/pipeline/wiring'
-import { CARD, cardsOf, moveCards, OUTPUT, wiresOf, type Card, type Point } from './graph'
+import { CARD, cardsOf, firstRow, moveCards, OUTPUT, wiresOf, type Card, type Point } from './graph'
 
-export const GAP = { across: 48, down: 28 }
+export const GAP = { across: 42, down: 24 }
 
 /** Lays the cards out from left to right. */
 export function tidy(pipeline: Pipeline, declarations: Declarations): Pipeline {
@@ -11,13 +11,17 @@ export function tidy(pipeline: Pipeline, declarations: Declarations): Pipeline {
   // dagre knows no ports, but it first orders each column by a walk along the edges. So the edges
   // point backwards, the walk starts at the output and follows the ports, and that order is kept.
   const graph = new Graph().setGraph({ rankdir: 'RL', ranksep: GAP.across, nodesep: GAP.down })
-  for (const { id, width, height } of cards.toReversed()) graph.setNode(id, { width, height })
+  for (const card of cards.toReversed()) {
+    // Centred on its first ports, so that the wires of a chain run straight.
+    const height = 2 * Math.max(firstRow(card), card.height - firstRow(card))
+    graph.setNode(card.id, { width: card.width, height })
+  }
   for (const { from, to } of wiresOf(pipeline, declarations)) graph.setEdge(to.block, from.block, {})
   layout(graph, { disableOptimalOrderHeuristic: true })
 
-  const corner = ({ id, width, height }: Card): [string, Point] => {
-    const { x, y } = graph.node(id)
-    return [id, { x: x - width / 2, y: y - height / 2 }]
+  const corner = (card: Card): [string, Point] => {
+    const { x, y } = graph.node(card.id)
+    return [card.id, { x: x - card.width / 2, y: y - firstRow(card) }]
   }
   return moveCards(pipeline, new Map(cards.map(corner)))
 }

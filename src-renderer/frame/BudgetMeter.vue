@@ -78,7 +78,11 @@ function reveal(block: string): void {
               lit: document.hovered === block,
               faded: document.hovered && document.hovered !== block,
             }"
-            :style="{ flexGrow: share, backgroundColor: colour, minWidth: segments.length > 12 ? 0 : '2px' }"
+            :style="{
+              flexGrow: share,
+              backgroundColor: colour,
+              minWidth: document.hovered === block ? '4px' : segments.length > 12 ? 0 : '2px',
+            }"
             :data-block="block"
             :data-tip="tip"
             @pointerenter="document.hovered = block"
@@ -165,8 +169,13 @@ function reveal(block: string): void {
   opacity: 0.3;
 }
 
+.over .track {
+  outline: 1.5px solid var(--danger);
+  outline-offset: 1px;
+}
+
 .over .segment {
-  background-image: repeating-linear-gradient(-45deg, var(--danger) 0 4px, transparent 4px 8px);
+  background-image: repeating-linear-gradient(-45deg, var(--danger-soft) 0 3px, transparent 3px 8px);
 }
 
 .scale {

@@ -4,7 +4,7 @@ import { backendChoiceSchema, type Conditions } from '#shared/api/runs'
 import { roundNames, type Round } from '#shared/contest/rounds'
 import { suiteLimits, type RoundChoice } from '#shared/contest/suite'
 import { truthLimits } from '#shared/contest/truth'
-import { formatBytes, formatScientific } from '#shared/format'
+import { formatScientific } from '#shared/format'
 import Field from '../components/Field.vue'
 import MlpFields from '../components/MlpFields.vue'
 import NumberInput from '../components/NumberInput.vue'
@@ -37,7 +37,7 @@ const rules = computed(() => {
   const time = residualLimitSeconds
     ? `capped at ${residualLimitSeconds} s`
     : `billed at ${formatScientific(lambdaFlopsPerSecond, 1)} FLOPs a second`
-  const memory = memoryLimitBytes ? ` and ${formatBytes(memoryLimitBytes)}` : ''
+  const memory = memoryLimitBytes ? ` and ${memoryLimitBytes / 2 ** 30} GiB` : ''
   return `Each MLP gets ${formatScientific(flopBudget)} FLOPs, ${wallLimitSeconds} s${memory}. Unmetered time is ${time}.`
 })
 

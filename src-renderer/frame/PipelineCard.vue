@@ -1,16 +1,10 @@
 <script setup lang="ts">
-import { computedAsync } from '@vueuse/core'
-import type { RoundChoice } from '#shared/contest/suite'
 import { formatPercent } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
-import { api } from '../bridge'
 import Badge from '../components/Badge.vue'
 import PipelineSketch from './PipelineSketch.vue'
 
-const props = defineProps<{ pipeline: Pipeline; round: RoundChoice; note?: string }>()
-const bill = computedAsync(
-  async () => (await api.check({ pipeline: props.pipeline, round: props.round })).bill,
-)
+defineProps<{ pipeline: Pipeline; utilization?: number; note?: string }>()
 </script>
 
 <template>
@@ -18,8 +12,8 @@ const bill = computedAsync(
     <PipelineSketch class="sketch" :pipeline="pipeline" />
     <span class="row">
       <strong class="grow truncate">{{ pipeline.name }}</strong>
-      <Badge v-if="bill" :tone="bill.utilization > 1 ? 'danger' : undefined">
-        C/B {{ formatPercent(bill.utilization) }}
+      <Badge v-if="utilization !== undefined" :tone="utilization > 1 ? 'danger' : undefined">
+        C/B {{ formatPercent(utilization) }}
       </Badge>
     </span>
     <span class="note small muted">{{ note }}</span>

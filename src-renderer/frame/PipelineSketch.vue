@@ -3,7 +3,7 @@
 import { computed } from 'vue'
 import type { Pipeline } from '#shared/pipeline/file'
 import { familyColour } from '../components/blocks'
-import { cardsOf, wirePath, wiresOf } from '../editing/graph'
+import { cardsOf, firstRow, wirePath, wiresOf } from '../editing/graph'
 import { withPositions } from '../editing/layout'
 import { useCatalogue } from '../stores/catalogue'
 
@@ -14,10 +14,10 @@ const { declaration } = useCatalogue()
 
 const sketch = computed(() => {
   const placed = withPositions(props.pipeline, declaration)
-  const cards = cardsOf(placed, declaration).map(({ id, position, width, height }, index) => ({
-    id,
-    x: position.x + width / 2,
-    y: position.y + height / 2,
+  const cards = cardsOf(placed, declaration).map((card, index) => ({
+    id: card.id,
+    x: card.position.x + card.width / 2,
+    y: card.position.y + firstRow(card),
     colour: familyColour(declaration(placed.blocks[index]?.type)?.family),
     isOutput: index === placed.blocks.length,
   }))

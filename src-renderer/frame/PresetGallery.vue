@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { FilePlus, FolderOpen, Trash2 } from '@lucide/vue'
-import { computed, ref, shallowRef, watch } from 'vue'
+import { computed, reactive, ref, shallowRef, watch } from 'vue'
 import type { Draft } from '#shared/api/workspace'
 import { roundNames } from '#shared/contest/rounds'
 import type { Preset } from '#shared/pipeline/presets/index'
@@ -22,6 +22,8 @@ import PipelineCard from './PipelineCard.vue'
 const [catalogue, conditions, document] = [useCatalogue(), useConditions(), useDocument()]
 const query = ref('')
 const drafts = shallowRef<Draft[]>([])
+/** Each preset's C/B in the round that it was made for. */
+const shares = reactive(new Map<string, number | undefined>())
 
 function matching<Item extends Draft | Preset>(items: Item[]): readonly Item[] {
   const titled = items.map((item) => ({ ...item, title: item.pipeline.name }))
@@ -39,6 +41,14 @@ const shelves = computed(() =>
 
 async function loadDrafts(): Promise<void> {
   drafts.value = (await api.listDrafts({})).filter(({ id }) => id !== document.id)
+}
+
+/** One at a time and only while the gallery is open, so that the meter never waits behind them. */
+async function billPresets(): Promise<void> {
+  for (const { pipeline, round } of shelves.value.flatMap(({ presets }) => presets)) {
+    if (!overlays.presets || shares.has(pipeline.name)) continue
+    shares.set(pipeline.name, (await api.check({ pipeline, round: { round } })).bill?.utilization)
+  }
 }
 
 function leave(then: () => void): void {
@@ -74,8 +84,9 @@ async function discard(draft: Draft): Promise<void> {
 watch(
   () => overlays.presets,
   async (isOpen) => {
+    if (!isOpen) return
     query.value = ''
-    if (isOpen) await loadDrafts()
+    await loadDrafts().then(billPresets)
   },
 )
 </script>
@@ -99,7 +110,6 @@ watch(
         <li v-for="draft in foundDrafts" :key="draft.id">
           <PipelineCard
             :pipeline="draft.pipeline"
-            :round="conditions.current.suite.round"
             :note="`Edited ${new Date(draft.updatedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`"
             @click="openDraft(draft)"
           />
@@ -120,7 +130,7 @@ watch(
         <li v-for="preset in presets" :key="preset.pipeline.name">
           <PipelineCard
             :pipeline="preset.pipeline"
-            :round="{ round }"
+            :utilization="shares.get(preset.pipeline.name)"
             :note="preset.pipeline.note"
             @click="openPreset(preset)"
           />

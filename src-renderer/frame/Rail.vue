@@ -60,6 +60,7 @@ nav {
   padding: 3px 0;
   color: var(--text-muted);
   font-size: 10.5px;
+  letter-spacing: -0.01em;
   font-weight: 500;
 
   span {

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { ChevronDown, Play, Square } from '@lucide/vue'
+import { formatCount } from '#shared/format'
 import icon from '../../resources/icon.svg'
 import { commandsNamed, runCommand } from '../commands/registry'
 import Button from '../components/Button.vue'
@@ -24,7 +25,9 @@ const [check, conditions, document, jobs] = [useCheck(), useConditions(), useDoc
       <button class="chooser">
         <span class="visually-hidden">Pipeline:</span>
         <strong class="truncate">{{ document.pipeline.name || 'untitled' }}</strong>
-        <span class="truncate small muted">{{ document.isEdited ? 'Edited' : 'No changes' }}</span>
+        <span class="truncate small muted"
+          >{{ formatCount(document.blocks.size, 'block') }}{{ document.isEdited ? ', edited' : '' }}</span
+        >
         <ChevronDown :size="14" class="muted" aria-hidden="true" />
       </button>
     </Menu>
@@ -75,7 +78,7 @@ header {
 
 img {
   width: 32px;
-  margin: 0 12px 0 20px;
+  margin: 0 22px 0 20px;
 }
 
 .chooser {
@@ -85,7 +88,8 @@ img {
   align-items: center;
   column-gap: 8px;
   width: clamp(156px, 13vw, 200px);
-  padding: 4px 10px;
+  padding: 3px 8px 3px 10px;
+  border: 1px solid var(--border);
   border-radius: var(--radius);
   line-height: 1.3;
 

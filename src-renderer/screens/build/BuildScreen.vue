@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { PanelBottom, PanelLeft } from '@lucide/vue'
-import { watch } from 'vue'
+import { useMediaQuery } from '@vueuse/core'
+import { computed, watch } from 'vue'
 import { useCommands } from '../../commands/registry'
 import Resizer from '../../components/Resizer.vue'
 import { useResult } from '../../stores/result'
@@ -14,8 +15,11 @@ import Inspector from './inspector/Inspector.vue'
 import Library from './Library.vue'
 
 const result = useResult()
-const sizes = useSetting('build.sizes', { library: 208, inspector: 300, dock: 320 })
-const shown = useSetting('build.shown', { library: true, dock: true })
+const sizes = useSetting('build.sizes', { library: 208, inspector: 296, dock: 350 })
+const shown = useSetting<{ library?: boolean; dock: boolean }>('build.shown', { dock: true })
+const isWide = useMediaQuery('(width >= 1280px)')
+/** Until the user chooses, a narrow window gives the library's room to the canvas. */
+const hasLibrary = computed(() => shown.value.library ?? isWide.value)
 const tab = useSetting<DockTab>('build.tab', 'result')
 
 function showTab(value: DockTab): void {
@@ -31,7 +35,7 @@ useCommands(() => [
     title: 'Show or hide the library',
     icon: PanelLeft,
     keys: 'L',
-    run: () => (shown.value.library = !shown.value.library),
+    run: () => (shown.value.library = !hasLibrary.value),
   },
   {
     id: 'toggle-dock',
@@ -58,7 +62,7 @@ watch(
     <h1 class="visually-hidden">Build</h1>
     <div class="middle grow">
       <div class="upper">
-        <template v-if="shown.library">
+        <template v-if="hasLibrary">
           <Library class="library" :style="{ width: `${sizes.library}px` }" />
           <Resizer v-model="sizes.library" label="Library width" pane="left" :min="160" :max="360" />
         </template>
@@ -90,7 +94,7 @@ watch(
 }
 
 .upper {
-  flex: 1 1 360px;
+  flex: 1 1 400px;
   min-height: 140px;
 }
 

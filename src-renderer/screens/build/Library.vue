@@ -1,16 +1,14 @@
 <script setup lang="ts">
-import { LayoutGrid } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { runCommand } from '../../commands/registry'
 import { families } from '../../components/blocks'
-import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import FamilyIcon from '../../components/FamilyIcon.vue'
 import PortShape from '../../components/PortShape.vue'
 import { search } from '../../components/search'
 import { useCanvas } from '../../stores/canvas'
 import { useCatalogue } from '../../stores/catalogue'
-import { describeBlock } from './library'
+import { describeBlock } from './block-list'
 
 const [canvas, catalogue] = [useCanvas(), useCatalogue()]
 const query = ref('')
@@ -36,9 +34,6 @@ function startDrag({ dataTransfer }: DragEvent, type: string): void {
 <template>
   <aside aria-label="Library">
     <div class="top">
-      <Button :icon="LayoutGrid" label="Presets and drafts" keys="Mod+P" @click="runCommand('presets')"
-        >Presets</Button
-      >
       <input
         v-model="query"
         class="input"
@@ -87,10 +82,7 @@ aside {
 }
 
 .top {
-  display: grid;
-  gap: 8px;
-  padding: 10px;
-  border-bottom: 1px solid var(--border);
+  padding: 13px 10px 4px;
 }
 
 .shelves {

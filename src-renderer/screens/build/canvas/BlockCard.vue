@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue'
 import { formatNumber, formatPercent } from '#shared/format'
-import { familyColour } from '../../../components/blocks'
+import { families, familyColour } from '../../../components/blocks'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
 import { toneIcons } from '../../../components/tone'
 import { CARD, OUTPUT, type Card } from '../../../editing/graph'
@@ -36,7 +36,7 @@ const setting = computed(() => {
   if (!declaration.value) return 'Unknown block'
   const { parameters } = declaration.value
   const key = parameters.find(({ sizesBill }) => sizesBill) ?? parameters.at(0)
-  if (!key) return declaration.value.family
+  if (!key) return families[declaration.value.family].title
   const value = block.value!.parameters[key.name] ?? key.default
   const text =
     typeof value === 'number'
@@ -69,7 +69,7 @@ const setting = computed(() => {
         <FamilyIcon :family="declaration?.family" />
         <strong class="truncate">{{ catalogue.titleOf(block) }}</strong>
         <div class="row detail">
-          <span class="grow truncate number">{{ setting }}</span>
+          <span class="grow truncate">{{ setting }}</span>
           <strong v-if="block.bypass || isUnused">{{ block.bypass ? 'bypassed' : 'unused' }}</strong>
           <strong v-else-if="share" class="number" data-tip="Its share of the budget">{{ share }}</strong>
         </div>
@@ -140,7 +140,8 @@ const setting = computed(() => {
   padding: 0 8px 0 9px;
   border-radius: 8px 8px 0 0;
   background: color-mix(in srgb, var(--family) 11%, transparent);
-  line-height: 17px;
+  font-size: 13.5px;
+  line-height: 19px;
 
   .idle & {
     background: none;
@@ -151,7 +152,7 @@ const setting = computed(() => {
   grid-column: 2;
   gap: 4px;
   color: var(--text-muted);
-  font-size: 11.5px;
+  font-size: 12.5px;
 }
 
 .ports {

@@ -9,7 +9,7 @@ import Picker from '../../../components/Picker.vue'
 import { opposite, portFor } from '../../../editing/connections'
 import { useCanvas, type BlockSearch } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
-import { describeBlock, inFamilyOrder } from '../library'
+import { describeBlock, inFamilyOrder } from '../block-list'
 import { addBlockNear, addBlockOnWire, dropBlock } from './placing'
 
 const SIZE = { width: 340, height: 420, margin: 8 }

@@ -94,6 +94,7 @@ function takeFocus({ currentTarget }: PointerEvent): void {
 <template>
   <section class="canvas" aria-label="Canvas">
     <div class="tools floating" role="toolbar" aria-label="Canvas tools">
+      <CommandButton id="presets">Presets</CommandButton>
       <CommandButton id="add-block">Add block</CommandButton>
       <hr />
       <CommandButton id="undo" />
@@ -101,8 +102,7 @@ function takeFocus({ currentTarget }: PointerEvent): void {
       <hr />
       <CommandButton id="tidy" />
       <CommandButton id="fit-view" />
-      <CommandButton id="zoom-out" />
-      <CommandButton id="zoom-in" />
+      <CommandButton id="zoom-out" class="spare" /> <CommandButton id="zoom-in" class="spare" />
     </div>
     <div class="tools floating panes" role="toolbar" aria-label="Panes">
       <CommandButton id="toggle-library" />
@@ -157,6 +157,7 @@ function takeFocus({ currentTarget }: PointerEvent): void {
 <style scoped>
 .canvas {
   position: relative;
+  container-type: inline-size;
   background: var(--surface-sunken);
 }
 
@@ -180,6 +181,12 @@ function takeFocus({ currentTarget }: PointerEvent): void {
 .panes {
   right: 10px;
   left: auto;
+}
+
+@container (width < 520px) {
+  .tools > .spare {
+    display: none;
+  }
 }
 
 hr {

@@ -48,7 +48,7 @@ const tip = computed(() => {
   height: var(--row);
   padding: 0 2px 0 13px;
   color: var(--text-muted);
-  font-size: 12px;
+  font-size: 13px;
 }
 
 .outputs {
@@ -58,7 +58,6 @@ const tip = computed(() => {
 
 .title {
   color: var(--text);
-  font-size: 13px;
 }
 
 .optional {

@@ -5,7 +5,7 @@ import type { Card, Point } from '../../../editing/graph'
 import { useCanvas } from '../../../stores/canvas'
 
 export const ZOOM = { least: 0.02, most: 2 }
-const MARGIN = { side: 28, top: 56, bottom: 20 }
+const MARGIN = { side: 20, top: 56, bottom: 20 }
 /** An empty canvas shows this much room to the left of the output. */
 const ROOM = { width: 1050, height: 420 }
 

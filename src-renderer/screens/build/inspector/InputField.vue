@@ -51,17 +51,18 @@ function choose(key: string | undefined): void {
 <template>
   <div class="row" :data-field="`input:${port.name}`">
     <PortShape :type="port.type" :hollow="!current" />
-    <label :for="id" class="grow truncate">{{ port.name }}</label>
+    <label :for="id" class="grow truncate" :data-tip="port.name">{{ port.name }}</label>
     <Select :id="id" :model-value="current" :options="options" @update:model-value="choose" />
   </div>
 </template>
 
 <style scoped>
-label {
-  font-weight: 500;
+.row {
+  gap: 6px;
 }
 
 select {
-  width: 64%;
+  width: 68%;
+  font-size: 12px;
 }
 </style>

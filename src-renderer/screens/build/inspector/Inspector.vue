@@ -52,28 +52,28 @@ const [canvas, document] = [useCanvas(), useDocument()]
 aside {
   position: relative;
   overflow: hidden auto;
+}
 
-  /* Fields that read as text until they are pointed at. */
-  :deep(:is(.heading, .quiet)) {
-    width: calc(100% + 12px);
-    margin-inline: -6px;
-    padding-inline: 5px;
+/* Fields that read as text until they are pointed at. */
+aside :deep(:is(.heading, .quiet)) {
+  width: calc(100% + 12px);
+  margin-inline: -6px;
+  padding-inline: 5px;
+}
 
-    &:not(:hover, :focus) {
-      border-color: transparent;
-    }
-  }
+aside :deep(:is(.heading, .quiet):not(:hover, :focus)) {
+  border-color: transparent;
+}
 
-  :deep(.heading) {
-    margin-top: -4px;
-    font-size: 15px;
-    font-weight: 600;
-    text-overflow: ellipsis;
-  }
+aside :deep(.heading) {
+  margin-top: -4px;
+  font-size: 15px;
+  font-weight: 600;
+  text-overflow: ellipsis;
+}
 
-  :deep(.row > .heading) {
-    margin-block: -2px;
-  }
+aside :deep(.row > .heading) {
+  margin-block: -2px;
 }
 
 .several {

@@ -1,0 +1,71 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { builtInBlocks } from '#shared/blocks/index'
+import { presetNamed, presets } from '#shared/pipeline/presets/index'
+import { randomPipeline } from '#test/pipelines'
+import { cardsOf, wiresOf } from './graph'
+import { freePlace, tidy } from './layout'
+
+const declarations = (type) => builtInBlocks.get(type)?.declaration
+const overlap = (a, b) =>
+  Math.max(a.position.x, b.position.x) < Math.min(a.position.x + a.width, b.position.x + b.width) &&
+  Math.max(a.position.y, b.position.y) < Math.min(a.position.y + a.height, b.position.y + b.height)
+
+function expectTidy(pipeline) {
+  const tidied = tidy(pipeline, declarations)
+  const cards = cardsOf(tidied, declarations)
+  const at = Object.fromEntries(cards.map(({ id, position }) => [id, position]))
+  expect(cards.filter((a) => cards.some((b) => a !== b && overlap(a, b)))).toEqual([])
+  const wires = wiresOf(tidied, declarations)
+  expect(wires.filter(({ from, to }) => at[from.block].x >= at[to.block].x)).toEqual([])
+
+  // A source with several wires cannot follow the port order of all its takers.
+  const single = wires.filter((wire) =>
+    wires.every((other) => other === wire || other.from.block !== wire.from.block),
+  )
+  for (const { id } of cards) {
+    const heights = single.filter(({ to }) => to.block === id).map(({ from }) => at[from.block])
+    heights.forEach((above, index) => {
+      for (const below of heights.slice(index + 1))
+        if (below.x === above.x) expect(below.y).toBeGreaterThan(above.y)
+    })
+  }
+}
+
+test('tidying leaves no overlaps, reads from left to right and follows the order of ports', () => {
+  for (const { pipeline } of presets) expectTidy(pipeline)
+  fc.assert(fc.property(randomPipeline, expectTidy), { seed: 11, numRuns: 40 })
+})
+
+test('swapping two wires swaps their sources', () => {
+  const champion = presetNamed('champion')
+  const isAnalyticAbove = (inputs) => {
+    const blocks = champion.blocks.map((block) => (block.id === 'blend' ? { ...block, inputs } : block))
+    const y = (id) =>
+      tidy({ ...champion, blocks }, declarations).blocks.find((block) => block.id === id).position.y
+    return y('readout') < y('forward')
+  }
+  expect(isAnalyticAbove({ sampled: 'forward', analytic: 'readout' })).toBe(true)
+  expect(isAnalyticAbove({ sampled: 'readout', analytic: 'forward' })).toBe(false)
+})
+
+test('a file with a cycle, a block wired to itself or a missing source is still laid out', () => {
+  const scale = (id, estimate) => ({ id, type: 'readout-scale', parameters: {}, inputs: { estimate } })
+  const blocks = [
+    scale('a', 'b'),
+    scale('b', 'a'),
+    scale('c', 'c'),
+    scale('d', 'gone'),
+    scale('constructor', 'd'),
+  ]
+  const cards = cardsOf(tidy({ format: 1, name: '', blocks, output: 'a' }, declarations), declarations)
+  expect(cards.every(({ position }) => Number.isFinite(position.x + position.y))).toBe(true)
+  expect(cards.filter((a) => cards.some((b) => a !== b && overlap(a, b)))).toEqual([])
+})
+
+test('a new card finds a place clear of the others', () => {
+  const cards = cardsOf(tidy(presetNamed('champion'), declarations), declarations)
+  const card = { ...cards[1], id: 'new' }
+  const placed = { ...card, position: freePlace(card, card.position, cards) }
+  expect(cards.some((other) => overlap(placed, other))).toBe(false)
+})

@@ -1,0 +1,13 @@
+import { expect, test } from 'vitest'
+import { FREE_LENGTH, meterLength, zoneOf } from './budget'
+
+test('the meter reaches its marks at exactly 10% and 100%', () => {
+  expect([0, 0.05, 0.1, 1, 7].map(meterLength)).toEqual([0, FREE_LENGTH / 2, FREE_LENGTH, 1, 1])
+  expect(meterLength(0.55)).toBeCloseTo((1 + FREE_LENGTH) / 2)
+})
+
+test('its words change where the rules do', () => {
+  const zones = [0.1, 0.1001, 0.8, 1, 1.0001].map((share) => zoneOf(share).name)
+  expect(zones).toEqual(['free', 'taxed', 'tight', 'tight', 'over'])
+  expect(zoneOf(0.25).short).toContain('2.5×')
+})
