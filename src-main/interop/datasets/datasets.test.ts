@@ -1,0 +1,326 @@
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { runRequestSchema } from '#shared/api/runs'
+import { builtInBlocks } from '#shared/blocks/index'
+import { miniSeeds } from '#shared/contest/mini'
+import { officialDataset } from '#shared/contest/official'
+import { resolveRound } from '#shared/contest/rounds'
+import { mlpKey } from '#shared/contest/seeds'
+import { withParameter } from '#shared/pipeline/overrides'
+import { presetNamed } from '#shared/pipeline/presets/index'
+import { serveDataset } from '#test/hub'
+import { scratchFolder } from '#test/scratch'
+import { runScript, unwatched, whestAll } from '#test/whest'
+import { designOf } from '../../engine/design'
+import { runPipeline } from '../../engine/runs'
+import { createServices } from '../../engine/services'
+import { resolveSuite, truthOf } from '../../engine/suites'
+import { weightsOf } from '../../truth/weights'
+import { submissionOf } from '../export/submission'
+import { writeSubmission } from '../export/write'
+import { importReport } from '../reports/import'
+import { parseHubAddress } from './address'
+import { forgetDataset, listDatasets, openDataset } from './library'
+import { loadDataset } from './load'
+import { referenceOf } from './reference'
+import { writeDataset } from './write'
+
+const root = mkdtempSync(join(tmpdir(), 'whetstone-test-'))
+const at = (...names: string[]) => join(root, ...names)
+const services = createServices({ home: at('home'), cores: 1 })
+const shard = 'data/public-00000-of-00001.parquet'
+const load = (source: string, rest = {}, home = services.home) =>
+  loadDataset({ source, ...rest }, { ...unwatched, home })
+
+beforeAll(() => void runScript('make_datasets.py', root))
+afterEach(() => vi.unstubAllEnvs())
+afterAll(() => {
+  services.close()
+  rmSync(root, { recursive: true, force: true })
+})
+
+function copyOf(name: string, change: (folder: string) => void) {
+  const folder = join(scratchFolder(), 'copy')
+  cpSync(at(name), folder, { recursive: true })
+  change(folder)
+  return folder
+}
+
+const withMetadata = (name: string, change: object) =>
+  copyOf(name, (folder) => {
+    const path = join(folder, 'metadata.json')
+    writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), ...change }))
+  })
+
+test("the harness's datasets and ours give the same figures here and there, under every seed protocol", async () => {
+  // It draws, so a wrong mlp.seed shows as plainly as wrong weights do.
+  const pipeline = withParameter(presetNamed('champion'), 'points.rows', 64)
+  const round = { width: 8, depth: 3 }
+  await writeSubmission(
+    submissionOf(designOf(pipeline, resolveRound(round), builtInBlocks)),
+    at('export'),
+    false,
+  )
+  const request = (mlps: object) =>
+    runRequestSchema.parse({ pipeline, suite: { round, mlps }, backend: 'cpu', truth: {} })
+  const ours = {
+    'ours-seed': { kind: 'seed', seed: '9007199254740993', count: 2 },
+    'ours-list': { kind: 'list', seeds: ['5', '9223372036854775807'] },
+    'ours-keyed': { kind: 'dataset', source: at('keyed') },
+  }
+  for (const [name, mlps] of Object.entries(ours)) {
+    const conditions = request(mlps)
+    const { members } = await resolveSuite(services, conditions.suite, unwatched)
+    const truths = await truthOf(
+      services,
+      members,
+      { ...conditions, truth: { kind: 'fast', samples: 3000 } },
+      unwatched,
+    )
+    await writeDataset(services, at(name), members, truths, unwatched)
+    const { rows } = await load(at(name))
+    expect(rows.map(({ mlp }) => mlp.seed)).toEqual(members.map(({ mlp }) => mlp.seed))
+    if (name !== 'ours-keyed')
+      expect(rows.map(({ mlp }) => mlpKey(mlp))).toEqual(members.map(({ mlp }) => mlpKey(mlp)))
+    rows.forEach((row, index) =>
+      expect(referenceOf(row)!.noiseFloors[2] / truths[index].noiseFloors[2]).toBeCloseTo(1, 9),
+    )
+  }
+
+  const choices = [
+    ...['plain', 'keyed', 'legacy', 'splits', ...Object.keys(ours)].map((name) => ({
+      source: at(name),
+      split: undefined,
+    })),
+    { source: at('splits'), split: 'full' },
+  ]
+  const run = [
+    'run',
+    '--estimator',
+    at('export', 'estimator.py'),
+    '--no-residual-wall-time-limit',
+    '--dataset',
+  ]
+  const answers = whestAll(
+    Object.fromEntries(
+      choices.map(({ source, split }, index) => [
+        index,
+        [...run, source, ...(split ? ['--split', split] : [])],
+      ]),
+    ),
+  )
+  for (const [index, choice] of choices.entries()) {
+    const { results } = JSON.parse(answers[index].stdout)
+    const here = await runPipeline(services, request({ kind: 'dataset', ...choice }), unwatched)
+    expect(here.officialScore / results.adjusted_final_layer_score, choice.source).toBeCloseTo(1, 3)
+    expect(here.score.mlps.map(({ name, flops }) => [name, flops])).toEqual(
+      results.per_mlp.map((mlp: Record<string, unknown>) => [mlp.mlp_name, mlp.flops_used]),
+    )
+    here.score.layers.official.forEach((mse, layer) =>
+      expect(mse / results.per_layer_mse[layer]).toBeCloseTo(1, 3),
+    )
+    // Its report finds the dataset again, so the two runs pair up and share a noise floor.
+    const imported = await importReport(
+      services,
+      { fileName: 'report.json', text: answers[index].stdout },
+      unwatched,
+    )
+    expect(imported.score.mlps.map(({ key }) => key)).toEqual(here.score.mlps.map(({ key }) => key))
+    expect(imported.noiseFloor).toBe(here.noiseFloor)
+  }
+})
+
+test('weights are read from the file only where no seed gives them', async () => {
+  const [plain, legacy] = [await load(at('plain')), await load(at('legacy'))]
+  expect(plain.rows.map(({ mlp }) => mlp.source)).toEqual(
+    ['9223372036854775807', '7', '9007199254740993'].map((seed) => ({ kind: 'root', seed })),
+  )
+  expect(legacy.rows.map(({ mlp }) => [mlp.source.kind, mlp.seed])).toEqual([
+    ['file', '11'],
+    ['file', '12'],
+    ['file', '13'],
+  ])
+  for (const row of [2, 0, 1])
+    expect(await weightsOf(legacy.rows[row].mlp)).toEqual(await weightsOf(plain.rows[row].mlp))
+})
+
+test("inner layers' variances, which a dataset leaves out, come within a quarter of the sampled ones", async () => {
+  const [row] = (await load(at('large'))).rows
+  const [truth] = await truthOf(
+    services,
+    [{ mlp: row.mlp, name: '' }],
+    { backend: 'cpu', truth: { kind: 'fast', samples: 4000 } },
+    unwatched,
+  )
+  referenceOf(row)!.variances!.forEach((variance, layer) =>
+    expect(Math.abs(variance / truth.variances![layer] - 1)).toBeLessThan(0.25),
+  )
+})
+
+test('a withheld salt comes from the environment, and must be the right one', async () => {
+  await expect(load(at('withheld'))).rejects.toThrow('WHEST_SEED_SALT')
+  vi.stubEnv('WHEST_SEED_SALT', 'cd'.repeat(32))
+  await expect(load(at('withheld'))).rejects.toThrow('not the one')
+  vi.stubEnv('WHEST_SEED_SALT', 'ab'.repeat(32))
+  expect((await load(at('withheld'))).rows).toEqual((await load(at('keyed'))).rows)
+})
+
+test('a count takes the first rows, across shards', async () => {
+  const { rows } = await load(at('splits'))
+  expect(rows).toHaveLength(3)
+  for (const count of [1, 2, 3])
+    expect((await load(at('splits'), { count })).rows).toEqual(rows.slice(0, count))
+})
+
+test.for<[string, () => string, string, object?]>([
+  [
+    'a truncated file',
+    () => copyOf('plain', (folder) => truncateSync(join(folder, shard), 3000)),
+    'truncated',
+  ],
+  ['an empty file', () => copyOf('plain', (folder) => truncateSync(join(folder, shard))), 'Git LFS pointer'],
+  ['a partial bake', () => at('partial'), 'partial dataset: MLPs 0 to 1 of 3'],
+  [
+    'a missing shard',
+    () => copyOf('splits', (folder) => rmSync(join(folder, 'data/mini-00001-of-00002.parquet'))),
+    'mini-00001-of-00002.parquet is missing',
+  ],
+  ['too few rows', () => withMetadata('plain', { n_mlps: 4 }), 'states 4 MLPs, and its files hold 3'],
+  ['a wrong shape', () => withMetadata('plain', { width: 9 }), 'width and depth'],
+  ['another schema', () => withMetadata('plain', { schema_version: '2.4' }), 'only schema 3.0'],
+  [
+    'an unknown protocol',
+    () => withMetadata('plain', { seed_protocol: { version: '5.0' } }),
+    'seed protocol must be',
+  ],
+  [
+    'no default split',
+    () => withMetadata('splits', { default_split: undefined }),
+    'several splits and no default',
+  ],
+  ['an unknown split', () => at('splits'), 'no split "test". Choose one of: mini, full', { split: 'test' }],
+  ['too high a count', () => at('plain'), 'only 3 MLPs', { count: 4 }],
+  ['a changed seed', () => at('edited'), 'not those that its seed gives'],
+  ['a changed seed in a large file', () => at('large-edited'), 'not those that its seed gives'],
+  ['a folder that is no dataset', () => at('plain', 'data'), 'no metadata.json'],
+  ['a repository without hf://', () => 'owner/name', 'write hf://owner/name'],
+])('%s is refused, with its cause', async ([, source, cause, rest]) => {
+  await expect(load(source(), rest)).rejects.toMatchObject({
+    name: 'UserError',
+    message: expect.stringContaining(cause),
+  })
+})
+
+test('a dataset is never written over anything', async () => {
+  const { members } = await resolveSuite(
+    services,
+    { round: {}, mlps: { kind: 'dataset', source: at('plain') } },
+    unwatched,
+  )
+  const truths = members.map(({ truth }) => truth!)
+  await expect(writeDataset(services, at('keyed'), members, truths, unwatched)).rejects.toThrow(
+    'exists already',
+  )
+  const folder = scratchFolder()
+  await expect(
+    writeDataset(services, join(folder, 'stopped'), members, truths, {
+      ...unwatched,
+      signal: AbortSignal.abort(),
+    }),
+  ).rejects.toThrow()
+  expect(readdirSync(folder)).toEqual([])
+})
+
+describe('on the Hub', () => {
+  const source = 'hf://me/mlps@v1'
+  async function serve(name: string, repo = 'me/mlps') {
+    const hub = await serveDataset(at(name), repo, 'v1')
+    onTestFinished(hub.close)
+    vi.stubEnv('HF_ENDPOINT', hub.url)
+    vi.stubEnv('HF_TOKEN', '')
+    vi.stubEnv('HF_HUB_OFFLINE', '')
+    return hub
+  }
+
+  test.for(['large', 'large-1.0-none', 'large-1.0-snappy', 'large-2.0-none', 'large-2.0-snappy'])(
+    'opening %s reads its small columns, and a few of its weights to check them',
+    async (name) => {
+      const hub = await serve(name)
+      const labels: string[] = []
+      const { rows } = await loadDataset(
+        { source },
+        { ...unwatched, home: scratchFolder(), progress: ({ label }) => labels.push(label) },
+      )
+      expect(rows).toEqual((await load(at('large'))).rows)
+      expect(labels.at(-1)).toBe(`Reading ${source}: 2 of 2 MLPs`)
+      expect(hub.bytesSent).toBeLessThan(0.06 * statSync(at(name, shard)).size)
+    },
+  )
+
+  test('a dropped download names its file, resumes, and then opens offline', async () => {
+    const [hub, home] = [await serve('large'), scratchFolder()]
+    hub.dropAfter = 100_000
+    await expect(load(source, {}, home)).rejects.toThrow(
+      /download of data\/public-00000-of-00001.parquet .* broke off/,
+    )
+    Object.assign(hub, { dropAfter: Infinity, bytesSent: 0 })
+    const { rows } = await load(source, {}, home)
+    expect(hub.bytesSent).toBeLessThan(70_000)
+    hub.close()
+    expect((await load(source, { count: 2 }, home)).rows).toEqual(rows)
+    await expect(load(source, {}, scratchFolder())).rejects.toThrow(/Cannot reach Hugging Face.*ECONNREFUSED/)
+  })
+
+  test('a wrong revision or name is told apart', async () => {
+    await serve('plain')
+    await expect(load('hf://me/mlps@v9')).rejects.toThrow('has no revision "v9"')
+    await expect(load('hf://me/other@v1')).rejects.toThrow('has no dataset me/other')
+  })
+
+  test('stored weights are downloaded whole, and forgetting the dataset deletes them', async () => {
+    await serve('legacy')
+    expect(await openDataset(services, { source }, unwatched)).toMatchObject({ protocol: '2.0', mlpCount: 3 })
+    const { mlp } = (await load(source)).rows[2]
+    const { path } = mlp.source as { path: string }
+    expect(readFileSync(path).equals(readFileSync(at('legacy', shard)))).toBe(true)
+    await openDataset(services, { source: at('plain') }, unwatched)
+    for (const entry of listDatasets(services.store)) forgetDataset(services, entry.source, entry.split)
+    expect([listDatasets(services.store), existsSync(path), existsSync(at('plain', shard))]).toEqual([
+      [],
+      false,
+      true,
+    ])
+  })
+
+  test('the official mini split opens from its built-in seeds when the Hub cannot be reached', async () => {
+    ;(await serve('plain')).close()
+    const { rows, notice } = await load(officialDataset('phase2'))
+    expect(rows.map(({ mlp }) => mlp.source)).toEqual(miniSeeds.map((seed) => ({ kind: 'root', seed })))
+    expect(notice).toContain("Whetstone's own truth")
+    await expect(load(officialDataset('phase2'), { split: 'full' })).rejects.toThrow('Cannot reach')
+  })
+
+  test('addresses are read as people write them', () => {
+    for (const text of [
+      'hf://a/b@v1',
+      ' hf://datasets/a/b@v1/ ',
+      'https://huggingface.co/datasets/a/b/tree/v1',
+    ])
+      expect(parseHubAddress(text)).toEqual({ repo: 'a/b', revision: 'v1' })
+    expect(parseHubAddress('hf://a/b')).toEqual({ repo: 'a/b', revision: 'main' })
+    expect(parseHubAddress('C:\\data\\mlps')).toBeUndefined()
+    expect(() => parseHubAddress('hf://b')).toThrow('hf://owner/repo@revision')
+  })
+})

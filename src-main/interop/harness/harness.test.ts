@@ -1,0 +1,80 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
+import { runRequestSchema } from '#shared/api/runs'
+import { builtInBlocks } from '#shared/blocks/index'
+import { resolveRound } from '#shared/contest/rounds'
+import { withParameter } from '#shared/pipeline/overrides'
+import { presetNamed } from '#shared/pipeline/presets/index'
+import { scratchFolder } from '#test/scratch'
+import { python } from '#test/tools'
+import { unwatched } from '#test/whest'
+import { compareRuns } from '../../engine/compare'
+import { designOf } from '../../engine/design'
+import { runPipeline } from '../../engine/runs'
+import { createServices } from '../../engine/services'
+import { archiveOf, submissionOf } from '../export/submission'
+import { requireHarness } from './python'
+import { runEstimator } from './run-estimator'
+import { verify } from './verify'
+
+const round = { round: 'phase1', width: 16, depth: 4 } as const
+const pipeline = withParameter(presetNamed('champion'), 'points.rows', 100)
+const request = runRequestSchema.parse({
+  pipeline,
+  suite: { round, mlps: { kind: 'seed', seed: '1', count: 2 } },
+  truth: { samples: 20_000 },
+  backend: 'cpu',
+})
+const submission = (rows: number) =>
+  submissionOf(designOf(withParameter(pipeline, 'points.rows', rows), resolveRound(round), builtInBlocks))
+
+function open() {
+  const services = createServices({ home: scratchFolder(), cores: 1 })
+  onTestFinished(services.close)
+  vi.stubEnv('WHETSTONE_PYTHON', python)
+  return services
+}
+
+afterEach(() => vi.unstubAllEnvs())
+
+test("Verify fails an archive that is not the pipeline's own, on its FLOPs and its MSE", async () => {
+  const { passed, readings } = await verify(open(), request, unwatched, archiveOf(submission(50)))
+  expect(passed).toBe(false)
+  expect(readings.filter(({ state }) => state === 'fail').map(({ title }) => title)).toEqual([
+    'FLOPs',
+    'Final-layer MSE',
+  ])
+})
+
+test("a user's estimator.py is scored on the same MLPs and truth, and its faults are told", async () => {
+  const services = open()
+  const path = join(scratchFolder(), 'mine.py')
+  writeFileSync(path, `${submission(100).source}\nprint({"chatter": 1})\n`)
+  const [theirs, ours] = [
+    await runEstimator(services, { ...request, path }, unwatched),
+    await runPipeline(services, request, unwatched),
+  ]
+  expect(theirs).toMatchObject({
+    name: 'mine.py',
+    source: 'python',
+    roundLabel: ours.roundLabel,
+    noiseFloor: ours.noiseFloor,
+  })
+  expect(theirs.score.mlps[0].flops).toBe(ours.bill!.flops)
+  expect(compareRuns(services, [ours.id, theirs.id]).pairings[0].ratio).toBeCloseTo(1, 3)
+
+  writeFileSync(path, 'import not_installed\n')
+  await expect(runEstimator(services, { ...request, path }, unwatched)).rejects.toThrow('not_installed')
+})
+
+test('a missing Python is named', async () => {
+  const home = scratchFolder()
+  vi.stubEnv('PATH', home)
+  vi.stubEnv('WHETSTONE_PYTHON', '')
+  await expect(requireHarness(home)).rejects.toThrow('needs Python 3.10 or later, and there is none')
+  vi.stubEnv('WHETSTONE_PYTHON', join(home, 'python'))
+  await expect(requireHarness(home)).rejects.toThrow('there is no such program')
+  vi.stubEnv('WHETSTONE_PYTHON', process.execPath)
+  await expect(requireHarness(home)).rejects.toThrow('has no whestbench')
+})

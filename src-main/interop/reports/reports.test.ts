@@ -1,0 +1,226 @@
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { miniSeeds } from '#shared/contest/mini'
+import { officialDataset } from '#shared/contest/official'
+import { rounds } from '#shared/contest/rounds'
+import { mlpKey, rootMlp, suiteMlps } from '#shared/contest/seeds'
+import { mean } from '#shared/contest/statistics'
+import { scratchFolder } from '#test/scratch'
+import { unwatched } from '#test/whest'
+import { createServices } from '../../engine/services'
+import { getRun, listRuns } from '../../store/runs'
+import { pythonJsonText } from '../python-json'
+import { importReport } from './import'
+
+/** A report in the harness's form that agrees with itself, before `first` and `totals` change it. */
+function report({
+  round = rounds.phase2,
+  config = {},
+  first = {},
+  totals = {},
+  flops = 0.2 * round.flopBudget,
+  residual = 0.1,
+} = {}) {
+  const compute = flops + residual * round.lambdaFlopsPerSecond
+  const mlps = [1e-6, 3e-6].map((mse, index) => ({
+    mlp_index: index,
+    mlp_name: `name-${index}`,
+    final_layer_mse: mse,
+    per_layer_mse: Array.from({ length: round.depth }, (_, layer) => (mse * (layer + 1)) / round.depth),
+    adjusted_final_layer_score: mse * Math.max(0.1, compute / round.flopBudget),
+    flops_used: flops,
+    effective_compute: compute,
+    wall_time_s: 6,
+    residual_wall_time_s: residual,
+    ...(index === 0 && first),
+  }))
+  const results = {
+    adjusted_final_layer_score: mean(mlps.map((mlp) => mlp.adjusted_final_layer_score)),
+    final_layer_mse: mean(mlps.map((mlp) => mlp.final_layer_mse)),
+    n_failed_mlps: 0,
+    per_mlp: mlps,
+    ...totals,
+  }
+  const { width, depth, flopBudget } = round
+  return { results, run_config: { n_mlps: 2, width, depth, seed: '7', flop_budget: flopBudget, ...config } }
+}
+
+function graded({ results, run_config } = report({ round: rounds.phase1 })) {
+  const { per_mlp, ...totals } = results
+  const evaluation = {
+    submission_id: '1',
+    state: 'completed',
+    config_snapshot: { ...run_config, seed: undefined, n_mlps: 4 },
+    results: {
+      aggregates: { public: totals },
+      per_mlp: per_mlp
+        .map(({ mlp_index, mlp_name, ...telemetry }) => ({
+          mlp_index,
+          mlp_name,
+          error_code: null,
+          telemetry,
+        }))
+        .reverse(),
+      public_scores: per_mlp.map((scores) => ({ mlp_index: scores.mlp_index, scores })),
+    },
+  }
+  return { data: { submission: { status: 'GRADED', evaluation } } }
+}
+
+function open() {
+  const services = createServices({ home: join(scratchFolder(), 'home') })
+  onTestFinished(services.close)
+  const take = (value: object | string) =>
+    importReport(
+      services,
+      { fileName: 'mine.json', text: typeof value === 'string' ? value : pythonJsonText(value) },
+      unwatched,
+    )
+  const findings = async (value: object) =>
+    (await take(value)).score.notices
+      .map(({ message }) => message)
+      .filter((message) => /contradicts|invalid/.test(message))
+  return { take, findings, store: services.store }
+}
+
+test.for(Object.values(rounds))(
+  'a report of $name is stored in that round, with its own figures',
+  async (round) => {
+    const { take, findings, store } = open()
+    const local = report({ round })
+    for (const value of [local, graded(local), graded(local).data.submission.evaluation]) {
+      const run = getRun(store, (await take(value)).id)
+      expect(run).toMatchObject({
+        name: 'mine',
+        source: 'report',
+        round,
+        officialMse: local.results.final_layer_mse,
+      })
+      expect(run.officialScore / local.results.adjusted_final_layer_score).toBeCloseTo(1, 12)
+      expect(
+        run.score.mlps.map(({ name, layerMse, effectiveCompute }) => [name, layerMse, effectiveCompute]),
+      ).toEqual(local.results.per_mlp.map((mlp) => [mlp.mlp_name, mlp.per_layer_mse, mlp.effective_compute]))
+      expect(await findings(value)).toEqual([])
+    }
+  },
+)
+
+test("Phase 1's shape under the harness's default rules is not ranked with Phase 1", async () => {
+  const run = await open().take(report({ round: { ...rounds.phase2, width: 256, depth: 32 } }))
+  expect(run.round).toMatchObject({ name: 'custom', width: 256, lambdaFlopsPerSecond: 0 })
+  expect(run.score.notices[0].message).toContain('shape of phase1')
+})
+
+test('its MLPs are known by the seed, to its last digit, or as the official mini split', async () => {
+  const { take } = open()
+  const keys = async (config: object) => (await take(report({ config }))).score.mlps.map(({ key }) => key)
+  expect(await keys({ seed: '9007199254740993' })).toEqual(
+    suiteMlps(rounds.phase2, '9007199254740993', 2).map(mlpKey),
+  )
+  const mini = miniSeeds.slice(0, 2).map((seed) => mlpKey(rootMlp(rounds.phase2, seed)))
+  const dataset = { path: officialDataset('phase2'), sha256: 'ab' }
+  expect(await keys({ dataset: { ...dataset, n_mlps: 100 } })).toEqual(mini)
+  expect(await keys({ dataset: { ...dataset, n_mlps: 1000 } })).not.toContain(mini[0])
+})
+
+test("a seeded report's noise floor follows from what its sampling was billed", async () => {
+  const operations = { 'random.Generator.standard_normal': { flop_cost: 2 * 200_000 * 256 * 16 } }
+  const breakdowns = { sampling: { flops_used: 1, by_namespace: { sampling: { calls: 1, operations } } } }
+  const { score } = await open().take(
+    report({ round: rounds.phase1, config: { seed: '42' }, totals: { breakdowns } }),
+  )
+  for (const { layerFloor, layerVariance } of score.mlps)
+    expect(layerVariance![31] / layerFloor[31]).toBeCloseTo(200_000)
+})
+
+const clean = pythonJsonText(report())
+test.for<[string, string]>([
+  ['by Windows PowerShell', Buffer.from(`\ufeff${clean.replaceAll('\n', '\r\n')}`, 'utf16le').toString()],
+  ['on one line', clean.replace(/\n\s*/g, '')],
+  ['with warnings and prints around it', `Warning: "odd {\n{'mu': 1}\n{"layer": 3}\n${clean}\ndone }`],
+  [
+    "with Python's NaN and Infinity",
+    clean.replace('"run_config"', '"a": NaN, "b": -Infinity, "c": "NaN }", "run_config"'),
+  ],
+])('a report saved %s gives the same run', async ([, text]) => {
+  const { take } = open()
+  expect((await take(text)).score).toEqual((await take(clean)).score)
+})
+
+test.for<[string, object | string, string]>([
+  [
+    'a failed run',
+    { ok: false, error: { stage: 'setup', code: 'SETUP_TIMEOUT', message: 'worker setup timed out.' } },
+    'worker setup timed out. (SETUP_TIMEOUT, in setup)',
+  ],
+  [
+    'a failed smoke test',
+    {
+      data: {
+        submission: {
+          status: 'FAILED',
+          evaluation: { state: 'failed', results: null, smoke_test_result: { error_code: 'PREDICT_ERROR' } },
+        },
+      },
+    },
+    'smoke test gave PREDICT_ERROR',
+  ],
+  [
+    'a submission that waits',
+    { data: { submission: { status: 'SUBMITTED', evaluation: null } } },
+    'no scores yet',
+  ],
+  ['half a file', clean.slice(0, 500), 'cut short'],
+  ['two reports', clean + clean, 'holds 2 reports'],
+  ['the terminal report', 'Final score: 1e-6', '--json'],
+  ['a missing figure', report({ first: { flops_used: undefined } }), 'per_mlp.0.flops_used'],
+  ['too few layers', report({ first: { per_layer_mse: [1e-6] } }), '1 layers, and the depth is 16'],
+])('%s is refused with its cause, and nothing is stored', async ([, value, cause]) => {
+  const { take, store } = open()
+  await expect(take(value)).rejects.toThrow(cause)
+  expect(listRuns(store)).toEqual([])
+})
+
+test('a failed MLP keeps its cause', async () => {
+  const first = {
+    error: { message: 'bad shape' },
+    error_code: 'ValueError',
+    adjusted_final_layer_score: 1e-6,
+  }
+  const { score } = await open().take(report({ first, totals: { n_failed_mlps: 1 } }))
+  expect(score.mlps[0]).toMatchObject({
+    multiplier: 1,
+    failure: { reason: 'error', message: 'it raised ValueError: bad shape' },
+  })
+})
+
+test.for<[string, Parameters<typeof report>[0], string]>([
+  [
+    'a time-out within the limit',
+    { config: { wall_time_limit_s: 0.35 }, first: { time_exhausted: true, wall_time_s: 0.305 } },
+    'name-0 is marked time_exhausted, which contradicts its wall time 0.305 s against a limit of 0.35 s.',
+  ],
+  [
+    'work done outside the meter',
+    { flops: 100, residual: 5, config: { residual_wall_time_limit_s: null } },
+    'name-0 is invalid under Phase 2 rules, which this run relaxed: unmetered time 5 s against a limit of 0.4 s. The same holds for 1 other MLP.',
+  ],
+  [
+    'a pass over the limit',
+    { first: { wall_time_s: 121 } },
+    'scored as a pass, which contradicts its wall time 121 s',
+  ],
+  [
+    'a flattering score',
+    { first: { adjusted_final_layer_score: 1e-7 } },
+    'score of 1.00e-7, which contradicts the 2.00e-7',
+  ],
+  [
+    'a flattering total',
+    { totals: { final_layer_mse: 1e-6 } },
+    'final_layer_mse of 1e-6 contradicts its own MLPs, which give 2e-6',
+  ],
+  ['a dropped MLP', { config: { n_mlps: 3 } }, 'n_mlps of 3'],
+])('%s is flagged', async ([, options, finding]) => {
+  expect((await open().findings(report(options))).join('\n')).toContain(finding)
+})
