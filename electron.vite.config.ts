@@ -1,14 +1,25 @@
 import { join } from 'node:path'
 import vue from '@vitejs/plugin-vue'
 import { defineConfig } from 'electron-vite'
+import type { Plugin } from 'vite'
 import { entries } from './src-main/paths.ts'
 
 // Another folder at the top of the checkout, such as out-mine, keeps two builds apart.
 const out = join(import.meta.dirname, process.env.WHETSTONE_OUT ?? 'out')
 const inProject = (path: string): string => join(import.meta.dirname, path)
 
+/** electron-vite declares `require` in any chunk that mentions it, which breaks one that has its own (fflate). */
+const withoutRequireShim: Plugin = {
+  name: 'without-require-shim',
+  configResolved({ plugins }) {
+    delete plugins.find(({ name }) => name === 'vite:esm-shim')?.renderChunk
+  },
+}
+
 export default defineConfig({
   main: {
+    plugins: [withoutRequireShim],
+    define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
     build: {
       outDir: join(out, 'main'),
       // Installed only so that an editor can type users' own blocks. Bundled, they load faster.

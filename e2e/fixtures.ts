@@ -1,24 +1,27 @@
 // A test asks for `window` (the real Electron window) or `tab` (a browser against `whetstone serve`).
 // Each gets an empty profile, and fails if its page throws or breaks the content security policy.
+/* eslint-disable no-empty-pattern -- Playwright reads a fixture's dependencies from its pattern. */
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import {
-  _electron,
-  chromium,
-  test as base,
-  expect,
-  type ElectronApplication,
-  type Page,
-} from '@playwright/test'
+import { chromium, test as base, expect, type ElectronApplication, type Page } from '@playwright/test'
 import { findChromium, projectRoot } from '#test/tools'
 import { findElectron, hasDisplay } from '../src-main/server/find-electron'
+import { launchApp } from './launch'
 
 export const bin = join(projectRoot, 'bin', 'whetstone.js')
 
+interface SharedApp {
+  app: ElectronApplication
+  window: Page
+  home: string
+}
+
 interface Fixtures {
+  /** One app and profile for all the tests that ask for it, where a launch each would take too long. */
+  shared: SharedApp
   /** WHETSTONE_HOME, and a place for the test's own files. */
   home: string
   /** Starts the app on `home`. Call it again after closing the app to test a restart. */
@@ -32,15 +35,27 @@ interface Fixtures {
   pageFaults: string[]
 }
 
-export const test = base.extend<Fixtures>({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
-  home: async ({}, use) => {
-    const home = mkdtempSync(join(tmpdir(), 'whetstone-e2e-'))
-    await use(home)
-    rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+export const test = base.extend<Fixtures, { sharedApp: SharedApp & { faults: string[] } }>({
+  sharedApp: [
+    async ({}, use) => {
+      skipWithoutElectron()
+      await withHome(async (home) => {
+        const app = await launchApp(home)
+        const faults: string[] = []
+        await use({ app, home, faults, window: await windowOf(app, faults) })
+        await app.close()
+      })
+    },
+    { scope: 'worker' },
+  ],
+
+  shared: async ({ sharedApp }, use) => {
+    await use(sharedApp)
+    expect(sharedApp.faults.splice(0)).toEqual([])
   },
 
-  // eslint-disable-next-line no-empty-pattern
+  home: async ({}, use) => withHome(use),
+
   pageFaults: async ({}, use) => {
     const faults: string[] = []
     await use(faults)
@@ -48,29 +63,18 @@ export const test = base.extend<Fixtures>({
   },
 
   launch: async ({ home }, use) => {
-    const executablePath = hasDisplay() ? findElectron() : undefined
-    test.skip(!executablePath, 'Needs Electron and a display')
+    skipWithoutElectron()
     const apps: ElectronApplication[] = []
     await use(async () => {
-      const app = await _electron.launch({
-        executablePath,
-        args: [join(projectRoot, process.env.WHETSTONE_OUT ?? 'out', 'main', 'app.js')],
-        env: { ...process.env, WHETSTONE_HOME: home },
-      })
-      apps.push(app)
-      return app
+      apps.push(await launchApp(home))
+      return apps.at(-1)!
     })
     for (const app of apps) await app.close()
   },
 
   app: async ({ launch }, use) => use(await launch()),
 
-  window: async ({ app, pageFaults }, use) => {
-    const window = await app.firstWindow()
-    watchForFaults(window, pageFaults)
-    await window.waitForLoadState()
-    await use(window)
-  },
+  window: async ({ app, pageFaults }, use) => use(await windowOf(app, pageFaults)),
 
   served: async ({ home }, use) => {
     const server = spawn(process.execPath, [bin, 'serve', '--port', '0', '--json'], {
@@ -97,6 +101,23 @@ export const test = base.extend<Fixtures>({
 })
 
 export { expect }
+
+function skipWithoutElectron(): void {
+  test.skip(!hasDisplay() || !findElectron(), 'Needs Electron and a display')
+}
+
+async function withHome(use: (home: string) => Promise<void>): Promise<void> {
+  const home = mkdtempSync(join(tmpdir(), 'whetstone-e2e-'))
+  await use(home)
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 })
+}
+
+async function windowOf(app: ElectronApplication, faults: string[]): Promise<Page> {
+  const window = await app.firstWindow()
+  watchForFaults(window, faults)
+  await window.waitForLoadState()
+  return window
+}
 
 function watchForFaults(page: Page, faults: string[]): void {
   page.on('pageerror', (error) => faults.push(error.message))

@@ -32,6 +32,7 @@ function start(): void {
     onMessage: (text) => send('engine', text),
     onRestart: () => send('engine-restart'),
     onGiveUp: (reason) => {
+      console.error(`Whetstone cannot start its engine. ${reason}`)
       dialog.showErrorBox('Whetstone cannot start its engine', reason)
       app.exit(1)
     },

@@ -1,7 +1,8 @@
 // From a TypeScript file to a block. Sucrase removes the types and keeps every line where it was.
+import { createRequire } from 'node:module'
 import { basename, dirname, join } from 'node:path'
 import { compileFunction } from 'node:vm'
-import { transform } from 'sucrase'
+import type * as Sucrase from 'sucrase'
 import { z } from 'zod'
 import { FAMILIES, PORT_TYPES } from '#shared/blocks/declaration'
 import type { Block, PortRecord } from '#shared/blocks/define'
@@ -86,6 +87,8 @@ function strict(module: Exports, name: string): Exports {
 
 function javaScriptOf(path: string): string {
   const source = readTextFile(path, MAX_SOURCE_BYTES)
+  // Loaded only now, so that no command pays for it unless there are blocks.
+  const { transform }: typeof Sucrase = createRequire(import.meta.url)('sucrase')
   try {
     return transform(source, { transforms: ['typescript', 'imports'], disableESTransforms: true }).code
   } catch (error) {
