@@ -39,7 +39,7 @@ export async function jobEnd(window: Page, id: number): Promise<Job> {
 
 export async function presetNamed(window: Page, name: string): Promise<Pipeline> {
   const { presets } = await callEngine(window, 'catalogue', {})
-  return presets.find((preset) => preset.name === name)!
+  return presets.find(({ pipeline }) => pipeline.name === name)!.pipeline
 }
 
 /** Runs and stores a preset, and gives the stored run. */
