@@ -3,6 +3,7 @@
 import { Download } from '@lucide/vue'
 import Button from '../components/Button.vue'
 import Menu from '../components/Menu.vue'
+import Sentence from '../components/Sentence.vue'
 import type { Figure } from './figure'
 import Legend from './Legend.vue'
 import Plot from './Plot.vue'
@@ -28,7 +29,7 @@ const exports = [
         <Button variant="ghost" small :icon="Download" label="Save chart" />
       </Menu>
     </div>
-    <p v-if="captioned" class="caption small muted">{{ figure.caption }}</p>
+    <p v-if="captioned" class="caption small muted"><Sentence :text="figure.caption" /></p>
     <Plot :figure="figure" @open-run="$emit('openRun', $event)" />
     <Legend :figure="figure" />
   </figure>
@@ -50,6 +51,6 @@ const exports = [
 }
 
 .caption {
-  margin: -2px 14px 4px;
+  margin: 0 14px 2px;
 }
 </style>

@@ -127,7 +127,6 @@ onBeforeUnmount(() => {
   flex: 1;
   min-height: 90px;
   overflow: hidden;
-  font-variant-numeric: tabular-nums;
   user-select: none;
 
   > * {

@@ -3,6 +3,7 @@
 import { computed } from 'vue'
 import type { Notice, Score } from '#shared/contest/score-types'
 import { formatCount, formatInterval, formatNumber, formatPercent } from '#shared/format'
+import Sentence from '../components/Sentence.vue'
 import { toneIcons, type Tone } from '../components/tone'
 import Quantity from './Quantity.vue'
 
@@ -63,7 +64,7 @@ const sign = computed(() =>
           :style="{ color: `var(--${TONES[kind]})` }"
           aria-hidden="true"
         />
-        <span>{{ message }}</span>
+        <Sentence :text="message" />
       </li>
     </ul>
   </section>
@@ -87,6 +88,10 @@ const sign = computed(() =>
   div {
     display: flex;
     flex-direction: column;
+  }
+
+  .quantity {
+    font-variant-numeric: normal;
   }
 }
 

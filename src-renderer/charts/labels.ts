@@ -2,7 +2,10 @@
 import type { Label, Point } from './figure'
 import { clamp, type Box } from './layout'
 
-const [CHARACTER_WIDTH, LINE_HEIGHT, GAP] = [6, 13, 7]
+const [CHARACTER_WIDTH, LINE_HEIGHT, GAP] = [6, 13, 8]
+
+/** A label may lie this many pixels nearer to another label's point than to its own. */
+const LEEWAY = 3
 
 const DIRECTIONS: Record<Label['side'], Point> = {
   right: [1, 0],
@@ -31,11 +34,17 @@ export function placeLabels<Wanted extends Label>(
     const isInside = ([x, y]: Point): boolean =>
       x === clamp(x, box.left + half, box.left + box.width + GAP - half) &&
       y === clamp(y, box.top - GAP / 2, box.top + box.height - LINE_HEIGHT / 3)
-    const covers = ([x, y]: Point, other: Point, reach: number, rise: number): boolean =>
-      Math.abs(x - other[0]) < half + reach && Math.abs(y - other[1]) < rise
+    const gapTo = ([x, y]: Point, point: Point): number =>
+      Math.hypot(
+        Math.max(0, Math.abs(x - point[0]) - half),
+        Math.max(0, Math.abs(y - point[1]) - LINE_HEIGHT / 2),
+      )
+    const overlaps = ([x, y]: Point, other: (typeof placed)[number]): boolean =>
+      Math.abs(x - other.centre[0]) < half + halfWidth(other) + 3 &&
+      Math.abs(y - other.centre[1]) < LINE_HEIGHT
     const isFree = (centre: Point): boolean =>
-      !placed.some((other) => covers(centre, other.centre, halfWidth(other) + 3, LINE_HEIGHT)) &&
-      !labels.some((other) => other !== label && covers(centre, other.at, 3, LINE_HEIGHT / 2 + 2))
+      !placed.some((other) => overlaps(centre, other)) &&
+      !labels.some((other) => gapTo(centre, other.at) < gapTo(centre, label.at) - LEEWAY)
     const centre = [DIRECTIONS[label.side], ...Object.values(DIRECTIONS)]
       .map(centreToward)
       .find((candidate) => isInside(candidate) && isFree(candidate))

@@ -3,8 +3,19 @@ import type { Dash, Glyph, Style } from './figure'
 
 export type Theme = 'light' | 'dark'
 
-/** After Okabe and Ito, adjusted to reach 3:1 against each theme's surface. */
-const SERIES = ['blue', 'vermilion', 'green', 'purple', 'ochre', 'indigo', 'teal'] as const
+/** The first five follow Okabe and Ito. All reach 3:1 against each theme's surface. */
+const SERIES = [
+  'blue',
+  'vermilion',
+  'green',
+  'purple',
+  'ochre',
+  'indigo',
+  'teal',
+  'crimson',
+  'olive',
+  'brown',
+] as const
 
 /** A number is a place on the diverging ramp, from -1 to 1. */
 export type Ink = (typeof SERIES)[number] | 'text' | 'muted' | 'rule' | 'grid' | 'surface' | number
@@ -12,12 +23,26 @@ export type Ink = (typeof SERIES)[number] | 'text' | 'muted' | 'rule' | 'grid' |
 const COLOURS: Record<Theme, Record<Exclude<Ink, number>, string>> = {
   light: {
     ...{ blue: '#0072b2', vermilion: '#d55e00', green: '#009468', purple: '#c05c95' },
-    ...{ ochre: '#a87c00', indigo: '#6552c9', teal: '#2c8c9c' },
+    ...{
+      ochre: '#a87c00',
+      indigo: '#6552c9',
+      teal: '#2c8c9c',
+      crimson: '#b5173f',
+      olive: '#6d8a12',
+      brown: '#7d4e2d',
+    },
     ...{ text: '#1b1f24', muted: '#5b6470', rule: '#aab1bb', grid: '#e9ecf0', surface: '#ffffff' },
   },
   dark: {
     ...{ blue: '#4aa8e8', vermilion: '#f0803c', green: '#2cc295', purple: '#dd8fba' },
-    ...{ ochre: '#e0b63e', indigo: '#a195f5', teal: '#6fd0dc' },
+    ...{
+      ochre: '#e0b63e',
+      indigo: '#a195f5',
+      teal: '#6fd0dc',
+      crimson: '#f55c7a',
+      olive: '#a9cf4a',
+      brown: '#c9a183',
+    },
     ...{ text: '#e6e9ee', muted: '#a3acb9', rule: '#59626f', grid: '#262b33', surface: '#16191e' },
   },
 }
@@ -46,12 +71,13 @@ export function colourOf(ink: Ink, theme: Theme): string {
 const GLYPHS: Glyph[] = ['circle', 'square', 'diamond', 'triangle', 'star']
 const DASHES: Dash[] = ['solid', 'dashed', 'dotted']
 
-/** Two of the first 35 differ in colour or glyph, and two of the first 21 in colour or dash. */
+/** Two of the first 50 differ in colour or glyph, and two of the first 30 in colour or dash. */
 export function seriesStyle(index: number): Style {
+  const lap = Math.floor(index / SERIES.length)
   return {
     ink: SERIES[index % SERIES.length],
-    glyph: GLYPHS[index % GLYPHS.length],
-    dash: DASHES[Math.floor(index / SERIES.length) % DASHES.length],
+    glyph: GLYPHS[(index + lap) % GLYPHS.length],
+    dash: DASHES[lap % DASHES.length],
   }
 }
 

@@ -23,7 +23,8 @@ type Values = readonly (number | null | undefined)[]
 const MOST_DECADE_TICKS = 7
 
 const tidy = (value: number): number => Number(value.toPrecision(12))
-export const exponentTick: Format = (value) => (value === 0 ? '0' : value.toExponential().replace('e+', 'e'))
+export const exponentTick: Format = (value) =>
+  value >= 1 && value < 1000 ? String(value) : value.toExponential().replace('e+', 'e')
 export const percentTick: Format = (value) => `${formatNumber(tidy(value * 100))}%`
 
 export function range(count: number, first = 0): number[] {
@@ -52,11 +53,11 @@ function evenTicks(low: number, high: number, step = roundStep(high - low, 5)): 
 function logTicks(low: number, high: number): number[] {
   const [from, to] = [Math.log10(low), Math.log10(high)]
   if (to - from < 0.4) return evenTicks(low, high)
-  if (to - from > 1.7) {
+  if (to - from > 2.2) {
     const step = Math.ceil((to - from + 1) / MOST_DECADE_TICKS)
     return evenTicks(from, to, step).map((exponent) => Number(`1e${exponent}`))
   }
-  const all = range(4, Math.floor(from)).flatMap((power) =>
+  const all = range(5, Math.floor(from)).flatMap((power) =>
     [1, 2, 5].map((lead) => Number(`${lead}e${power}`)),
   )
   return all.slice(
@@ -76,10 +77,11 @@ export function logScale(title: string, values: Values, format = exponentTick): 
   const margin = high / low < 1 + 1e-6 ? 1.5 : (high / low) ** 0.02
   const [from, to] = [low / margin, high * margin]
   const scale = scaleWith(title, true, logTicks(from, to), format)
-  if (to / from < 1e4) return scale
-  // Over many decades, the enclosing ticks could leave much of the plot empty.
-  const [min, max] = [Math.max(scale.min, from / 2), Math.min(scale.max, to * 2)]
-  return { ...scale, min, max, ticks: scale.ticks.filter(({ value }) => value >= min && value <= max) }
+  // The enclosing ticks could leave much of the plot empty.
+  const slack = (to / from) ** 0.04
+  const [min, max] = [Math.max(scale.min, from / slack), Math.min(scale.max, to * slack)]
+  const ticks = scale.ticks.filter(({ value }) => value >= min && value <= max)
+  return ticks.length >= 3 ? { ...scale, min, max, ticks } : scale
 }
 
 export function linearScale(title: string, values: Values, format: Format = formatNumber): Scale {

@@ -66,7 +66,7 @@ function markSeries(mark: Exclude<Mark, { kind: 'labels' }>, canvas: Canvas): Se
       return {
         type: 'line',
         data: places(mark.points),
-        ...glyph(5.5),
+        ...glyph(6),
         showSymbol: mark.glyph !== undefined,
         lineStyle: { color: colour, width: (mark.size ?? 1.8) * growth, type: dashes, opacity },
       }
@@ -108,6 +108,8 @@ function labelSeries(marks: (Mark & { labels: Label[] })[], canvas: Canvas): Ser
     style: {
       ...{ x, y, text, align: 'center', verticalAlign: 'middle', fontFamily: FONT, fontSize: 11 },
       ...{ fill: colourOf(mark.ink, theme), opacity: opacityOf(mark, canvas) },
+      // A halo, so that a line behind it does not strike it through.
+      ...{ stroke: colourOf('surface', theme), lineWidth: 3 },
     },
   }))
   return custom({ type: 'group', children } as Shape)

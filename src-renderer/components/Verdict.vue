@@ -2,6 +2,7 @@
 <script setup lang="ts">
 import { CircleHelp, Equal, TrendingDown, TrendingUp } from '@lucide/vue'
 import type { Pairing } from '#shared/api/experiments'
+import Sentence from './Sentence.vue'
 
 defineProps<{ pairing: Pick<Pairing, 'outcome' | 'verdict'> }>()
 
@@ -25,7 +26,7 @@ const OUTCOMES = {
     >
       <component :is="OUTCOMES[pairing.outcome].icon" :size="18" aria-hidden="true" />
     </span>
-    <p class="grow" data-testid="verdict" role="status">{{ pairing.verdict }}</p>
+    <p class="grow" data-testid="verdict" role="status"><Sentence :text="pairing.verdict" /></p>
     <slot />
   </div>
 </template>

@@ -51,14 +51,13 @@ function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): F
   const marks: Mark[] = [
     ...noiseZone(byLayer(floor), parts.x, y, FLOOR_NAME),
     verticalRule(depth, y, { dash: 'dotted' }),
-    note([depth, y.max], 'scored', 'bottom-left'),
+    note([depth, y.min], 'scored', 'top-left'),
     ...(spread ? [band(byLayer(spread.low), byLayer(spread.high), spread.style)] : []),
     ...curves.flatMap((curve) => logLine(byLayer(shown(curve)), y, curve.style)),
   ]
   return {
     title: 'Error by layer',
-    caption:
-      "The mean squared error of each layer's means, with the truth's own noise taken out. Only the last layer is scored.",
+    caption: "Each layer's MSE, with the truth's own noise taken out.",
     ...parts,
     y,
     marks,

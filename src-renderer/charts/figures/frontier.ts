@@ -62,6 +62,13 @@ function equalScoreLines(x: Scale, y: Scale): Mark[] {
   ]
 }
 
+/** It always shows both 10% and 100%. */
+function costScale(utilizations: number[]): Scale {
+  const scale = logScale('C/B', [0.03, 1, ...utilizations], percentTick)
+  const max = 1.25 * utilizations.reduce((a, b) => Math.max(a, b), 1)
+  return { ...scale, max, ticks: scale.ticks.filter(({ value }) => value <= max) }
+}
+
 function publishedTarget({ author, method, mse, utilization, score, source }: PublishedScore): Target {
   const rows = [
     { label: 'Score', value: formatScientific(score) },
@@ -77,19 +84,25 @@ function publishedTarget({ author, method, mse, utilization, score, source }: Pu
 export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figure {
   const isHere = (run: RunSummary): boolean => run.roundLabel === roundLabel && run.utilization > 0
   const runs = given.runs.filter(isHere)
-  const others = (given.others ?? []).filter(
+  const rest = (given.others ?? []).filter(
     (other) => isHere(other) && !runs.some(({ id }) => id === other.id),
   )
   const swept = curves.flatMap((curve) =>
     curve.points.map((point) => ({ ...point, name: `${curve.name}: ${point.name}` })),
   )
+  // A few dead ends would otherwise squeeze all that matters into a corner.
+  const worst = Math.max(
+    0,
+    ...[...runs, ...swept.map(({ score }) => score)].map((score) => placeOf(score)[1]),
+  )
+  const others = rest.filter((other) => !worst || placeOf(other)[1] <= 3 * worst)
   const published = publishedScores.filter(({ round }) => round === roundLabel)
   const targets: Target[] = [
     ...[...runs, ...others].map((run) => ({ at: placeOf(run), tip: runTip(run), runId: run.id })),
     ...swept.map(({ name, score }) => ({ at: placeOf(score), tip: { title: name, rows: scoreRows(score) } })),
     ...published.map(publishedTarget),
   ]
-  const x = logScale('C/B', [0.03, 0.9, ...targets.map(({ at }) => at[0])], percentTick)
+  const x = costScale(targets.map(({ at }) => at[0]))
   const y = logScale(
     'Final-layer MSE',
     targets.map(({ at }) => at[1]),
@@ -109,22 +122,20 @@ export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figur
         ],
       ],
       ink: 'green',
-      opacity: 0.07,
+      opacity: 0.05,
     },
     equalScores,
     verticalRule(FREE_SHARE, y),
     verticalRule(1, y),
     { kind: 'line', points: stairs, ink: 'muted', size: 1.2, legend: 'Pareto front' },
-    ...others
-      .slice(0, 1)
-      .map((): Mark => ({
-        kind: 'dots',
-        points: others.map(placeOf),
-        ink: 'muted',
-        opacity: 0.5,
-        size: 6,
-        legend: 'Other runs',
-      })),
+    ...others.slice(0, 1).map((): Mark => ({
+      kind: 'dots',
+      points: others.map(placeOf),
+      ink: 'muted',
+      opacity: 0.5,
+      size: 6,
+      legend: 'Other runs',
+    })),
     ...published.slice(0, 1).map((): Mark => ({
       kind: 'dots',
       points: published.map(({ utilization, mse }) => [utilization, mse]),
@@ -147,9 +158,8 @@ export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figur
       },
       {
         kind: 'labels',
-        labels: [{ at: placeOf(run), text: shorten(run.name, 20), side: 'right' }],
-        ink: 'text',
-        runId: run.id,
+        labels: [{ at: placeOf(run), text: shorten(run.name, 20), side: 'top-right' }],
+        ...runStyle(run.id),
       },
     ]),
     {
@@ -166,8 +176,7 @@ export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figur
   ]
   return {
     title: 'Cost and error',
-    caption:
-      'Lower is better, and cost counts only past 10%. Plain sampling runs parallel to the equal-score lines, so more samples gain nothing.',
+    caption: 'Cost counts only past 10%. Plain sampling runs parallel to the equal-score lines.',
     x,
     y: { ...y, grid: false },
     marks,

@@ -38,9 +38,14 @@ export function nearest(run: RunSummary, runs: readonly RunSummary[], most: numb
 export function ladder(given: readonly RunSummary[]): Figure {
   const runs = given.toSorted((a, b) => a.id - b.id)
   const rowOf = new Map(runs.map(({ id }, row) => [id, row]))
-  const ends = runs.flatMap(({ correctedScore, interval }) => [correctedScore, interval[1]])
-  // The widest score needs room for its label.
-  const x = logScale('Score (lower is better)', [...ends, 2 * Math.max(...ends)])
+  const ends = runs.flatMap(({ correctedScore, interval: [low, high] }) => [
+    correctedScore,
+    high,
+    Math.max(low, correctedScore / 10),
+  ])
+  const { min, max } = logScale('', ends)
+  // The scores are written in a column of their own, at the right.
+  const x = logScale('Score (lower is better)', [...ends, max * (max / min) ** 0.06])
   const placeOf = (row: number): Point => [Math.max(x.min, runs[row].correctedScore), row]
   const links = runs.flatMap(({ parentId }, row): [Point, Point][] => {
     const parent = rowOf.get(parentId ?? 0)
@@ -51,10 +56,9 @@ export function ladder(given: readonly RunSummary[]): Figure {
       [elbow, placeOf(row)],
     ]
   })
-  const rungs = runs.flatMap(({ id, parentId, mark, interval: [low, high], correctedScore }, row): Mark[] => {
+  const rungs = runs.flatMap(({ id, mark, interval: [low, high], correctedScore }, row): Mark[] => {
     const { ink, glyph } = runStyle(id)
     const at = placeOf(row)
-    const rightmost = Math.max(at[0], high, placeOf(rowOf.get(parentId ?? 0) ?? row)[0])
     return [
       {
         kind: 'segments',
@@ -80,7 +84,7 @@ export function ladder(given: readonly RunSummary[]): Figure {
       },
       {
         kind: 'labels',
-        labels: [{ at: [rightmost, row], text: formatScientific(correctedScore), side: 'right' }],
+        labels: [{ at: [x.max, row], text: formatScientific(correctedScore), side: 'left' }],
         ink: 'text',
         runId: id,
       },

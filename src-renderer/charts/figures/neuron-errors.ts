@@ -116,7 +116,7 @@ export function residuals(neurons: NeuronErrors, layer: number): Figure {
       size: 1.2,
       legend: 'What a scale can remove',
     })
-    caption = `Scaling this layer by ${formatNumber(scale, 5)} would remove ${formatPercent(removed)} of its error on this MLP.`
+    caption = `A scale of ${formatNumber(scale, 5)} would remove ${formatPercent(removed)} of this error.`
   }
   return {
     title: `Residuals at layer ${layer}`,

@@ -25,7 +25,10 @@ export function logLine(points: Point[], y: Scale, style: Style): Mark[] {
   const marks: Mark[] = [{ kind: 'line', points, ...style }]
   const { ink, runId, opacity } = style
   if (alone.length) marks.push({ kind: 'dots', points: alone, ink, runId, opacity, size: 5 })
-  if (below.length) marks.push({ kind: 'dots', points: below, ...belowStyle, ink, runId, opacity })
+  if (below.length) {
+    marks.push({ kind: 'dots', points: below, ...belowStyle, ink, runId, opacity, legend: undefined })
+    marks.push({ kind: 'dots', points: [], ...belowStyle, ink: 'muted' })
+  }
   return marks
 }
 

@@ -123,8 +123,7 @@ export function pairedRatios(
   })
   return {
     title: 'Paired by MLP',
-    caption:
-      'Each small dot is one MLP. The bar is the 95% interval of the ratio, which covers draws, truth and the choice of MLPs.',
+    caption: `Each small dot is one MLP. ${challengers.length > 1 ? `The bars are widened so that all ${challengers.length} hold together, 95% of the time.` : 'The bar is the 95% interval of the ratio.'}`,
     x,
     y,
     marks,

@@ -118,13 +118,13 @@ export function errorOrigin({ layers, restarts }: NetworkSurvey & { restarts: ob
   const half = points.find((_, index) => points.slice(index).every(({ mse }) => mse <= whole.mse / 2))
   const finding =
     whole.mse < whole.noise
-      ? 'Its error is below what this many samples resolve.'
+      ? 'The error is below what this many samples resolve.'
       : half
-        ? `True moments after layer ${half.layer} or later would remove over half of it.`
-        : 'Most of it is made in the last layers.'
+        ? `True moments after layer ${half.layer} or later would remove over half the error.`
+        : 'Most of the error is made in the last layers.'
   return {
     title: 'Where does my error come from?',
-    caption: `The error of ${chain.name}${chain.isOwn ? '' : ' (the starter kit)'}. ${finding} A diagnosis only: no estimator has these moments.`,
+    caption: `${finding} A diagnosis only: it cannot be exported.`,
     x: { ...x, ticks: [{ value: 0, label: 'none' }, ...x.ticks.filter(({ value }) => value > depth / 16)] },
     y,
     marks: [
@@ -134,7 +134,10 @@ export function errorOrigin({ layers, restarts }: NetworkSurvey & { restarts: ob
         y,
         'Sampling noise',
       ),
-      ...logLine(curve, y, { ...seriesStyle(0), legend: 'Error left after a restart' }),
+      ...logLine(curve, y, {
+        ...seriesStyle(0),
+        legend: chain.isOwn ? `${chain.name} alone` : 'The starter kit',
+      }),
     ],
     layers: { axis: 'x', depth },
     tipAt: ([at]) => {

@@ -78,7 +78,8 @@ li {
   gap: 0 10px;
 }
 
-.score {
+.figures .score {
+  font-variant-numeric: normal;
   font-size: 16px;
   font-weight: 600;
 }

@@ -5,6 +5,7 @@ import type { RunSummary } from '#shared/api/runs'
 import RunName from '../../charts/RunName.vue'
 import Badge from '../../components/Badge.vue'
 import Panel from '../../components/Panel.vue'
+import Sentence from '../../components/Sentence.vue'
 import { killCriteria } from './kill-criteria'
 
 const { tests } = defineProps<{ tests: KillTest[]; runs: readonly RunSummary[] }>()
@@ -34,7 +35,7 @@ const testsOf = (id: number, wanted: string): KillTest[] =>
           <td v-for="(_, criterion) in killCriteria" :key="criterion">
             <div v-for="{ state, message } in testsOf(run.id, criterion)" :key="message" class="row">
               <Badge v-bind="STATES[state]" class="state">{{ state }}</Badge>
-              <span class="small muted">{{ message }}</span>
+              <Sentence class="small muted" :text="message" />
             </div>
           </td>
         </tr>

@@ -22,12 +22,10 @@ const target = ref('')
 const ticked = ref<Record<string, boolean>>({})
 
 const numbers = computed(() =>
-  tunables
-    .filter(isNumeric)
-    .map((tunable) => ({
-      ...tunable,
-      isOn: ticked.value[tunable.path] ?? tunable.declaration.kind === 'number',
-    })),
+  tunables.filter(isNumeric).map((tunable) => ({
+    ...tunable,
+    isOn: ticked.value[tunable.path] ?? tunable.declaration.kind === 'number',
+  })),
 )
 const chosen = computed(() => numbers.value.filter(({ isOn }) => isOn))
 const presets = computed(() => catalogue.contents.presets.map(({ pipeline }) => pipeline))

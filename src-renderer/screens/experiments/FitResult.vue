@@ -60,10 +60,15 @@ function apply(): void {
         </tr>
         <template v-if="sides.length">
           <tr>
-            <th scope="row">Score on fresh MLPs, with 95% interval</th>
-            <td v-for="({ correctedScore, interval }, side) in sides" :key="side" class="number">
-              <span class="small muted">({{ formatInterval(interval) }})</span>
+            <th scope="row">Score on fresh MLPs</th>
+            <td v-for="({ correctedScore }, side) in sides" :key="side" class="number">
               <Quantity :value="correctedScore" />
+            </td>
+          </tr>
+          <tr>
+            <th scope="row">95% interval</th>
+            <td v-for="({ interval }, side) in sides" :key="side" class="number muted">
+              {{ formatInterval(interval) }}
             </td>
           </tr>
           <tr>

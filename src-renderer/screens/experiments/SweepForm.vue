@@ -86,7 +86,7 @@ async function start(): Promise<void> {
       <Field
         label="Values"
         :error="axis.fault"
-        :hint="index ? undefined : 'A list such as 1, 2, 4, or FROM:TO:COUNT. Add :log for even ratios.'"
+        :hint="index ? undefined : 'A list such as 1, 2, 4, or a range: FROM:TO:COUNT or FROM:TO:COUNT:log.'"
       >
         <input
           class="input mono"

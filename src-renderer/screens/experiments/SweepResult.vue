@@ -30,7 +30,7 @@ const onFrontier = computed(() =>
 const problems = computed(() => sweep.points.flatMap(({ problem }) => problem ?? []))
 const failures = computed(() => sweep.points.filter(({ score }) => score?.failedMlps).length)
 const cautions = computed(() =>
-  sweep.notices.filter(({ kind }) => kind === 'fitted' || kind === 'unresolved'),
+  sweep.notices.filter(({ kind }) => ['fitted', 'unresolved', 'one-draw'].includes(kind)),
 )
 
 function applyBest(): void {
@@ -50,7 +50,12 @@ function applyBest(): void {
     >At {{ formatCount(failures, 'point') }} the pipeline fails or is over budget, and is scored as if it
     predicted zeros.</Callout
   >
-  <Callout v-for="{ kind, message } in cautions" :key="kind" tone="warning">{{ message }}</Callout>
+  <Callout
+    v-for="{ kind, message } in cautions"
+    :key="kind"
+    :tone="kind === 'one-draw' ? 'accent' : 'warning'"
+    >{{ message }}</Callout
+  >
   <ChartCard class="card" :figure="curve">
     <template #actions>
       <Select
@@ -68,7 +73,7 @@ function applyBest(): void {
 
 <style scoped>
 .card {
-  flex: 1 0 320px;
+  flex: 1 0 300px;
 }
 
 .axis {

@@ -78,9 +78,13 @@ async function reopen(): Promise<void> {
         >Reopen</Button
       >
       <Button small :icon="ScanSearch" @click="runs.inspect(run.id)">Inspect</Button>
-      <Button small :icon="isBaseline ? PinOff : Pin" @click="runs.baselineId = isBaseline ? null : run.id">{{
-        isBaseline ? 'Unpin' : 'Pin as baseline'
-      }}</Button>
+      <Button
+        small
+        :icon="isBaseline ? PinOff : Pin"
+        label="The baseline stays on top, and every other run shows its ratio to it"
+        @click="runs.baselineId = isBaseline ? null : run.id"
+        >{{ isBaseline ? 'Unpin' : 'Baseline' }}</Button
+      >
     </div>
     <ScoreSummary v-if="detail" :score="detail.score" />
     <hr />
@@ -126,7 +130,7 @@ h2 {
 
 .row {
   flex-wrap: wrap;
-  gap: 6px;
+  gap: 4px;
 }
 
 hr {

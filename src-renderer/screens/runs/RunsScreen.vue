@@ -183,7 +183,7 @@ useCommands(() => [
 
 .charts {
   flex: none;
-  max-height: 55%;
+  max-height: 50%;
 }
 
 aside {

@@ -18,6 +18,7 @@ import { runLabel } from '../../charts/figures/parts'
 import { pairedRatios } from '../../charts/figures/ratios'
 import { markup, type Markup } from '../../charts/markup'
 import { figureSvg } from '../../charts/svg'
+import { splitAtExponents } from '../../components/exponents'
 import { killCriteria } from '../compare/kill-criteria'
 import { provenanceOf } from './provenance'
 
@@ -42,9 +43,14 @@ figure { margin: 24px 0; break-inside: avoid }
 figure > svg { max-width: 100%; height: auto }
 figcaption { padding-left: 12px; font-size: 13px }
 p { white-space: pre-line }
+.whole { white-space: nowrap }
 pre { padding: 12px; overflow: auto; background: #f5f6f8; font-size: 12px }
 summary { margin-top: 8px; font-size: 13px; cursor: pointer }
 </style>`
+
+function prose(text: string): Markup {
+  return markup`${splitAtExponents(text).map((part, index) => (index % 2 ? markup`<span class="whole">${part}</span>` : part))}`
+}
 
 function figureOf(figure: Figure, height = 340): Markup {
   return markup`<figure>${figureSvg(figure, { width: 820, height }).svg}<figcaption>${figure.caption}</figcaption></figure>`
@@ -53,7 +59,7 @@ function figureOf(figure: Figure, height = 340): Markup {
 function tableOf(heads: string[], rows: string[][]): Markup {
   const head =
     heads.length > 0 && markup`<thead><tr>${heads.map((text) => markup`<th>${text}</th>`)}</tr></thead>`
-  return markup`<table>${head}<tbody>${rows.map((row) => markup`<tr>${row.map((text) => markup`<td>${text}</td>`)}</tr>\n`)}</tbody></table>`
+  return markup`<table>${head}<tbody>${rows.map((row) => markup`<tr>${row.map((text) => markup`<td>${prose(text)}</td>`)}</tr>\n`)}</tbody></table>`
 }
 
 function roundSection(roundLabel: string, runs: RunSummary[]): Markup {
@@ -89,7 +95,7 @@ function comparisonSection(
     state,
     message,
   ])
-  return markup`<h2>Comparison</h2><p><strong>${verdict}</strong></p>
+  return markup`<h2>Comparison</h2><p><strong>${prose(verdict)}</strong></p>
 ${figureOf(
   pairedRatios(
     runs[0],
@@ -112,9 +118,9 @@ function runSection(run: Run): Markup {
     ...provenanceOf(run),
   ]
   return markup`<h3>${runLabel(run)}${run.mark && markup` <span class="muted">${run.mark}</span>`}</h3>
-${run.hypothesis && markup`<p><strong>Hypothesis.</strong> ${run.hypothesis}</p>`}
-${run.note && markup`<p><strong>Note.</strong> ${run.note}</p>`}
-${score.notices.filter(({ kind }) => kind !== 'truth-reused').map(({ message }) => markup`<p class="muted">${message}</p>`)}
+${run.hypothesis && markup`<p><strong>Hypothesis.</strong> ${prose(run.hypothesis)}</p>`}
+${run.note && markup`<p><strong>Note.</strong> ${prose(run.note)}</p>`}
+${score.notices.filter(({ kind }) => kind !== 'truth-reused').map(({ message }) => markup`<p class="muted">${prose(message)}</p>`)}
 ${tableOf([], facts)}
 ${figureOf(errorByLayer({ score, run }), 240)}
 ${request && markup`<details><summary>Pipeline file</summary><pre>${pipelineText(request.pipeline)}</pre></details>`}`

@@ -13,10 +13,10 @@ interface Column {
 }
 
 export const columns = {
-  name: { title: 'Run', width: 190, sortBy: (run) => run.name },
-  mark: { title: 'Mark', width: 84, sortBy: (run) => run.mark ?? 'unmarked' },
+  name: { title: 'Run', width: 180, sortBy: (run) => run.name },
+  mark: { title: 'Mark', width: 80, sortBy: (run) => run.mark ?? 'unmarked' },
   score: { title: 'Score', width: 88, isNumber: true, sortBy: (run) => run.correctedScore, ranks: true },
-  interval: { title: '95% interval', width: 164, isNumber: true },
+  interval: { title: '95% interval', width: 158, isNumber: true },
   ratio: { title: 'Against baseline', width: 214 },
   mse: { title: 'MSE', width: 88, isNumber: true, sortBy: (run) => run.correctedMse, ranks: true },
   utilization: { title: 'C/B', width: 72, isNumber: true, sortBy: (run) => run.utilization, ranks: true },
