@@ -6,6 +6,7 @@ export const fileKinds = {
   html: { name: 'HTML report', extensions: ['html'] },
   csv: { name: 'CSV table', extensions: ['csv'] },
   python: { name: 'Python', extensions: ['py'] },
+  archive: { name: 'Submission archive', extensions: ['gz'] },
   png: { name: 'PNG image', extensions: ['png'] },
   svg: { name: 'SVG image', extensions: ['svg'] },
 }

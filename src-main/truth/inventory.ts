@@ -1,14 +1,15 @@
 /** Lists and deletes the ground truth at hand. */
+import { statSync } from 'node:fs'
 import type { TruthEntry } from '#shared/api/truth'
 import { miniSeeds } from '#shared/contest/mini'
 import type { Truth } from '#shared/contest/truth'
 import type { Store } from '../store/store'
 import { officialTruthOf, type PlainTally } from './bake-official'
-import { shippedKeys, shippedTally } from './shipped'
+import { shippedKeys, shippedPath, shippedTally } from './shipped'
 import { loadState, loadTally } from './storage'
 import { truthOf } from './tally'
 
-function entryOf(key: string, truth: Truth, shipped: boolean): TruthEntry {
+function entryOf(key: string, truth: Truth, shipped: boolean): Omit<TruthEntry, 'bytes'> {
   const [, source, origin, official] = key.split('/')
   const [seed, index] = origin.split('.')
   const names: Record<string, string> = {
@@ -30,15 +31,17 @@ function entryOf(key: string, truth: Truth, shipped: boolean): TruthEntry {
 }
 
 export function listTruths(store: Store): TruthEntry[] {
-  const storedKeys = store.all<{ key: string }>('SELECT key FROM truths').map(({ key }) => key)
+  const stored = store.all<{ key: string; bytes: number }>('SELECT key, length(state) AS bytes FROM truths')
+  const sizes = new Map(stored.map(({ key, bytes }) => [key, bytes]))
   const { compare } = new Intl.Collator('en', { numeric: true })
-  return [...new Set([...shippedKeys(), ...storedKeys])]
+  return [...new Set([...shippedKeys(), ...sizes.keys()])]
     .map((key) => {
       if (key.includes('/official/'))
         return entryOf(key, officialTruthOf(loadState<PlainTally>(store, key)!, true), false)
       const tally = loadTally(store, key)!
       return entryOf(key, truthOf(tally, true), tally.points === shippedTally(key)?.points)
     })
+    .map((entry) => ({ ...entry, bytes: sizes.get(entry.key) ?? statSync(shippedPath(entry.key)).size }))
     .sort((a, b) => a.width - b.width || a.depth - b.depth || compare(a.name, b.name))
 }
 

@@ -1,4 +1,13 @@
-import { FlaskConical, GitCompareArrows, Microscope, NotebookPen, ScanSearch, Workflow } from '@lucide/vue'
+import {
+  Database,
+  Package,
+  FlaskConical,
+  GitCompareArrows,
+  Microscope,
+  NotebookPen,
+  ScanSearch,
+  Workflow,
+} from '@lucide/vue'
 import { defineAsyncComponent, type Component } from 'vue'
 import BuildScreen from './build/BuildScreen.vue'
 
@@ -26,6 +35,8 @@ export const screens = {
     icon: FlaskConical,
     view: lazy(() => import('./experiments/ExperimentsScreen.vue')),
   },
+  data: { title: 'Data', icon: Database, view: lazy(() => import('./data/DataScreen.vue')) },
+  export: { title: 'Export', icon: Package, view: lazy(() => import('./export/ExportScreen.vue')) },
 } satisfies Record<string, Screen>
 
 export type ScreenId = keyof typeof screens

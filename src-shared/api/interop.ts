@@ -6,7 +6,8 @@ import type { CheckItem } from '../meter/checklist'
 import { pipelineSchema } from '../pipeline/file'
 import type { JobOf } from './jobs'
 import { nameSchema, noInput, returning } from './method'
-import { conditionsSchema, type RunSummary } from './runs'
+import { conditionsSchema } from './runs'
+import { bakeRequestSchema } from './truth'
 
 export interface FileEntry {
   name: string
@@ -42,6 +43,8 @@ export interface Reading {
 
 export interface Verification {
   passed: boolean
+  /** Of the design that was verified, as `check` gives it. */
+  fingerprint: string
   harness: Harness
   readings: Reading[]
   mlps: {
@@ -90,11 +93,12 @@ export const interopMethods = {
   /** Reads or downloads its small columns, and adds it to the list. */
   startOpenDataset: returning<JobOf<'dataset'>>()(dataset),
   /** Bakes what truth is missing, and writes the suite as a dataset that `whest` reads. */
-  startWriteDataset: returning<JobOf<'dataset'>>()(conditionsSchema.extend({ folder: pathSchema })),
+  startWriteDataset: returning<JobOf<'dataset'>>()(bakeRequestSchema.extend({ folder: pathSchema })),
   /** Takes it off the list and deletes what was downloaded. A user's own folder is left alone. */
   forgetDataset: returning<null>()(dataset.required()),
 
-  importReport: returning<RunSummary>()(
+  /** Gives the new run, and what the report contradicts or leaves unknown. */
+  importReport: returning<{ id: number; notices: string[] }>()(
     z.object({ fileName: nameSchema, text: z.string().max(MAX_FILE_BYTES) }),
   ),
   startPythonRun: returning<JobOf<'run'>>()(conditionsSchema.extend({ path: pathSchema })),

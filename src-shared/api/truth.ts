@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { suiteSchema } from '../contest/suite'
 import { truthRequestSchema, type TruthMethod } from '../contest/truth'
-import type { Job } from './jobs'
+import type { JobOf } from './jobs'
 import { noInput, returning } from './method'
 import { backendChoiceSchema } from './runs'
 
@@ -41,6 +41,8 @@ export interface TruthEntry extends TruthSummary {
   kind: 'fast' | 'official'
   /** Whether it came with Whetstone, and so cannot be deleted. */
   shipped: boolean
+  /** On disk. */
+  bytes: number
 }
 
 export const clusterWorkerSchema = z.object({
@@ -64,7 +66,7 @@ export const truthMethods = {
   /** Runs a pilot of a second or two, and stores nothing. */
   estimateBake: returning<BakeEstimate>()(bakeRequestSchema),
   /** Its result grows as each MLP ends. A stopped bake keeps its pieces, and the same request resumes it. */
-  startBake: returning<Job>()(bakeRequestSchema),
+  startBake: returning<JobOf<'bake'>>()(bakeRequestSchema),
   listTruths: returning<TruthEntry[]>()(noInput),
   deleteTruths: returning<null>()(z.object({ keys: z.array(z.string().max(300)).max(100_000) })),
   clusterStatus: returning<ClusterStatus>()(z.object({ queue: queueUrlSchema })),

@@ -2,6 +2,7 @@ import { basename } from 'node:path'
 import type { interopMethods } from '#shared/api/interop'
 import type { ParsedInput } from '#shared/api'
 import { resolveRound } from '#shared/contest/rounds'
+import { withQueue } from '../../cluster/with-queue'
 import { forgetDataset, listDatasets, openDataset } from '../../interop/datasets/library'
 import { newDatasetFolder, writeDataset } from '../../interop/datasets/write'
 import { archiveFile, membersOf } from '../../interop/export/archive'
@@ -12,7 +13,6 @@ import { runEstimator } from '../../interop/harness/run-estimator'
 import { verify } from '../../interop/harness/verify'
 import { importReport } from '../../interop/reports/import'
 import { ownBlocks } from '../../own-blocks/index'
-import { getSummary } from '../../store/runs'
 import { designOf } from '../design'
 import type { Watcher } from '../jobs'
 import { resolveSuite, truthOf } from '../suites'
@@ -48,7 +48,10 @@ export const interopHandlers: Handlers<typeof interopMethods> = {
     const folder = newDatasetFolder(request.folder)
     return host.jobs.start('dataset', `Write ${basename(folder)}`, async (watcher) => {
       const { members } = await resolveSuite(host, request.suite, watcher)
-      await writeDataset(host, folder, members, await truthOf(host, members, request, watcher), watcher)
+      const truths = await withQueue(host, request.queue, watcher, (queued) =>
+        truthOf(queued, members, request, watcher),
+      )
+      await writeDataset(host, folder, members, truths, watcher)
       return openDataset(host, { source: folder }, watcher)
     })
   },
@@ -57,8 +60,13 @@ export const interopHandlers: Handlers<typeof interopMethods> = {
     return null
   },
 
-  importReport: async (saved, host) =>
-    getSummary(host.store, (await importReport(host, saved, unwatched)).id),
+  importReport: async (saved, host) => {
+    const { id, score } = await importReport(host, saved, unwatched)
+    return {
+      id,
+      notices: score.notices.filter(({ kind }) => kind === 'report').map(({ message }) => message),
+    }
+  },
   startPythonRun: (request, host) =>
     host.jobs.start('run', basename(request.path), async (watcher) => {
       const { score, id } = await runEstimator(host, request, watcher)

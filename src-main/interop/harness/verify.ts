@@ -185,6 +185,12 @@ export async function verify(
         unmeteredSeconds: mlp.residual_wall_time_s,
       },
     }))
-    return { passed: readings.every(({ state }) => state !== 'fail'), harness, readings, mlps }
+    return {
+      passed: readings.every(({ state }) => state !== 'fail'),
+      fingerprint: design.fingerprint,
+      harness,
+      readings,
+      mlps,
+    }
   })
 }

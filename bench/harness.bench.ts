@@ -1,0 +1,110 @@
+// `whetstone run PRESET` beside `whest run` of its export: whole commands, on one dataset's MLPs and truth.
+// PRESETS may list presets, or say "all". By default Phase 1 takes its ladder and Phase 2 three presets.
+import { execFileSync, spawnSync } from 'node:child_process'
+import { mkdtempSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { whestRules } from '#shared/contest/official'
+import { rounds } from '#shared/contest/rounds'
+import { mean } from '#shared/contest/statistics'
+import { formatBytes } from '#shared/format'
+import { presets } from '#shared/pipeline/presets/index'
+import { projectRoot, whest } from '#test/tools'
+import { report, timeOnce } from './measure'
+
+const cwd = process.env.WHETSTONE_HOME!
+const bin = join(projectRoot, 'bin/whetstone.js')
+// Such settings can hold OpenBLAS to an older processor's instructions.
+const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('OPENBLAS_'))
+const env = { ...Object.fromEntries(inherited), HF_HOME: join(cwd, 'cache'), HF_HUB_OFFLINE: '1' }
+
+/** Each gets a new home, so that no value is cached. */
+function ours(...args: string[]): string {
+  const home = mkdtempSync(join(cwd, 'home-'))
+  return String(
+    execFileSync(process.execPath, [bin, ...args, '--json'], {
+      cwd,
+      env: { ...env, WHETSTONE_HOME: home },
+      stdio: 'pipe',
+    }),
+  )
+}
+const theirs = (...args: string[]): string =>
+  String(execFileSync(whest, args, { cwd, env, stdio: 'pipe', maxBuffer: 2 ** 28 }))
+const mseIn = (printed: string): number => JSON.parse(printed).results.final_layer_mse
+
+const everyName = presets.map(({ pipeline }) => pipeline.name)
+const chosen = process.env.PRESETS === 'all' ? everyName : process.env.PRESETS?.split(',')
+const phases = [
+  { round: rounds.phase1, mlps: 10, names: everyName.slice(0, 10) },
+  { round: rounds.phase2, mlps: 2, names: ['mean-propagation', 'covariance', 'champion'] },
+]
+
+ours('presets')
+for (const { round, mlps, names } of phases) {
+  const { name: dataset, width, depth } = round
+  theirs(
+    'dataset',
+    'bake',
+    ...['--n-mlps', mlps, '--n-samples', 1000, '--width', width, '--depth', depth].map(String),
+    '--output',
+    dataset,
+  )
+  // Their default runner is their faster one. Times are not scored, so that neither side's predictions are zeroed.
+  const rules = whestRules({ ...round, lambdaFlopsPerSecond: 0, residualLimitSeconds: null })
+  const run = (name: string, ...more: string[]): string =>
+    theirs(
+      'run',
+      '--estimator',
+      join(`${dataset}-${name}`, 'estimator.py'),
+      '--dataset',
+      dataset,
+      '--json',
+      ...rules,
+      ...more,
+    )
+  const fits = (name: string): boolean =>
+    spawnSync(
+      process.execPath,
+      [bin, 'export', name, '--round', round.name, '--output', `${dataset}-${name}`],
+      { cwd },
+    ).status === 0
+  const fitting = (chosen ?? names).filter(fits)
+  // Their first run converts the dataset into their cache, which is not timed.
+  run(fitting[0], '--n-mlps', '1')
+
+  const rows = []
+  for (const name of fitting) {
+    const mse = { here: 0, there: 0 }
+    const here = await timeOnce(
+      () => (mse.here = mseIn(ours('run', name, '--dataset', dataset, '--backend', 'cpu'))),
+    )
+    const there = await timeOnce(() => (mse.there = mseIn(run(name))))
+    if (Math.abs(mse.here / mse.there - 1) > 0.03)
+      throw new Error(`${name} scores ${mse.here} here and ${mse.there} there`)
+    rows.push({
+      preset: name,
+      'whest run (s)': there,
+      'whetstone run (s)': here,
+      'times faster': there / here,
+    })
+  }
+  const ratio = Math.exp(mean(rows.map((row) => Math.log(row['times faster']))))
+  report(`${round.name}, ${mlps} MLPs: ${ratio.toPrecision(3)} times faster by geometric mean`, rows)
+}
+
+const { loadDataset } = await import('../src-main/interop/datasets/load')
+const rows = []
+for (const { round, mlps } of phases) {
+  const source = join(cwd, round.name)
+  const before = process.resourceUsage().maxRSS
+  const seconds = await timeOnce(() =>
+    loadDataset({ source }, { home: cwd, signal: new AbortController().signal, progress: () => {} }),
+  )
+  rows.push({
+    dataset: `${round.name}, ${mlps} MLPs`,
+    file: formatBytes(statSync(join(source, 'data/public-00000-of-00001.parquet')).size),
+    seconds,
+    'rise in peak memory': formatBytes(1024 * (process.resourceUsage().maxRSS - before)),
+  })
+}
+report('Opening a dataset', rows)

@@ -1,0 +1,95 @@
+<script setup lang="ts">
+import { FileCode, FileInput, Import } from '@lucide/vue'
+import { computed, ref } from 'vue'
+import type { RunSummary } from '#shared/api/runs'
+import { formatCount, formatScientific } from '#shared/format'
+import { api, files } from '../../bridge'
+import Badge from '../../components/Badge.vue'
+import Button from '../../components/Button.vue'
+import EmptyState from '../../components/EmptyState.vue'
+import JobStatus from '../../components/JobStatus.vue'
+import PathButton from '../../components/PathButton.vue'
+import { mlpsLabel } from '../../frame/labels'
+import { useConditions } from '../../stores/conditions'
+import { useJobs } from '../../stores/jobs'
+import { useRuns } from '../../stores/runs'
+import { toast } from '../../stores/toasts'
+import HarnessOffer from '../export/HarnessOffer.vue'
+
+defineProps<{ imported: RunSummary[] }>()
+const [conditions, jobs, runs] = [useConditions(), useJobs(), useRuns()]
+const jobId = ref<number>()
+const job = computed(() => jobs.find('run', jobId.value))
+
+async function importReport(): Promise<void> {
+  const file = await files.open('json')
+  if (!file) return
+  const { id, notices } = await api.importReport({ fileName: file.name.slice(-200), text: file.text })
+  const action = { title: 'Show', run: () => runs.show(id) }
+  toast([`Imported as run ${id}.`, ...notices.slice(0, 1)].join(' '), {
+    tone: notices.length ? 'warning' : 'good',
+    action,
+  })
+}
+
+async function runEstimator(path: string): Promise<void> {
+  jobId.value = (await api.startPythonRun({ ...conditions.current, repeats: 1, firstDraw: 0, path })).id
+}
+</script>
+
+<template>
+  <div class="row toolbar">
+    <Button :icon="FileInput" @click="importReport">Import a report…</Button>
+    <PathButton
+      kind="python"
+      title="Run an estimator.py"
+      :icon="FileCode"
+      :label="`Score it under the official harness, on ${mlpsLabel(conditions.current.suite.mlps)}`"
+      @choose="runEstimator"
+    />
+  </div>
+  <div v-if="job && job.state !== 'done'" class="toolbar">
+    <HarnessOffer><JobStatus :job="job" /></HarnessOffer>
+  </div>
+  <EmptyState v-if="imported.length === 0" class="grow" :icon="Import" title="Nothing imported yet">
+    A report of <code>whest run --json</code>, the grader's report, or your own estimator.py becomes a run, to
+    chart and compare like any other.
+  </EmptyState>
+  <table v-else class="table">
+    <thead>
+      <tr>
+        <th>Run</th>
+        <th>From</th>
+        <th>Round</th>
+        <th class="number">MLPs</th>
+        <th class="number" data-tip="adjusted_final_layer_score">Official score</th>
+        <th><span class="visually-hidden">Actions</span></th>
+      </tr>
+    </thead>
+    <tbody>
+      <tr v-for="run in imported" :key="run.id">
+        <td class="name">
+          <div class="row">
+            <span class="truncate" :data-tip="run.name">{{ run.name }}</span>
+            <Badge v-if="run.failedMlps" tone="danger">{{ formatCount(run.failedMlps, 'failure') }}</Badge>
+          </div>
+        </td>
+        <td class="plain">
+          {{ run.source === 'python' ? 'Python' : run.backend === 'grader' ? 'The grader' : 'whest run' }}
+        </td>
+        <td class="plain">{{ run.roundLabel.split(',')[0] }}</td>
+        <td class="number">{{ run.mlpCount }}</td>
+        <td class="number">{{ formatScientific(run.officialScore) }}</td>
+        <td>
+          <div class="row actions"><Button small @click="runs.show(run.id)">Show</Button></div>
+        </td>
+      </tr>
+    </tbody>
+  </table>
+</template>
+
+<style scoped>
+.plain {
+  white-space: nowrap;
+}
+</style>

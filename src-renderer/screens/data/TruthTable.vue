@@ -1,0 +1,127 @@
+<script setup lang="ts">
+import { ChevronDown, ChevronRight, Trash2 } from '@lucide/vue'
+import { computed, ref, shallowRef } from 'vue'
+import type { TruthEntry } from '#shared/api/truth'
+import { formatBytes, formatCount, formatScientific } from '#shared/format'
+import { api } from '../../bridge'
+import Badge from '../../components/Badge.vue'
+import Button from '../../components/Button.vue'
+import Dialog from '../../components/Dialog.vue'
+import { scoreOn } from './score-on'
+import { suitesOf, type TruthSuite } from './suites'
+
+const { entries } = defineProps<{ entries: TruthEntry[] }>()
+const emit = defineEmits<{ deleted: [] }>()
+const suites = computed(() => suitesOf(entries))
+const opened = ref<string | null>(null)
+const doomed = shallowRef<TruthEntry[]>([])
+
+const total = (some: TruthEntry[], key: 'noiseFloor' | 'samples' | 'bytes'): number =>
+  some.reduce((sum, entry) => sum + entry[key], 0)
+const baked = (some: TruthEntry[]): TruthEntry[] => some.filter(({ shipped }) => !shipped)
+
+function use(suite: TruthSuite): void {
+  const {
+    kind,
+    entries: [{ samples }],
+  } = suite
+  scoreOn(suite, suite.mlps!, kind === 'official' ? { kind, samples } : { kind })
+}
+
+async function remove(): Promise<void> {
+  await api.deleteTruths({ keys: doomed.value.map(({ key }) => key) })
+  doomed.value = []
+  emit('deleted')
+}
+</script>
+
+<template>
+  <table class="table">
+    <thead>
+      <tr>
+        <th>Suite</th>
+        <th>Shape</th>
+        <th class="number">MLPs</th>
+        <th class="number">Noise floor</th>
+        <th class="number" data-tip="How many plain samples would be as precise">Samples</th>
+        <th class="number">Size</th>
+        <th><span class="visually-hidden">Actions</span></th>
+      </tr>
+    </thead>
+    <tbody v-for="suite in suites" :key="suite.id">
+      <tr>
+        <td class="name">
+          <button
+            class="row"
+            :aria-expanded="opened === suite.id"
+            @click="opened = opened === suite.id ? null : suite.id"
+          >
+            <component
+              :is="opened === suite.id ? ChevronDown : ChevronRight"
+              :size="14"
+              class="muted"
+              aria-hidden="true"
+            />
+            <span class="truncate">{{ suite.title }}</span>
+            <Badge v-if="suite.kind === 'official'">as whest</Badge>
+            <Badge v-else-if="baked(suite.entries).length === 0">built in</Badge>
+          </button>
+        </td>
+        <td>{{ suite.width }}×{{ suite.depth }}</td>
+        <td class="number">{{ suite.entries.length }}</td>
+        <td class="number">
+          {{ formatScientific(total(suite.entries, 'noiseFloor') / suite.entries.length) }}
+        </td>
+        <td class="number">{{ formatScientific(total(suite.entries, 'samples') / suite.entries.length) }}</td>
+        <td class="number">{{ formatBytes(total(suite.entries, 'bytes')) }}</td>
+        <td>
+          <div class="row actions">
+            <Button
+              small
+              :blocked="suite.mlps ? null : 'Choose its dataset instead.'"
+              label="Score runs on these MLPs"
+              @click="use(suite)"
+              >Use</Button
+            >
+            <Button
+              small
+              variant="ghost"
+              :icon="Trash2"
+              :label="`Delete the truth of ${suite.title}`"
+              :blocked="baked(suite.entries).length ? null : 'It came with Whetstone.'"
+              @click="doomed = baked(suite.entries)"
+            />
+          </div>
+        </td>
+      </tr>
+      <tr v-for="entry in opened === suite.id ? suite.entries : []" :key="entry.key" class="muted">
+        <td colspan="3" class="member">{{ entry.name }}</td>
+        <td class="number">{{ formatScientific(entry.noiseFloor) }}</td>
+        <td class="number">{{ formatScientific(entry.samples) }}</td>
+        <td class="number">{{ formatBytes(entry.bytes) }}</td>
+        <td />
+      </tr>
+    </tbody>
+  </table>
+  <Dialog :open="doomed.length > 0" title="Delete this ground truth?" @update:open="doomed = []">
+    <p>
+      What was baked for {{ formatCount(doomed.length, 'MLP') }} will have to be baked again. Stored runs keep
+      their scores.
+    </p>
+    <template #actions>
+      <Button @click="doomed = []">Keep</Button>
+      <Button variant="danger" @click="remove">Delete</Button>
+    </template>
+  </Dialog>
+</template>
+
+<style scoped>
+.name button {
+  max-width: 100%;
+  gap: 6px;
+}
+
+.table .member {
+  padding-left: 32px;
+}
+</style>

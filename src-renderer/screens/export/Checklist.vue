@@ -1,0 +1,80 @@
+<script setup lang="ts">
+import { computed } from 'vue'
+import { formatCount } from '#shared/format'
+import type { CheckItem } from '#shared/meter/checklist'
+import Badge from '../../components/Badge.vue'
+import Panel from '../../components/Panel.vue'
+import { useDocument } from '../../stores/document'
+import { navigate } from '../../stores/navigation'
+import StateIcon from './StateIcon.vue'
+
+const { items } = defineProps<{ items: CheckItem[] }>()
+const document = useDocument()
+const count = (state: CheckItem['state']): number => items.filter((item) => item.state === state).length
+const summary = computed(() => {
+  if (count('fail') > 0) return { tone: 'danger', text: 'Would fail on the grader' } as const
+  return count('warn') > 0
+    ? ({ tone: 'warning', text: formatCount(count('warn'), 'warning') } as const)
+    : ({ tone: 'good', text: 'Ready' } as const)
+})
+
+function showBlock(id: string): void {
+  document.selection = [id]
+  navigate('build')
+}
+</script>
+
+<template>
+  <Panel title="Checklist" flush>
+    <template #actions
+      ><Badge :tone="summary.tone" class="summary">{{ summary.text }}</Badge></template
+    >
+    <ul>
+      <li v-for="item in items" :key="item.id">
+        <div class="row">
+          <StateIcon :state="item.state" />
+          <span class="title">{{ item.title }}</span>
+          <span class="grow reading small" :class="{ muted: item.state === 'pass' }">{{ item.reading }}</span>
+        </div>
+        <p v-if="item.remedy" class="small">
+          {{ item.remedy }}
+          <button v-if="item.block" @click="showBlock(item.block)">
+            Go to {{ document.titleOf(item.block) }}
+          </button>
+        </p>
+      </li>
+    </ul>
+  </Panel>
+</template>
+
+<style scoped>
+.summary {
+  margin-right: 6px;
+}
+
+ul {
+  padding: 6px 14px;
+}
+
+li {
+  padding: 4px 0;
+}
+
+.title {
+  white-space: nowrap;
+}
+
+.reading {
+  font-variant-numeric: tabular-nums;
+  text-align: right;
+}
+
+p {
+  margin: 2px 0 2px 24px;
+}
+
+button {
+  color: var(--accent);
+  text-decoration: underline;
+}
+</style>

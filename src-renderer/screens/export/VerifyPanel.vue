@@ -1,0 +1,103 @@
+<script setup lang="ts">
+import { ShieldCheck } from '@lucide/vue'
+import { computed } from 'vue'
+import { hasEnded } from '#shared/api/jobs'
+import { api } from '../../bridge'
+import Badge from '../../components/Badge.vue'
+import Button from '../../components/Button.vue'
+import JobStatus from '../../components/JobStatus.vue'
+import Panel from '../../components/Panel.vue'
+import { useCheck } from '../../stores/check'
+import { useConditions } from '../../stores/conditions'
+import { useDocument } from '../../stores/document'
+import { useJobs } from '../../stores/jobs'
+import HarnessOffer from './HarnessOffer.vue'
+import StateIcon from './StateIcon.vue'
+
+defineProps<{ blocked: string | null }>()
+const [check, conditions, document, jobs] = [useCheck(), useConditions(), useDocument(), useJobs()]
+const job = computed(() => jobs.latest('verify'))
+const result = computed(() => job.value?.result)
+const isCurrent = computed(() => result.value?.fingerprint === check.fingerprint)
+
+/** One MLP is enough, since a design does the same work on each. */
+async function verify(): Promise<void> {
+  const { round, mlps } = conditions.current.suite
+  const first = mlps.kind === 'list' ? { ...mlps, seeds: mlps.seeds.slice(0, 1) } : { ...mlps, count: 1 }
+  await api.startVerify({ ...conditions.current, suite: { round, mlps: first }, pipeline: document.pipeline })
+}
+</script>
+
+<template>
+  <Panel title="Official harness">
+    <template #actions>
+      <Badge v-if="result && !isCurrent">Before the last edit</Badge>
+      <Badge v-else-if="result" :tone="result.passed ? 'good' : 'danger'">{{
+        result.passed ? 'Verified' : 'Do not submit'
+      }}</Badge>
+      <Button
+        small
+        :icon="ShieldCheck"
+        :blocked="blocked ?? (job && !hasEnded(job) ? 'It is under way.' : null)"
+        @click="verify"
+        >Verify</Button
+      >
+    </template>
+    <HarnessOffer>
+      <table v-if="result" class="table readings">
+        <thead>
+          <tr>
+            <th>On {{ result.mlps[0].name }}</th>
+            <th class="number">Whetstone</th>
+            <th class="number">whest {{ result.harness.whestbench }}</th>
+          </tr>
+        </thead>
+        <tbody>
+          <template v-for="reading in result.readings" :key="reading.title">
+            <tr>
+              <td>
+                <span class="row name"><StateIcon :state="reading.state" />{{ reading.title }}</span>
+              </td>
+              <td class="number small">{{ reading.ours }}</td>
+              <td class="number small">{{ reading.theirs }}</td>
+            </tr>
+            <tr v-if="reading.note">
+              <td colspan="3" class="small note">{{ reading.note }}</td>
+            </tr>
+          </template>
+        </tbody>
+      </table>
+      <JobStatus v-else-if="job" :job="job" />
+      <p v-else class="muted">
+        Verify runs the archive under the real <code>whest</code> on one MLP, and sets its FLOPs, times and
+        MSE beside ours.
+      </p>
+    </HarnessOffer>
+  </Panel>
+</template>
+
+<style scoped>
+.readings {
+  margin: -8px 0;
+}
+
+.readings :is(th, td) {
+  position: static;
+  height: 27px;
+  padding: 0;
+  border: 0;
+}
+
+.readings .number {
+  padding-left: 8px;
+}
+
+.name {
+  white-space: nowrap;
+}
+
+.readings .note {
+  padding: 0 0 4px 24px;
+  overflow-wrap: anywhere;
+}
+</style>
