@@ -136,7 +136,7 @@ export class Cluster implements TaskRunner {
         `The queue server at ${address} has not answered for ${patienceMs / 1000} s. Finished work is stored: run the same command to resume.`,
       )
       for (const id of this.sent.keys()) this.settle(id, (waiter) => waiter.reject(error))
-    } else if (this.isChecking) this.onWait(`Waiting for the queue server at ${address}`)
+    } else if (silenceMs > 3 * checkEveryMs) this.onWait(`Waiting for the queue server at ${address}`)
     else if (this.cores === 0) this.onWait(`Waiting for a worker on ${address}`)
     // A check that fails leaves `answeredAt` as it was.
     if (!this.isChecking) this.check().catch(() => {})

@@ -2,6 +2,7 @@
 import { setMaxListeners } from 'node:events'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
+import { Arrivals } from './arrivals'
 import type { Baker } from './baker'
 import type { Piece } from './sampling/sampler'
 import { countWave, hasPiece, loadTally, savePiece } from './storage'
@@ -37,9 +38,11 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
   const { store, runner, backend, method, signal } = baker
   let tally =
     loadTally(store, mlpKey(mlp)) ?? emptyTally(mlp, (await pilotOf(baker, mlp, baker.share())).variances)
-  const inFlight = new Map<string, Promise<void>>()
   const finished = new Map<string, Piece>()
-  const nameOf = (piece: Piece): string => Object.values(piece).join()
+  const inFlight = new Set<string>()
+  const arrivals = new Arrivals<[Piece, Float32Array]>()
+  const nameOf = ({ wave, replicate, firstBasis, bases }: Piece): string =>
+    `${wave} ${replicate} ${firstBasis} ${bases}`
   const ended = new AbortController()
   const options = { signal: AbortSignal.any([signal, ended.signal]), affinity: mlpKey(mlp) }
   setMaxListeners(0, options.signal)
@@ -50,7 +53,8 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
     return finished.has(name)
   }
 
-  async function sample(piece: Piece): Promise<void> {
+  async function sample(piece: Piece): Promise<[Piece, Float32Array]> {
+    inFlight.add(nameOf(piece))
     const means = await runner.run('truthPiece', { mlp, backend, method, piece }, options)
     if (!(
       means instanceof Float32Array &&
@@ -58,16 +62,32 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
       means.every(Number.isFinite)
     ))
       throw new UserError(`A worker returned a bad piece of ground truth for MLP ${mlpKey(mlp)}.`)
-    if (piece.wave >= tally.waves) savePiece(store, mlp, piece, means)
-    inFlight.delete(nameOf(piece))
+    return [piece, means]
+  }
+
+  /** Pieces that arrive together share one wait for the disk. */
+  function save(results: [Piece, Float32Array][]): void {
+    store.transaction(() => {
+      for (const [piece, means] of results) {
+        if (piece.wave >= tally.waves) savePiece(store, mlp, piece, means)
+        inFlight.delete(nameOf(piece))
+      }
+    })
   }
 
   function startPieces(waves: Iterable<Wave>): void {
     for (const wave of waves)
       for (const piece of piecesOf(mlp, wave)) {
         if (inFlight.size >= baker.share()) return
-        if (!isFinished(piece) && !inFlight.has(nameOf(piece))) inFlight.set(nameOf(piece), sample(piece))
+        if (!isFinished(piece) && !inFlight.has(nameOf(piece))) arrivals.expect(sample(piece))
       }
+  }
+
+  function report(): void {
+    const bases = [...finished.values()].reduce((total, piece) => total + piece.bases, 0)
+    const uncounted = pointsIn(mlp, bases)
+    const left = Math.max(0, pointsWanted(tally, target, worthOfPoint.usual) - uncounted)
+    baker.report(mlp, tally.points + uncounted, left)
   }
 
   try {
@@ -76,24 +96,16 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
       if (!wave) return tally
       if (piecesOf(mlp, wave).every(isFinished)) {
         tally = countWave(store, mlp, tally, wave)
-        for (const [name, piece] of finished) if (piece.wave < tally.waves) finished.delete(name)
+        for (const [name, piece] of finished)
+          if (piece.wave < Math.max(tally.waves, wave.index + 1)) finished.delete(name)
         continue
       }
       startPieces(comingWaves(mlp, tally, target))
-      const pending = pointsIn(
-        mlp,
-        [...finished.values()].reduce((bases, piece) => bases + piece.bases, 0),
-      )
-      baker.report(
-        mlp,
-        pending + tally.points,
-        Math.max(0, pointsWanted(tally, target, worthOfPoint.usual) - pending),
-      )
-      if (inFlight.size > 0) await Promise.race(inFlight.values())
+      report()
+      if (inFlight.size > 0) save(await arrivals.take())
     }
   } finally {
-    // Pieces that were started early and are not needed after all.
-    for (const piece of inFlight.values()) piece.catch(() => {})
+    // Pieces that were started early may not be needed after all.
     ended.abort()
   }
 }

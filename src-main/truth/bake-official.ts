@@ -16,7 +16,7 @@ export interface PlainTally {
   groups: Float64Array
 }
 
-/** A few seconds of one core, in whole batches of every back end. */
+/** A few seconds of one core, and a multiple of the number of groups. */
 function samplesInPiece({ width, depth }: Mlp): number {
   return 2048 * Math.min(256, Math.ceil(2 ** 27 / (width ** 2 * depth)))
 }

@@ -1,6 +1,6 @@
 import type { Mlp } from '#shared/contest/seeds'
 import type { TruthMethod } from '#shared/contest/truth'
-import type { BackendChoice } from '#shared/api/runs'
+import type { BackendName } from '../backends/backend'
 import type { TaskRunner } from '../engine/tasks/index'
 import type { Store } from '../store/store'
 
@@ -9,7 +9,7 @@ export interface Baker {
   store: Store
   runner: TaskRunner
   isLocal: boolean
-  backend: BackendChoice
+  backend: BackendName
   method?: TruthMethod
   signal: AbortSignal
   /** How many workers this MLP may keep busy just now. */

@@ -70,6 +70,11 @@ test('a bake meets its floor, and is the same however it is spread, interrupted 
   expect(resumed.asked.length).toBe(alone.asked.length - 24)
   expect(store.all('SELECT * FROM truth_pieces')).toEqual([])
 
+  const emptied = newStore()
+  ended = 0
+  const deleting = runnerOf(1, () => ++ended === 5 && deleteTruths(emptied, mlps.map(mlpKey)))
+  expect(await bake(emptied, deleting)).toEqual(expected)
+
   const shared = newStore()
   expect(await Promise.all([bake(shared, runnerOf(3)), bake(shared, runnerOf(5))])).toEqual([
     expected,

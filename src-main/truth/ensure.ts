@@ -12,9 +12,10 @@ import type { Store } from '../store/store'
 import { bakeFast, pilotOf } from './bake-fast'
 import { bakeOfficial, officialSamplesLeft, storedOfficial } from './bake-official'
 import type { Baker } from './baker'
+import { fastestBackend, type Winner } from './fastest-backend'
 import { BakeProgress } from './progress'
 import { loadTally } from './storage'
-import { emptyTally, pointsWanted, truthOf, worthOfPoint, type Target } from './tally'
+import { emptyTally, piecesWanted, pointsWanted, truthOf, worthOfPoint, type Target } from './tally'
 
 export interface TruthOptions {
   store: Store
@@ -28,6 +29,7 @@ export interface TruthOptions {
 
 /** The harness's own default. */
 const officialSamples = 200_000
+const usualVariance = 0.05
 
 function targetOf({ width, depth }: Shape, { samples, noiseFloor }: TruthRequest): Target {
   if (noiseFloor !== undefined) return { noiseFloor }
@@ -54,11 +56,12 @@ export async function ensureTruth(
   const waiting = [
     ...new Map(mlps.flatMap((mlp, index) => (truths[index] ? [] : [[keys[index], mlp] as const]))).values(),
   ]
+  if (waiting.length === 0) return truths as Truth[]
   const progress = new BakeProgress(waiting.length, options.onProgress)
   const failed = new AbortController()
   let lanes = 0
   const baker: Baker = {
-    ...bakerOf(request, options),
+    ...(await bakerOf(waiting[0], request, options)),
     signal: AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]),
     share: () => Math.ceil(runner.size / lanes),
     report: (mlp, done, left) => progress.report(mlp, done, left),
@@ -82,10 +85,7 @@ export async function ensureTruth(
     lanes--
   }
 
-  // A worker of this machine stays with one MLP, whose set-up it keeps. On a cluster any worker may get any
-  // piece, so only as many MLPs are open as it takes to keep them all busy.
-  const workersForOne = baker.isLocal || request.kind === 'official' ? 1 : 8
-  lanes = Math.min(waiting.length, Math.ceil(runner.size / workersForOne))
+  lanes = Math.min(waiting.length, Math.ceil(runner.size / workersForOne(baker, waiting[0], request)))
   try {
     await Promise.all(Array.from({ length: lanes }, lane))
   } catch (error) {
@@ -93,6 +93,16 @@ export async function ensureTruth(
     throw error
   }
   return truths as Truth[]
+}
+
+/**
+ * A worker of this machine stays with one MLP, whose set-up it keeps. On a cluster any worker may get any
+ * piece, so only as many MLPs are open as it takes to keep them all busy.
+ */
+function workersForOne({ isLocal, store }: Baker, mlp: Mlp, request: TruthRequest): number {
+  if (isLocal || request.kind === 'official') return 1
+  const tally = loadTally(store, mlpKey(mlp)) ?? emptyTally(mlp, [usualVariance])
+  return piecesWanted(mlp, tally, targetOf(mlp, request)) / 2
 }
 
 /** How long `ensureTruth` would take, from a pilot on the first MLP that needs work. Nothing is stored. */
@@ -105,7 +115,7 @@ export async function estimateBake(
   const missing = mlps.filter((mlp) => !storedTruth(mlp, request, store))
   if (missing.length === 0) return { mlps: 0, seconds: 0, cores: runner.size, method: null }
   const isOfficial = request.kind === 'official'
-  const baker = bakerOf(isOfficial ? { ...request, method: 'float32' } : request, options)
+  const baker = await bakerOf(missing[0], request, options)
   const pilot = await pilotOf(baker, missing[0], runner.size)
   const points = missing.map((mlp) =>
     isOfficial
@@ -116,28 +126,25 @@ export async function estimateBake(
           worthOfPoint.usual,
         ),
   )
-  const coreSeconds = points.reduce(
-    (total, count) => total + count * pilot.secondsPerPoint + pilot.setUpSeconds,
-    0,
-  )
+  const secondsPerPoint = baker.gpuSecondsPerPoint ?? pilot.secondsPerPoint / runner.size
+  const setUpSeconds = Math.ceil(missing.length / runner.size) * pilot.setUpSeconds
+  const seconds = points.reduce((total, count) => total + count * secondsPerPoint, setUpSeconds)
   return {
     mlps: missing.length,
-    seconds: coreSeconds / runner.size,
+    seconds,
     cores: runner.size,
     method: pilot.method,
   }
 }
 
-function bakerOf(
-  { method }: TruthRequest,
-  { store, runner, backend = 'auto', signal }: TruthOptions,
-): Omit<Baker, 'share' | 'report'> {
-  return {
-    store,
-    runner,
-    isLocal: runner instanceof Pool,
-    backend,
-    method,
-    signal: signal ?? new AbortController().signal,
-  }
+async function bakerOf(
+  mlp: Mlp,
+  request: TruthRequest,
+  { store, runner, backend = 'auto', signal = new AbortController().signal }: TruthOptions,
+): Promise<Omit<Baker, 'share' | 'report'> & Winner> {
+  const method = request.kind === 'official' ? 'float32' : request.method
+  const setting = { store, runner, isLocal: runner instanceof Pool, method, signal }
+  // They start while the first one looks for a GPU.
+  if (runner instanceof Pool) runner.warm(2)
+  return { ...setting, ...(backend === 'auto' ? await fastestBackend(setting, mlp) : { backend }) }
 }

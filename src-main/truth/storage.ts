@@ -44,7 +44,8 @@ export function savePiece(store: Store, mlp: Mlp, piece: Piece, means: Float32Ar
 
 /**
  * Moves a finished wave into the tally, in one transaction. Another process may have counted a wave of
- * that number first; then its tally stands, and this one's pieces are dropped.
+ * that number first; then its tally stands, and this one's pieces are dropped. If pieces have been deleted
+ * meanwhile, the tally stays as it was.
  */
 export function countWave(store: Store, mlp: Mlp, before: Tally, wave: Wave): Tally {
   const key = mlpKey(mlp)
@@ -56,8 +57,9 @@ export function countWave(store: Store, mlp: Mlp, before: Tally, wave: Wave): Ta
           mlp: key,
           ...piece,
         })
-        return new Float32Array(row!.means)
+        return row && new Float32Array(row.means)
       })
+      if (!results.every((means) => means !== undefined)) return tally
       tally = withWave(mlp, tally, wave, results)
       saveState(store, key, tally)
     }

@@ -91,6 +91,12 @@ export function* comingWaves(shape: Shape, tally: Tally, target: Target): Genera
   for (let ahead = 1; ahead < likelyWaves; ahead++) yield { index: tally.waves + ahead, bases: allBases }
 }
 
+/** Roughly how many pieces can be sampled side by side. */
+export function piecesWanted(shape: Shape, tally: Tally, target: Target): number {
+  const whole = piecesOf(shape, { index: 0, bases: designDimension(shape.width) / 2 })
+  return Math.max(truthGroupCount, pointsWanted(tally, target) / pointsIn(shape, whole[0].bases))
+}
+
 export function piecesOf(shape: Shape, { index, bases }: Wave): Piece[] {
   const flops = pointsIn(shape, bases) * 2 * shape.width ** 2 * shape.depth
   const parts = Math.min(bases, Math.ceil(flops / pieceFlops))

@@ -16,9 +16,13 @@ import { truthGroupCount } from '#shared/contest/truth'
 import type { Backend } from '../../backends/backend'
 import { prepareFunction, type Runnable } from './runnable'
 
-/** A CPU does best while a batch stays in its cache, and a GPU when it has much to do at once. */
-export function batchRows(backend: Backend): number {
-  return backend.name === 'gpu' ? 2048 : 512
+/** A CPU does best while a batch stays in its cache. */
+export const cpuBatchRows = 512
+
+/** A GPU is sent the weights with each batch, so it takes all the `points` at once, as far as a buffer allows. */
+export function batchRows(backend: Backend, points: number, dimension: number): number {
+  if (backend.name !== 'gpu') return cpuBatchRows
+  return 2 ** Math.ceil(Math.log2(Math.max(cpuBatchRows, Math.min(points, 2 ** 24 / dimension))))
 }
 
 function activations(firstLayer: Tensor, weights: readonly Tensor[]): Tensor[] {
@@ -37,8 +41,9 @@ export function prepareDesignForward(
   backend: Backend,
   shape: Shape,
   dimension: number,
+  rows: number,
 ): Promise<DesignForward> {
-  const inputs = { points: [batchRows(backend) / 2, dimension], first: [dimension, shape.width] }
+  const inputs = { points: [rows / 2, dimension], first: [dimension, shape.width] }
   return prepareFunction(backend, shape, inputs, ({ points, first }, weights) => {
     const half = matmul(points, first)
     const layers = activations(concatenate([half, negative(half)]), weights)
@@ -65,8 +70,7 @@ export function prepareSurveyForward(
 export type PlainForward = Runnable<'points', 'sums' | 'squares' | 'groups'>
 
 /** The forward of the official harness. Row i of the last layer is also summed into group i mod 8. */
-export function preparePlainForward(backend: Backend, shape: Shape): Promise<PlainForward> {
-  const rows = batchRows(backend)
+export function preparePlainForward(backend: Backend, shape: Shape, rows: number): Promise<PlainForward> {
   return prepareFunction(backend, shape, { points: [rows, shape.width] }, ({ points }, weights) => {
     const layers = activations(matmul(points, weights[0]), weights)
     const dealt = reshape(layers.at(-1)!, [rows / truthGroupCount, truthGroupCount * shape.width])

@@ -4,7 +4,7 @@ import type { TruthMethod } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
 import type { Backend, Data } from '../../backends/backend'
 import type { Design } from './design'
-import { batchRows, prepareSurveyForward, type SurveyForward } from './forward'
+import { cpuBatchRows as rows, prepareSurveyForward, type SurveyForward } from './forward'
 import { Int8Forward } from './int8-forward'
 import { codingOf, neuronBlock, type LayerSurvey } from './quantise'
 import { addInto, meanOf, meanSquareOf, rowsOf } from './vectors'
@@ -50,7 +50,6 @@ const negligibleOverDepth = 0.05
 
 export async function runPilot(setting: Setting): Promise<Pilot> {
   const { backend, mlp, weights, design, first, method } = setting
-  const rows = batchRows(backend)
   const copyCanRun = backend.name === 'cpu' && mlp.depth > 1 && mlp.width >= neuronBlock
   if (method === 'int8' && !copyCanRun)
     throw new UserError(
@@ -84,7 +83,6 @@ export async function runPilot(setting: Setting): Promise<Pilot> {
 }
 
 async function survey({ backend, mlp, weights, design, first }: Setting): Promise<Survey> {
-  const rows = Math.min(surveyedRows, batchRows(backend))
   const forward = await prepareSurveyForward(backend, mlp, design.dimension, rows)
   const [means, meanSquares, peaks] = [0, 1, 2].map(() => new Float64Array(mlp.depth * mlp.width))
   const clock = new Stopwatch()

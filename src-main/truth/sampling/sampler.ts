@@ -11,7 +11,7 @@ import { Generator } from '#shared/random/generator'
 import { seedSequence } from '#shared/random/seed-sequence'
 import type { Backend } from '../../backends/backend'
 import { Design, designDimension } from './design'
-import { batchRows, prepareDesignForward } from './forward'
+import { batchRows, cpuBatchRows, prepareDesignForward, type DesignForward } from './forward'
 import { runPilot, type Pilot } from './pilot'
 import { prepareRotator } from './rotation'
 import { addInto } from './vectors'
@@ -42,8 +42,6 @@ export async function prepareSampler(
   const { width, depth } = mlp
   const dimension = designDimension(width)
   const design = new Design(dimension)
-  const rows = batchRows(backend)
-  const exact = await prepareDesignForward(backend, mlp, dimension)
   const rotator = await prepareRotator(backend, dimension, width)
 
   // The network is homogeneous, so the mean radius of a Gaussian input can go into the first matrix.
@@ -69,13 +67,19 @@ export async function prepareSampler(
   }
 
   const noTotals = (): Float64Array => new Float64Array((depth + 1) * width)
-  const pairsInBatch = rows / 2
+  const pairsInBatch = cpuBatchRows / 2
+  let exact: { rows: number; forward: DesignForward } | undefined
 
   async function exactTotals(first: Float32Array, from: number, to: number): Promise<Float64Array> {
+    const rows = batchRows(backend, 2 * (to - from), dimension)
+    if (exact?.rows !== rows) {
+      await exact?.forward.dispose()
+      exact = { rows, forward: await prepareDesignForward(backend, mlp, dimension, rows) }
+    }
     const totals = noTotals()
-    for (let pair = from; pair < to; pair += pairsInBatch) {
-      const points = design.floats(pair, Math.min(pairsInBatch, to - pair), pairsInBatch)
-      addInto(totals, (await exact.run(weights, { points, first })).totals)
+    for (let pair = from; pair < to; pair += rows / 2) {
+      const points = design.floats(pair, Math.min(rows / 2, to - pair), rows / 2)
+      addInto(totals, (await exact.forward.run(weights, { points, first })).totals)
     }
     return totals
   }
@@ -104,7 +108,7 @@ export async function prepareSampler(
   }
 
   async function dispose(): Promise<void> {
-    for (const part of [exact, rotator, copy]) await part?.dispose()
+    for (const part of [exact?.forward, rotator, copy]) await part?.dispose()
   }
 
   return {

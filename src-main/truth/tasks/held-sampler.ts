@@ -21,7 +21,7 @@ export async function withSampler<Result>(
   context: TaskContext,
   work: (sampler: Sampler) => Promise<Result>,
 ): Promise<Result> {
-  const backend = await backendFor(method === 'int8' && choice === 'auto' ? 'cpu' : choice, context)
+  const backend = await backendFor(choice, context)
   return held.use(
     `${mlpKey(mlp)} ${backend.name} ${method}`,
     async () => prepareSampler(backend, mlp, await weightsOf(mlp), method),

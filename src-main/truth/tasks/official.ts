@@ -27,11 +27,11 @@ export default defineTask({
     const backend = await backendFor(input.backend, context)
     const weights = await weightsOf(mlp)
     const generator = new Generator(input.generator)
-    const rows = batchRows(backend)
+    const rows = batchRows(backend, samples, width)
     const [sums, squares, groups] = [depth, depth, truthGroupCount].map(
       (count) => new Float64Array(count * width),
     )
-    const forward = await preparePlainForward(backend, mlp)
+    const forward = await preparePlainForward(backend, mlp, rows)
     try {
       for (let done = 0; done < samples; done += rows) {
         // Rows of zeros fill the last batch, and add nothing to any sum.
