@@ -5,20 +5,21 @@ import { hostStep } from './host/run'
 import { prepare, type Device } from './plan/prepare'
 import { sequence } from './plan/steps'
 
-const device: Device = {
-  isExact: true,
-  multiply,
-  async compile(schedule) {
-    const run = sequence(
-      schedule,
-      schedule.order.map((id) => hostStep(schedule.nodes, id, true)),
-    )
-    return { run, dispose: async () => {} }
-  },
+/** In plain loops. Unless it `isExact`, each float32 result is rounded as the fast back ends round it. */
+export function plainBackend(isExact: boolean): Backend {
+  const device: Device = {
+    isExact,
+    multiply,
+    async compile(schedule) {
+      const steps = schedule.order.map((id) => hostStep(schedule.nodes, id, isExact))
+      return { run: sequence(schedule, steps), dispose: async () => {} }
+    },
+  }
+  return {
+    name: 'reference',
+    prepare: (program, request) => prepare(program, request, device),
+    dispose: async () => {},
+  }
 }
 
-export const referenceBackend: Backend = {
-  name: 'reference',
-  prepare: (program, request) => prepare(program, request, device),
-  dispose: async () => {},
-}
+export const referenceBackend = plainBackend(true)

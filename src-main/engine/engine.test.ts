@@ -13,6 +13,7 @@ import { deleteRuns } from '../store/runs'
 import { openStore } from '../store/store'
 
 const engine = testEngine()
+const uncached = testEngine()
 const round = { width: 48, depth: 6 }
 const conditions = {
   suite: { round, mlps: { kind: 'seed', seed: '1', count: 3 } },
@@ -107,12 +108,11 @@ describe('runs', () => {
     expect((await run()).score.notices.map(({ kind }) => kind)).toContain('truth-reused')
   })
 
-  test('an edit reruns only the blocks after it, and gives what a whole run would', async () => {
+  test('an edit after the costly blocks needs no worker, and gives what a whole run would', async () => {
     const pipeline = preset('champion', 'readout.scale=0.9')
-    expect(await blocksRunBy(() => engine.call('rescore', { ...conditions, pipeline }))).toEqual([
-      'blend',
-      'readout',
-    ])
+    const rescored = async () =>
+      expect((await engine.call('rescore', { ...conditions, pipeline })).state).toBe('scored')
+    expect(await blocksRunBy(rescored)).toEqual([])
     const { truth, errors } = await engine.call('neuronErrors', {
       subject: { request: { ...conditions, pipeline } },
       mlp: 1,
@@ -123,6 +123,20 @@ describe('runs', () => {
       seed: mlp.seed,
     })
     truth.flat().forEach((mean, at) => expect(mean + errors.flat()[at]!).toBeCloseTo(whole[at], 4))
+  })
+
+  test('an edit of the points reruns only the blocks after it', async () =>
+    expect(await blocksRunBy(() => run({ pipeline: preset('champion', 'points.rows=5000') }))).toEqual([
+      'blend',
+      'forward',
+      'points',
+    ]))
+
+  test('a score from cached parts equals that of a whole run, to the last bit', async () => {
+    const pipeline = preset('champion', 'blend.squaredBias=1e-4')
+    const { score } = await run({ pipeline })
+    const whole = await uncached.finish(uncached.call('startRun', { ...conditions, pipeline }))
+    expect(whole.score.mlps).toEqual(score.mlps)
   })
 
   test('of a burst of edits, the last is scored', async () => {

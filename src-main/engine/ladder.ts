@@ -22,7 +22,7 @@ const hypotheses: Record<string, string> = {
 }
 
 /** A rung is kept when its score is at most this share of its parent's. */
-const keptRatio = 0.9
+const keptRatio = 0.8
 
 export async function replayLadder(
   services: Services,

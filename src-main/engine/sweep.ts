@@ -9,6 +9,7 @@ import {
 } from '#shared/api/experiments'
 import { headlineOf } from '#shared/contest/score'
 import type { Score } from '#shared/contest/score-types'
+import { sum } from '#shared/contest/statistics'
 import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInteger, formatNumber } from '#shared/format'
@@ -24,6 +25,8 @@ import type { Services } from './services'
 
 /** Points scored together share each MLP's weights, and the curve grows between groups. */
 const pointsAtOnce = 16
+/** Bounds the memory of programs that are traced and not yet scored. */
+const nodesAhead = 200_000
 
 export function pathOf({ block, parameter }: { block: string; parameter: string }): string {
   return `${block}.${parameter}`
@@ -75,22 +78,35 @@ export async function sweep(
     }
   }
 
-  for (let first = 0; first < grid.length; first += pointsAtOnce) {
-    const group = grid.slice(first, first + pointsAtOnce)
-    const traced: (Design | string)[] = []
-    // Yielding between traces keeps the window's meter live.
-    for (const values of group) traced.push(await setImmediate(designAt(values), { signal: watcher.signal }))
+  const ready: (Design | string)[] = []
+  /** Uses the wait for the workers, and yields between traces so that the window's meter stays live. */
+  async function traceAhead(first: number, isWaiting: () => boolean): Promise<void> {
+    const nodes = (): number =>
+      sum(ready.map((design) => (typeof design === 'string' ? 0 : design.program.nodes.length)))
+    while (
+      first + ready.length < grid.length &&
+      (ready.length === 0 || (isWaiting() && nodes() < nodesAhead))
+    )
+      ready.push(await setImmediate(designAt(grid[first + ready.length]), { signal: watcher.signal }))
+  }
+
+  await traceAhead(0, () => false)
+  while (ready.length > 0) {
+    const first = points.length
+    const traced = ready.splice(0, pointsAtOnce)
     const designs = traced.filter((design) => typeof design !== 'string')
-    const scores = await scoreAll(services, designs, bench, {
+    let isScoring = true
+    const scoring = scoreAll(services, designs, bench, {
       signal: watcher.signal,
       progress: ({ fraction, label }) =>
         watcher.progress({
-          fraction: (first + (fraction ?? 0) * group.length) / grid.length,
-          label: `Points ${first + 1} to ${first + group.length} of ${grid.length}: ${label}`,
+          fraction: (first + (fraction ?? 0) * traced.length) / grid.length,
+          label: `Point ${first + 1} of ${grid.length}: ${label}`,
         }),
-    })
-    for (const [index, design] of traced.entries()) {
-      const values = group[index]
+    }).finally(() => (isScoring = false))
+    const [scores] = await Promise.all([scoring, traceAhead(first + traced.length, () => isScoring)])
+    for (const design of traced) {
+      const values = grid[points.length]
       if (typeof design === 'string') {
         points.push({ values, score: null, problem: design })
         continue

@@ -1,6 +1,15 @@
 /** The part of a program that is left to run, once what is cached has been cut away. */
-import { rewrite } from '#shared/array/passes'
-import { sizeOf, type Node, type NodeId, type Program } from '#shared/array/program'
+import {
+  ARITHMETIC_OPS,
+  COMPARISON_OPS,
+  operandsOf,
+  sizeOf,
+  type Node,
+  type NodeId,
+  type Op,
+  type Program,
+} from '#shared/array/program'
+import { sum } from '#shared/contest/statistics'
 import { price } from '#shared/meter/prices'
 
 export interface Piece {
@@ -10,11 +19,22 @@ export interface Piece {
   placeOf: Map<NodeId, NodeId>
   /** A rough time on one core, for choosing what to cache and what to do while the user waits. */
   seconds: number
+  /** Quicker to do on the spot than to send to a worker, and with the same result. */
+  isSlight: boolean
   /** The block and layer at work when this share of the piece is done. */
   describe(fraction: number): string
 }
 
 const rough = { flopsPerSecond: 1e11, secondsPerNode: 5e-6, secondsPerWeight: 1e-8 }
+
+/** IEEE 754 fixes every bit of their results. */
+const exactOps = new Set<Op>([
+  ...ARITHMETIC_OPS,
+  ...COMPARISON_OPS,
+  ...(['scalar', 'full', 'constant', 'negative', 'abs', 'square', 'sqrt', 'where', 'cast'] as const),
+  ...(['slice', 'select', 'expand', 'reshape', 'concatenate', 'stack'] as const),
+])
+const slightElements = 500_000
 
 /** The values worth caching: the small ones that a block, having finished, hands to another. */
 export function bordersOf({ nodes, probes, output, width, depth }: Program): Set<NodeId> {
@@ -34,30 +54,32 @@ export function cutPiece(
   needed: readonly boolean[],
   isKnown: (id: NodeId) => boolean,
 ): Piece {
+  const nodes: Node[] = []
   const placeOf = new Map<NodeId, NodeId>()
   const stages: { flops: number; block: string; layer: number }[] = []
   let [flops, layer, weights] = [0, 0, 0]
-  const program = rewrite(
-    { ...whole, nodes: whole.nodes.map((node) => ({ ...node })), frames: [], labels: [], probes: {} },
-    (node, nodes, id) => {
-      if (!needed[id]) return -1
-      const { shape, dtype, block } = node
-      const given = { op: 'full', attributes: { value: 0, shape, dtype }, inputs: [], setup: false }
-      placeOf.set(id, nodes.push(isKnown(id) ? ({ ...node, ...given } as Node) : node) - 1)
-      if (!isKnown(id)) {
-        const inputs = whole.nodes[id].inputs.map((input) => whole.nodes[input])
-        for (const input of inputs) if (input.op === 'weights') layer = input.attributes.layer
-        if (node.op === 'weights') weights = whole.width ** 2 * whole.depth
-        stages.push({ flops: (flops += price(node, inputs)), block, layer })
-      }
-      return placeOf.get(id)!
-    },
-  )
+  whole.nodes.forEach((node, id) => {
+    if (!needed[id]) return
+    placeOf.set(id, nodes.length)
+    if (isKnown(id)) {
+      const attributes = { value: 0, shape: node.shape, dtype: node.dtype }
+      nodes.push({ ...node, op: 'full', attributes, inputs: [], setup: false } as Node)
+      return
+    }
+    nodes.push({ ...node, inputs: node.inputs.map((input) => placeOf.get(input)!) })
+    const operands = operandsOf(whole, node)
+    for (const operand of operands) if (operand.op === 'weights') layer = operand.attributes.layer
+    if (node.op === 'weights') weights = whole.width ** 2 * whole.depth
+    stages.push({ flops: (flops += price(node, operands)), block: node.block, layer })
+  })
   return {
-    program: { ...program, output: program.nodes.length - 1 },
+    program: { ...whole, nodes, output: nodes.length - 1, frames: [], labels: [], probes: {} },
     placeOf,
     seconds:
       flops / rough.flopsPerSecond + stages.length * rough.secondsPerNode + weights * rough.secondsPerWeight,
+    isSlight:
+      nodes.every(({ op }) => exactOps.has(op)) &&
+      sum(nodes.map(({ shape }) => sizeOf(shape))) <= slightElements,
     describe: (fraction) => {
       const stage = stages.find((candidate) => candidate.flops >= fraction * flops) ?? stages.at(-1)!
       return `${stage.block}, layer ${stage.layer + 1}`

@@ -1,4 +1,5 @@
 /** Runs several designs on several MLPs, keeping every core busy and memory flat. */
+import { setImmediate } from 'node:timers/promises'
 import pMap from 'p-map'
 import type { NodeId } from '#shared/array/program'
 import type { Failure } from '#shared/contest/score-types'
@@ -42,14 +43,16 @@ export async function predictAll(
   const drawsFor = (design: Design): readonly number[] => (design.random ? draws : draws.slice(0, 1))
   const tasksPerMlp = designs.reduce((count, design) => count + drawsFor(design).length, 0)
   const bytes = Math.max(...designs.map(({ program }) => processBytes(program)))
-  // Other draws and designs wait for what they share with the first, so only MLPs are sure to run side by side.
-  const tasks = evaluator.backend === 'gpu' ? 1 : tasksPerMlp > 2 ? Infinity : mlps.length
+  // Designs may share nearly all their work, so only MLPs and draws are sure to run side by side.
+  const tasks = evaluator.backend === 'gpu' ? 1 : mlps.length * drawsFor(designs[0]).length
   const { processes, threads } =
     runner === pool ? spread(pool.size, tasks, bytes) : { processes: 4 * runner.size, threads: 1 }
   const limit = { concurrency: Math.max(1, processes), signal }
   let done = among.first * tasksPerMlp
 
   async function predict(index: number, design: Design, draw: number): Promise<Data | Failure> {
+    // Cached answers never wait, and would otherwise keep the engine from hearing Stop or an edit.
+    await setImmediate()
     let share = 0
     const advance = (to: number, detail: string): void => {
       done += to - share

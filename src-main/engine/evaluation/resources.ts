@@ -17,8 +17,15 @@ function machineBytes(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Infinity)
 }
 
+const measured = new WeakMap<Program, number>()
+
 /** The memory that one process needs to run it. Throws if this machine cannot. */
 export function processBytes(program: Program): number {
+  if (!measured.has(program)) measured.set(program, measure(program))
+  return measured.get(program)!
+}
+
+function measure(program: Program): number {
   const huge = program.nodes.find((node) => bytesOf(node) > largestArrayBytes)
   if (huge)
     throw new UserError(
