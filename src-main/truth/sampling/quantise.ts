@@ -28,11 +28,13 @@ export const neuronBlock = 16
 /** Room above the largest activation seen. Past it a byte saturates, which only adds a little noise. */
 const headroom = 1.2
 
-/** Leaves out the neurons whose mean square is under `negligible`, as far as whole blocks allow. */
+/** Leaves out the neurons whose mean square is under `negligible`, to the nearest block that drops no loud one. */
 export function codingOf({ means, meanSquares, peaks }: LayerSurvey, negligible: number): Coding {
   const loudestFirst = [...means.keys()].sort((a, b) => meanSquares[b] - meanSquares[a])
-  const audible = meanSquares.filter((square) => square > negligible).length
-  const count = Math.max(1, Math.round(audible / neuronBlock)) * neuronBlock
+  const blocksAbove = (level: number): number =>
+    meanSquares.filter((square) => square > level).length / neuronBlock
+  const count =
+    neuronBlock * Math.max(1, Math.round(blocksAbove(negligible)), Math.ceil(blocksAbove(10 * negligible)))
   const neurons = Int32Array.from(loudestFirst.slice(0, count)).sort()
   // A quiet neuron has not shown its range, and steps that are alike also make the next weights round finer.
   const leastPeak =
