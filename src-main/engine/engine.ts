@@ -3,6 +3,7 @@ import { methods, type EngineEvent, type Input, type MethodName, type Output } f
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { watchOwnBlocks } from '../own-blocks/index'
+import { watchRuns } from '../store/runs'
 import { designHandlers } from './handlers/design'
 import { experimentHandlers } from './handlers/experiments'
 import type { Handlers, Host } from './handlers/handler'
@@ -42,7 +43,7 @@ export function createEngine(options: ServiceOptions = {}): Engine {
 
   const stopWatching = [
     watchOwnBlocks(host.home, () => emit({ type: 'catalogue' })),
-    host.store.watchOthers(() => emit({ type: 'runs' })),
+    watchRuns(host.store, () => emit({ type: 'runs' })),
   ]
   host.pool.warm()
 

@@ -110,13 +110,14 @@ export class Jobs {
 
   private async perform({ job, work, controller }: Entry): Promise<void> {
     let latest: { progress?: Progress; result?: () => JobResults[JobKind] } | undefined
+    let quietUntil = 0
     const timer = setInterval(() => {
-      if (latest)
-        this.update(job, {
-          progress: latest.progress ?? job.progress,
-          result: latest.result?.() ?? job.result,
-        })
+      const startedAt = performance.now()
+      if (!latest || startedAt < quietUntil) return
+      this.update(job, { progress: latest.progress ?? job.progress, result: latest.result?.() ?? job.result })
       latest = undefined
+      // A result over thousands of MLPs is slow to send and to draw, so it is sent less often.
+      quietUntil = startedAt + Math.min(2000, 20 * (performance.now() - startedAt))
     }, announceEveryMs)
     this.update(job, { state: 'running', progress: { fraction: 0, label: 'Starting' } })
     try {

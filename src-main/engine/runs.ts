@@ -3,9 +3,11 @@ import type { Conditions, Notebook, Run, RunProgress, RunRequest } from '#shared
 import type { Round } from '#shared/contest/rounds'
 import type { Score } from '#shared/contest/score-types'
 import { describeMlps } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import { formatInterval, formatScientific } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
 import { ownBlocks } from '../own-blocks/index'
-import { getSummary, saveRun } from '../store/runs'
+import { getSummary, saveRun, type NewRun } from '../store/runs'
 import { designOf, type Design } from './design'
 import { Evaluator } from './evaluation/evaluator'
 import { scoreAll, type Trial } from './evaluation/scoring'
@@ -53,7 +55,7 @@ export function keepRun(
   notebook: Partial<Notebook> = {},
 ): Run {
   const { pipeline, round, bill, fingerprint } = design
-  const run = saveRun(services.store, {
+  const unsaved: NewRun = {
     ...notebook,
     ...{ round, bill, fingerprint, score },
     name: notebook.name || pipeline.name || 'untitled',
@@ -62,9 +64,17 @@ export function keepRun(
     backend: bench.evaluator.backend,
     request: { ...bench.conditions, pipeline },
     seconds: (performance.now() - bench.startedAt) / 1000,
-  })
-  services.emit({ type: 'runs' })
-  return run
+  }
+  try {
+    const run = saveRun(services.store, unsaved)
+    // Later, when any transaction around this has ended.
+    queueMicrotask(() => services.emit({ type: 'runs' }))
+    return run
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    const scored = `${formatScientific(score.correctedScore)} (${formatInterval(score.interval)})`
+    throw new UserError(`${unsaved.name} scored ${scored}, but the run was not stored. ${error.message}`)
+  }
 }
 
 export async function runPipeline(

@@ -27,4 +27,12 @@ export const migrations: readonly string[] = [
   );
   `,
   'CREATE TABLE datasets (source TEXT, split TEXT, entry TEXT NOT NULL, PRIMARY KEY (source, split))',
+  `
+  -- Counts changes to the notebook, so that a window can tell them from a bake's writes.
+  CREATE TABLE notebook_revision (revision INTEGER NOT NULL);
+  INSERT INTO notebook_revision VALUES (0);
+  CREATE TRIGGER run_added AFTER INSERT ON runs BEGIN UPDATE notebook_revision SET revision = revision + 1; END;
+  CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN UPDATE notebook_revision SET revision = revision + 1; END;
+  CREATE TRIGGER run_deleted AFTER DELETE ON runs BEGIN UPDATE notebook_revision SET revision = revision + 1; END;
+  `,
 ]

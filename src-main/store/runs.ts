@@ -60,6 +60,16 @@ export function saveRun(store: Store, run: NewRun): Run {
   })
 }
 
+/** Calls back soon after another process changes a run. Gives the stop function. */
+export function watchRuns(store: Store, onChange: () => void): () => void {
+  let seen: number | undefined
+  return store.watchOthers(() => {
+    const before = seen
+    seen = store.get<{ revision: number }>('SELECT revision FROM notebook_revision')!.revision
+    if (seen !== before) onChange()
+  })
+}
+
 /** Newest first. */
 export function listRuns(store: Store, limit = -1): RunSummary[] {
   return store

@@ -48,7 +48,7 @@ export interface RunSummary extends Headline, Notebook {
   createdAt: string
   /** A pipeline run here, an imported report, or an estimator.py run by the official harness. */
   source: 'pipeline' | 'report' | 'python'
-  /** Such as "phase1" or "64×8, B 1.00e9". Only runs with equal labels can be ranked together. */
+  /** Such as "phase1" or "64×8, phase2 rules". Only runs with equal labels can be ranked together. */
   roundLabel: string
   suiteLabel: string
   mlpCount: number

@@ -76,5 +76,9 @@ export function describeMlps(mlps: MlpChoice): string {
 /** Equal exactly when scores can be ranked together. */
 export function roundLabel({ name, width, depth, flopBudget, lambdaFlopsPerSecond }: Round): string {
   if (name !== 'custom') return name
-  return `${width}×${depth}, B ${formatNumber(flopBudget, 16)}${lambdaFlopsPerSecond > 0 ? ', time billed' : ''}`
+  const alike = Object.values(rounds).find(
+    (round) => round.flopBudget === flopBudget && round.lambdaFlopsPerSecond === lambdaFlopsPerSecond,
+  )
+  const budget = `B ${formatNumber(flopBudget, 16)}${lambdaFlopsPerSecond > 0 ? ', time billed' : ''}`
+  return `${width}×${depth}, ${alike ? `${alike.name} rules` : budget}`
 }

@@ -81,8 +81,8 @@ export class Evaluator {
       known: placed(plan),
       backend: this.backend,
     }
-    const onProgress = ({ fraction }: Progress): void =>
-      options.onProgress?.({ fraction, label: piece.describe(fraction ?? 0) })
+    const onProgress = ({ fraction, label }: Progress): void =>
+      options.onProgress?.({ fraction, label: label || piece.describe(fraction ?? 0) })
     const result = await this.services.runner.run('predict', input, {
       ...options,
       onProgress,

@@ -29,6 +29,8 @@ export default defineTask({
     { key, program, wanted, known, mlp, seed, backend },
     context,
   ): Promise<{ values: Data[] } | { error: string }> => {
+    const readsWeights = program.nodes.some(({ op }) => op === 'weights')
+    if (readsWeights) context.progress({ fraction: 0, label: 'drawing weights' })
     const name = `${key} ${backend} ${context.threads}`
     if (!prepared.has(name)) {
       const opened = await backendFor(backend, context)
@@ -40,7 +42,7 @@ export default defineTask({
       toldAt = performance.now()
       context.progress({ fraction, label: '' })
     }
-    const weights = program.nodes.some(({ op }) => op === 'weights') ? await weightsOf(mlp) : []
+    const weights = readsWeights ? await weightsOf(mlp) : []
     try {
       const values = await prepared.get(name)!.run({ weights, seed, known: new Map(known), onProgress })
       return { values: wanted.map((id) => values.get(id)!) }
