@@ -1,7 +1,7 @@
 /** Each operation in ONNX. A rule returns the name of the node's value. */
 import { sameRule, sizeOf, type Node, type NodeId, type NodeOf, type OpTable } from '#shared/array/program'
 import { HOST_OPS, hostOnly, isHostOp } from '../host/run'
-import { PEAK_DENSITY, TAIL_POLYNOMIAL, TAIL_SCALE } from '../host/normal-distribution'
+import { PEAK_DENSITY, TAIL_POLYNOMIAL, TAIL_SCALE } from '#shared/maths/normal-distribution'
 import type { Builder } from './builder'
 import { gram, matmul, relu, sandwich } from './products'
 

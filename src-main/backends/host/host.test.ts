@@ -8,7 +8,7 @@ import { eigh } from './eigh'
 import { cholesky, solve } from './elimination'
 import { qr } from './householder'
 import { Matrix, multiply } from './matrix'
-import { normalCdf } from './normal-distribution'
+import { normalCdf } from '#shared/maths/normal-distribution'
 
 const random = (rows: number, columns: number, seed = 0) =>
   new Matrix(

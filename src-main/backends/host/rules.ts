@@ -28,7 +28,7 @@ import { eigh } from './eigh'
 import { cholesky, solve } from './elimination'
 import { qr } from './householder'
 import { Matrix, asFloat64, type Multiply } from './matrix'
-import { normalCdf, normalPdf } from './normal-distribution'
+import { normalCdf, normalPdf } from '#shared/maths/normal-distribution'
 
 export interface Operand extends ArrayType {
   data: Data
