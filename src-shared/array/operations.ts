@@ -5,7 +5,7 @@
 import { UserError } from '../errors'
 import { sameShape } from './infer'
 import type { ArithmeticOp, DType, FloatDType, ReductionOp, Shape, UnaryOp } from './program'
-import { Tensor, emit, scalar } from './trace'
+import { Tensor, emit, partsOfStack, scalar } from './trace'
 
 export type Value = Tensor | number
 
@@ -144,7 +144,9 @@ export function slice(x: Tensor, axis: number, start: number, stop = x.shape[axi
   return sameShape(part.shape, x.shape) ? x : part
 }
 
-export const select = (x: Tensor, axis: number, index: number): Tensor => emit('select', [x], { axis, index })
+/** One row of a stack is the array that went in, so that the work behind the other rows can be dropped. */
+export const select = (x: Tensor, axis: number, index: number): Tensor =>
+  (axis === 0 && x.shape.length > 1 && partsOfStack(x)?.[index]) || emit('select', [x], { axis, index })
 export const expand = (x: Tensor, axis: number): Tensor => emit('expand', [untagged(x)], { axis })
 /** A vector as a column, so that it scales rows. */
 export const column = (v: Tensor): Tensor => expand(v, v.shape.length)

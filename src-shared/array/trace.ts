@@ -65,6 +65,14 @@ export function emit<O extends Op>(op: O, operands: readonly Tensor[], attribute
   return tensor
 }
 
+/** The arrays that a `stack` was made of, or undefined for any other array. */
+export function partsOfStack({ id }: Tensor): Tensor[] | undefined {
+  const { nodes } = recording()
+  return nodes[id].op === 'stack'
+    ? nodes[id].inputs.map((input) => new Tensor(input, nodes[input]))
+    : undefined
+}
+
 export function scalar(value: number, dtype: FloatDType): Tensor {
   const known = recording().scalars[dtype]
   if (!known.has(value)) known.set(value, emit('scalar', [], { value, dtype }))

@@ -3,13 +3,19 @@ import network from './network/weights'
 import gaussianPoints from './points/gaussian'
 import hadamardPoints from './points/signed-hadamard'
 import kerdockPoints from './points/kerdock'
+import whiten from './points/whiten'
 import forward from './sampling/forward'
+import prune from './sampling/prune'
+import foldLastLayer from './sampling/fold'
+import firstLayerMoments from './sampling/first-layer'
+import controlVariate from './sampling/control-variate'
 import meanPropagation from './propagation/mean'
 import covariancePropagation from './propagation/covariance'
 import mehlerPairs from './propagation/mehler-pairs'
 import exactPairs from './propagation/exact-pairs'
 import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
+import amplitude from './correction/amplitude'
 import strassen from './correction/strassen'
 import fixedBlend from './blend/fixed'
 import adaptiveBlend from './blend/adaptive'
@@ -21,13 +27,19 @@ const blocks = [
   gaussianPoints,
   hadamardPoints,
   kerdockPoints,
+  whiten,
   forward,
+  prune,
+  foldLastLayer,
+  firstLayerMoments,
+  controlVariate,
   meanPropagation,
   covariancePropagation,
   mehlerPairs,
   exactPairs,
   readoutScale,
   chainScale,
+  amplitude,
   strassen,
   fixedBlend,
   adaptiveBlend,

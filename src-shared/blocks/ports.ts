@@ -14,11 +14,15 @@ export interface Points {
   mirrored: boolean
   /** The rows times a matrix. A structured set does this for less than the plain product. */
   times: (matrix: Tensor) => Tensor
+  /** Where they exist as an array. */
+  rows?: Tensor
 }
 
 export interface Samples {
-  /** One [rows][width] array a layer. Only those that a later block reads are kept. */
+  /** One [rows][neurons computed] array a layer. Only those that a later block reads are kept. */
   activations: readonly Tensor[]
+  /** The same before the ReLU. */
+  preActivations: readonly Tensor[]
   /** The second half of the rows mirrors the first. */
   mirrored: boolean
 }
@@ -57,8 +61,34 @@ export interface PropagationStep {
   adjust?: (moments: Moments, input: GaussianInput, layer: number) => Moments
 }
 
+/** The neurons of a layer that are sampled. Each of the others gets relu(the previous means @ W). */
+export interface Selection {
+  /** A permutation of the neurons, with the chosen ones first. */
+  order: Tensor
+  /** Fewer than all. */
+  count: number
+  /** Multiplies these neurons' activations by the next matrix, where that can be done for less. */
+  times?: (h: Tensor, W: Tensor) => Tensor
+}
+
+/** One layer of a forward pass, over the neurons that are computed. */
+export interface SampledLayer {
+  h: Tensor
+  /** The rows' weighted mean. */
+  mean: Tensor
+  /** Picks those neurons from a vector over all. */
+  restrict: (vector: Tensor) => Tensor
+}
+
+/** Each hook but `adjust` answers undefined at the layers that it leaves alone. */
 export interface SamplingStep {
+  /** The last answer wins. */
+  select?: (layer: number) => Selection | undefined
   adjust?: (activations: Tensor, layer: number) => Tensor
+  /** Treats the activations as h @ matrix + offset, by merging that into the next layer. The last answer wins. */
+  remap?: (sampled: SampledLayer, layer: number) => { matrix: Tensor; offset: Tensor } | undefined
+  /** What to add to each row's weight, in the means of this layer and all later ones. */
+  reweigh?: (sampled: SampledLayer, layer: number) => Tensor | undefined
 }
 
 export interface PortValues {

@@ -1,20 +1,18 @@
-import { equations, mean, routine, slice, type Tensor } from '../array'
+import { formula, routine, slice, type Tensor } from '../array'
 
-export const sampleMoments = routine(
-  'sampleMoments',
-  "Each neuron's sample mean, and the variance of that mean. A mirrored pair counts as one draw.",
-  ({ h, mirrored }: { h: Tensor; mirrored: boolean }) => {
-    const draws = mirrored ? h.shape[0] / 2 : h.shape[0]
-    const rows = mirrored ? { first: slice(h, 0, 0, draws), second: slice(h, 0, draws) } : { h }
-    const average = mean(h, 0)
-    const { variance } = equations(
-      { ...rows, average, draws },
-      {
-        variance: mirrored
-          ? 'cs((first + second - 2 * average)^2) / (4 * draws * (draws - 1))'
-          : 'cs((h - average)^2) / (draws * (draws - 1))',
-      },
-    )
-    return { mean: average, variance }
+export const varianceOfMean = routine(
+  'varianceOfMean',
+  "The variance of each neuron's sample mean. A mirrored pair counts as one draw.",
+  ({ h, mean, mirrored }: { h: Tensor; mean: Tensor; mirrored: boolean }) => {
+    if (!mirrored) return formula('cs((h - mean)^2) / (N * (N - 1))', { h, mean, N: h.shape[0] })
+    const N = h.shape[0] / 2
+    const halves = { first: slice(h, 0, 0, N), second: slice(h, 0, N) }
+    return formula('cs((first + second - 2 * mean)^2) / (4 * N * (N - 1))', { ...halves, mean, N })
   },
+)
+
+export const sampleCovariance = routine(
+  'sampleCovariance',
+  'The covariance of the rows about a given mean.',
+  ({ h, mean }: { h: Tensor; mean: Tensor }) => formula('gram(h - mean) / N', { h, mean, N: h.shape[0] }),
 )

@@ -40,6 +40,6 @@ export default defineBlock({
   body: (_inputs, { rows, antithetic, precision }, { width }) => {
     const drawn = antithetic ? Math.floor(rows / 2) : rows
     const { X } = named({ X: cast(normal([drawn, width], precision), 'float32') })
-    return { points: { mirrored: antithetic, times: (matrix) => matmul(X, matrix) } }
+    return { points: { mirrored: antithetic, rows: X, times: (matrix) => matmul(X, matrix) } }
   },
 })

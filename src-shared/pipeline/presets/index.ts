@@ -11,6 +11,8 @@ import fixedBlend from './fixed-blend.json'
 import champion from './champion.json'
 import signedHadamard from './signed-hadamard.json'
 import kerdockPrefix from './kerdock-prefix.json'
+import derivedScale from './derived-scale.json'
+import kerdockFull from './kerdock-full.json'
 
 export interface Preset {
   /** Its `name` is the preset's, and its `note` says what it is. */
@@ -37,6 +39,8 @@ export const presets: readonly Preset[] = [
   preset(champion, 'phase1', 'fixed-blend'),
   preset(signedHadamard, 'phase1', 'champion'),
   preset(kerdockPrefix, 'phase1', 'champion'),
+  preset(derivedScale, 'phase1', 'readout-scale'),
+  preset(kerdockFull, 'phase1', 'champion'),
 ]
 
 export function presetNamed(name: string): Pipeline {

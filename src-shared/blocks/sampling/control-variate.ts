@@ -1,0 +1,90 @@
+import { z } from 'zod'
+import { equations, eye, routine, select, slice, type Tensor } from '../../array'
+import { VARIANCE_FLOOR } from '../../maths/gaussian'
+import { sampleCovariance } from '../../maths/sample-moments'
+import { defineBlock } from '../define'
+import type { SamplingStep } from '../ports'
+
+/** Enough for the leading directions, which are the only ones that a useful ridge leaves. */
+const COVARIANCE_ROWS = 8192
+
+interface Inputs {
+  h: Tensor
+  mean: Tensor
+  anchor: Tensor
+  ridge: number
+  strength: number
+}
+
+const controlWeights = routine(
+  'controlWeights',
+  "Changes to the rows' weights that move their mean towards the anchor: a ridge regression, as weights.",
+  (inputs: Inputs) => {
+    const { h, mean } = inputs
+    const [N, n] = h.shape
+    const covariance = sampleCovariance({ h: slice(h, 0, 0, Math.min(N, COVARIANCE_ROWS)), mean })
+    return equations(
+      { ...inputs, covariance, N, I: eye(n), floor: VARIANCE_FLOOR },
+      {
+        gap: 'finite(anchor) ? anchor - mean : 0',
+        beta: 'solve(covariance + (ridge * mean(diag(covariance)) + floor) * I, gap) * (strength / N)',
+        change: 'h @ beta - mean @ beta',
+      },
+    ).change
+  },
+)
+
+export default defineBlock({
+  type: 'control-variate',
+  title: 'Control variate',
+  family: 'sampling',
+  help: {
+    summary:
+      "A step that reweights the rows so that one layer's mean moves towards an anchor. Later layers inherit " +
+      'the correction. The anchor is billed only as far as that layer.',
+    formula: String.raw`w_s = \tfrac 1 N \left(1 + \rho\, (h_s - \bar h)^\top (\hat S + r\, \bar\lambda I)^{-1} (a - \bar h)\right)`,
+    assumptions:
+      'The samples err most along their leading directions, and the anchor about equally in all. So a direction of variance λ trusts the anchor by ρ λ / (λ + r λ̄).',
+    cost: '2 n a row at this layer and n more at each later one, and one n × n covariance and solve.',
+    source: 'The Phase 1 entries of Puffi and mliston.',
+  },
+  parameters: {
+    layer: z
+      .int()
+      .min(1)
+      .max(256)
+      .default(12)
+      .meta({
+        title: 'Layer',
+        description: 'Counted from 1. A shallower network uses its last.',
+        range: [1, 32],
+        sizesBill: true,
+      }),
+    ridge: z
+      .number()
+      .min(1e-4)
+      .max(1e4)
+      .default(1)
+      .meta({
+        title: 'Ridge',
+        description: "r: about the anchor's MSE at this layer over the samples'.",
+        scale: 'log',
+        range: [1e-3, 100],
+      }),
+    strength: z
+      .number()
+      .min(0)
+      .max(1.5)
+      .default(1)
+      .meta({ title: 'Strength', description: 'ρ, for all directions alike.' }),
+  },
+  inputs: { anchor: 'estimate', after: 'samplingStep?' },
+  outputs: { steps: 'samplingStep' },
+  body: ({ anchor: { means }, after = [] }, { layer: chosen, ridge, strength }, { depth }) => {
+    const reweigh: SamplingStep['reweigh'] = ({ h, mean, restrict }, layer) =>
+      layer === Math.min(chosen, depth) - 1
+        ? controlWeights({ h, mean, anchor: restrict(select(means, 0, layer)), ridge, strength })
+        : undefined
+    return { steps: [...after, { reweigh }] }
+  },
+})

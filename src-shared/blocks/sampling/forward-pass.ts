@@ -1,0 +1,77 @@
+/** The layer loop of the forward block, which calls each step's hooks. */
+import * as array from '../../array'
+import { formula, named, type Tensor } from '../../array'
+import { varianceOfMean } from '../../maths/sample-moments'
+import { inNaturalOrder } from '../../maths/selection'
+import type { Points, SampledLayer, SamplingStep, Selection } from '../ports'
+
+interface Layer {
+  z: Tensor
+  h: Tensor
+  /** Over all the neurons, in their own order. */
+  means: Tensor
+  variance: Tensor
+  /** The activations times a matrix with a row for every neuron. */
+  times: (W: Tensor) => Tensor
+}
+
+/** Picks the selected neurons along an axis. */
+function restrictor(selection: Selection | undefined): (x: Tensor, axis?: number) => Tensor {
+  const chosen = selection && named({ chosen: array.slice(selection.order, 0, 0, selection.count) }).chosen
+  return (x, axis) => (chosen ? array.take(x, chosen, axis) : x)
+}
+
+const lastAnswer = <Answer>(answers: (Answer | undefined)[]): Answer | undefined => answers.findLast(Boolean)
+
+export function forwardPass(
+  weights: readonly Tensor[],
+  points: Points,
+  steps: readonly SamplingStep[],
+): Layer[] {
+  const layers: Layer[] = []
+  let rowWeights: Tensor | undefined
+  const firstLayer = (W: Tensor): Tensor => {
+    const { z } = named({ z: points.times(W) })
+    return points.mirrored ? array.concatenate([z, array.negative(z)]) : z
+  }
+
+  array.loop('layer', 0, weights.length, (layer) => {
+    const [previous, W] = [layers.at(-1), weights[layer]]
+    const selection = lastAnswer(steps.map((step) => step.select?.(layer)))
+    const restrict = restrictor(selection)
+    const { z } = named({ z: (previous?.times ?? firstLayer)(restrict(W, 1)) })
+    const { h } = named({ h: steps.reduce((x, { adjust }) => adjust?.(x, layer) ?? x, array.relu(z)) })
+
+    const sampled = (): SampledLayer => ({
+      ...named({ h, mean: rowWeights ? array.matmul(rowWeights, h) : array.mean(h, 0) }),
+      restrict,
+    })
+    let current = sampled()
+    for (const { reweigh } of steps) {
+      const change = reweigh?.(current, layer)
+      if (!change) continue
+      rowWeights = named({ rowWeights: array.add(rowWeights ?? 1 / h.shape[0], change) }).rowWeights
+      current = sampled()
+    }
+    const map = lastAnswer(steps.map((step) => step.remap?.(current, layer)))
+    const mean = map ? formula('mean @ matrix + offset', { ...current, ...map }) : current.mean
+
+    const widen = (chosen: Tensor, fallback: () => Tensor): Tensor =>
+      selection ? inNaturalOrder({ chosen, fallback: fallback(), order: selection.order }) : chosen
+    const nothing = (): Tensor => array.zeros([W.shape[1]])
+    const product = selection?.times ?? array.matmul
+    layers.push({
+      z,
+      h,
+      ...named({
+        means: widen(mean, previous ? () => array.relu(array.matmul(previous.means, W)) : nothing),
+        variance: widen(varianceOfMean({ h, mean: current.mean, mirrored: points.mirrored }), nothing),
+      }),
+      times: (next) => {
+        const { W } = named({ W: restrict(next, 0) })
+        return map ? formula('product(h, matrix @ W) + offset @ W', { product, h, W, ...map }) : product(h, W)
+      },
+    })
+  })
+  return layers
+}
