@@ -3,7 +3,7 @@ import './bridge'
 import './theme/base.css'
 import { createPinia } from 'pinia'
 import { createApp } from 'vue'
-import { messageOf } from '#shared/errors'
+import { messageOf, UserError } from '#shared/errors'
 import App from './App.vue'
 import StartFailure from './frame/StartFailure.vue'
 import { useCatalogue } from './stores/catalogue'
@@ -16,8 +16,8 @@ import { toastError } from './stores/toasts'
 const app = createApp(App).use(createPinia())
 // An error in any handler or watcher reaches the user as a toast.
 app.config.errorHandler = (error) => {
-  console.error(error)
   toastError(error)
+  if (!(error instanceof UserError)) reportError(error)
 }
 window.addEventListener('unhandledrejection', ({ reason }) => toastError(reason))
 

@@ -26,7 +26,7 @@ import { overlays } from '../stores/overlays'
 import { useResult } from '../stores/result'
 import { useTheme } from '../stores/theme'
 import { attempt } from '../stores/toasts'
-import { runCommand, useCommands, type Command } from './registry'
+import { commitTyping, runCommand, useCommands, type Command } from './registry'
 
 const fileCommands: Command[] = [
   { id: 'new', title: 'New pipeline', icon: FilePlus, keys: 'Mod+N', run: newPipeline },
@@ -120,6 +120,7 @@ export function useAppCommands(): void {
     ),
   )
   onMenuCommand((command) => {
+    commitTyping()
     if (command.name === 'open-file') void attempt(() => openFile(command.file))
     else runCommand(command.name)
   })

@@ -15,6 +15,8 @@ export interface Action {
 
 export interface Command extends Action {
   id: string
+  /** A second shortcut, which is not shown. */
+  otherKeys?: string
   /** Its shortcut also works in a text field. */
   whileTyping?: boolean
   /** Its shortcut reaches the page as another event, such as `paste`. */
@@ -47,21 +49,32 @@ export function runCommand(which: Action | string): void {
 export function isTyping(target: EventTarget | null): boolean {
   return (
     target instanceof Element &&
-    target.matches('textarea, select, input:not([type=range], [type=checkbox], [type=radio])')
+    target.matches('textarea, input:not([type=range], [type=checkbox], [type=radio])')
   )
+}
+
+/** Leaving a field commits what was typed in it, which a command must see. */
+export function commitTyping(): void {
+  const field = document.activeElement as HTMLElement
+  if (!isTyping(field)) return
+  field.blur()
+  field.focus()
 }
 
 export function runShortcut(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || !(event.target instanceof Element)) return
   const { target } = event
-  const isElsewhere = isTyping(target) || target.closest('[role=dialog], [role=menu]') !== null
+  // A list takes plain keys to find its options.
+  const isChoosing = target.matches('select') && !event.ctrlKey && !event.metaKey
+  const isElsewhere = isTyping(target) || isChoosing || target.closest('[role=dialog], [role=menu]') !== null
   const command = commands.value.find(
-    ({ keys, whileTyping, native }) =>
-      keys && !native && matches(keys, event) && (whileTyping || !isElsewhere),
+    ({ keys, otherKeys, whileTyping, native }) =>
+      !native &&
+      (whileTyping || !isElsewhere) &&
+      [keys, otherKeys].some((each) => each && matches(each, event)),
   )
   if (!command) return
   event.preventDefault()
-  // Leaving a field commits what was typed in it, which the command must see.
-  if (isTyping(target)) (target as HTMLElement).blur()
+  commitTyping()
   runCommand(command.id)
 }

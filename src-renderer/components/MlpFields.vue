@@ -11,6 +11,7 @@ import { mlpCount } from '../frame/labels'
 import Field from './Field.vue'
 import NumberInput from './NumberInput.vue'
 import Select from './Select.vue'
+import TextInput from './TextInput.vue'
 
 const mlps = defineModel<MlpChoice>({ required: true })
 
@@ -28,7 +29,6 @@ const kind = ref(kindOf(mlps.value))
 const fault = ref<string | null>(null)
 const count = computed(() => mlpCount(mlps.value))
 const dataset = computed(() => (mlps.value.kind === 'dataset' ? mlps.value : undefined))
-const textOf = (event: Event): string => (event.target as HTMLInputElement).value.trim()
 
 function choose(make: () => object): void {
   try {
@@ -79,10 +79,10 @@ watch(mlps, (choice) => (kind.value = kindOf(choice)))
       hint="The same MLPs as whest run --seed."
       :error="fault"
     >
-      <input
-        class="input number"
-        :value="mlps.seed"
-        @change="choose(() => ({ ...mlps, seed: parseSeed(textOf($event)) }))"
+      <TextInput
+        class="number"
+        :model-value="mlps.seed"
+        @update:model-value="choose(() => ({ ...mlps, seed: parseSeed($event) }))"
       />
     </Field>
     <Field
@@ -91,27 +91,26 @@ watch(mlps, (choice) => (kind.value = kindOf(choice)))
       hint="One MLP for each, as a dataset's rows are made."
       :error="fault"
     >
-      <textarea
-        class="input mono"
-        :value="mlps.kind === 'list' ? mlps.seeds.join('\n') : ''"
-        @change="choose(() => ({ kind: 'list', seeds: parseSeedList(textOf($event)) }))"
+      <TextInput
+        multiline
+        class="mono"
+        :model-value="mlps.kind === 'list' ? mlps.seeds.join('\n') : ''"
+        @update:model-value="choose(() => ({ kind: 'list', seeds: parseSeedList($event) }))"
       />
     </Field>
     <div v-else-if="kind === 'dataset'" class="columns">
       <Field label="Folder or hf:// address" :error="fault">
-        <input
-          class="input"
-          :value="dataset?.source"
-          @change="choose(() => ({ ...dataset, kind: 'dataset', source: textOf($event) }))"
+        <TextInput
+          :model-value="dataset?.source"
+          @update:model-value="choose(() => ({ ...dataset, kind: 'dataset', source: $event }))"
         />
       </Field>
       <Field label="Split">
-        <input
-          class="input"
+        <TextInput
           placeholder="Default"
           :disabled="!dataset"
-          :value="dataset?.split"
-          @change="choose(() => ({ ...dataset, split: textOf($event) || undefined }))"
+          :model-value="dataset?.split"
+          @update:model-value="choose(() => ({ ...dataset, split: $event || undefined }))"
         />
       </Field>
     </div>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { PopoverContent, PopoverPortal, PopoverRoot, PopoverTrigger } from 'reka-ui'
+import { commitTyping } from '../commands/registry'
 
 const { width = 320, align = 'start' } = defineProps<{
   label: string
@@ -21,6 +22,7 @@ const open = defineModel<boolean>('open')
         :align="align"
         :side-offset="6"
         :collision-padding="8"
+        @pointer-down-outside="commitTyping"
       >
         <slot />
       </PopoverContent>

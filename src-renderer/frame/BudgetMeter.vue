@@ -12,7 +12,7 @@ import { FREE_LENGTH, meterLength, zoneOf } from './budget'
 
 const [catalogue, check, conditions, document] = [useCatalogue(), useCheck(), useConditions(), useDocument()]
 
-const zone = computed(() => check.bill && zoneOf(check.bill.utilization))
+const zone = computed(() => check.bill && zoneOf(check.bill, conditions.round))
 const tone = computed(() => {
   const name = zone.value?.name
   return name === 'over' ? 'danger' : name === 'tight' ? 'warning' : undefined

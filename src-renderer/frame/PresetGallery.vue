@@ -69,9 +69,9 @@ function openPreset({ pipeline, round }: Preset): void {
   toast(`The round is now ${roundTitles[round]}, which ${pipeline.name} was made for.`, { action })
 }
 
-function openDraft(draft: Draft): void {
-  leave(() => document.openDraft(draft))
-  navigate('build')
+async function openDraft(draft: Draft): Promise<void> {
+  leave(() => navigate('build'))
+  await document.openDraft(draft)
 }
 
 async function discard(draft: Draft): Promise<void> {

@@ -1,5 +1,7 @@
+import { limitFailure } from '#shared/contest/mlp-score'
+import type { Round } from '#shared/contest/rounds'
 import { formatFactor } from '#shared/format'
-import { FREE_SHARE } from '#shared/meter/bill'
+import { FREE_SHARE, type Bill } from '#shared/meter/bill'
 
 /** Where the official command line starts to warn. */
 const TIGHT_SHARE = 0.8
@@ -18,10 +20,16 @@ export function meterLength(utilization: number): number {
   return Math.min(1, FREE_LENGTH + ((utilization - FREE_SHARE) / (1 - FREE_SHARE)) * (1 - FREE_LENGTH))
 }
 
-export function zoneOf(utilization: number): Zone {
+export function zoneOf(bill: Bill, round: Round): Zone {
+  const { utilization } = bill
   if (utilization > 1) {
     const long = 'Over budget: the grader zeroes the predictions, and gives no discount.'
     return { name: 'over', short: 'Over budget: predictions get zeroed', long }
+  }
+  const failure = limitFailure(bill, round)
+  if (failure?.reason === 'residual_wall_time_exhausted') {
+    const long = `The grader would zero the predictions: ${failure.message}.`
+    return { name: 'over', short: 'Too many calls: predictions get zeroed', long }
   }
   if (utilization <= FREE_SHARE) {
     const long = 'The first 10% of the budget is free: spending less than that earns nothing more.'

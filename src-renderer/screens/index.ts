@@ -8,7 +8,7 @@ import {
   ScanSearch,
   Workflow,
 } from '@lucide/vue'
-import { defineAsyncComponent, type Component } from 'vue'
+import { defineAsyncComponent as lazy, type Component } from 'vue'
 import BuildScreen from './build/BuildScreen.vue'
 
 interface Screen {
@@ -16,8 +16,6 @@ interface Screen {
   icon: Component
   view: Component
 }
-
-export const lazy = defineAsyncComponent
 
 /** In the order of the rail. A screen stays alive while another is shown. */
 export const screens = {

@@ -13,13 +13,12 @@ export const useCheck = defineStore('check', () => {
   const document = useDocument()
   const conditions = useConditions()
   const catalogue = useCatalogue()
-  const latest = shallowRef<Omit<Check, 'round'> | null>(null)
+  const latest = shallowRef<Pick<Check, 'problems' | 'bill' | 'fingerprint'> | null>(null)
   const isPending = ref(false)
 
   const bill = computed(() => latest.value?.bill ?? null)
   const problems = computed(() => latest.value?.problems ?? [])
   const fingerprint = computed(() => latest.value?.fingerprint ?? null)
-  const isRandom = computed(() => latest.value?.random ?? false)
   /** Why the pipeline cannot run, as a sentence. */
   const blocked = computed(() => {
     const problem = problems.value.find(({ harmless }) => !harmless)
@@ -37,7 +36,7 @@ export const useCheck = defineStore('check', () => {
       .catch((error) => ({
         problems: [{ message: messageOf(error) }],
         bill: null,
-        random: false,
+
         fingerprint: null,
       }))
   })
@@ -50,5 +49,5 @@ export const useCheck = defineStore('check', () => {
 
   watch([subject, () => catalogue.contents], refresh, { immediate: true })
 
-  return { bill, problems, fingerprint, isRandom, blocked, isPending, subject }
+  return { bill, problems, fingerprint, blocked, isPending, subject }
 })

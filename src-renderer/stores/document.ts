@@ -11,12 +11,16 @@ import { oneAtATime } from './one-at-a-time'
 import { useSetting } from './settings'
 
 const FIRST_PRESET = 'champion'
+const MOST_RUN_IDS = 200
 
 /** The pipeline being edited. Each change is kept as a draft, and a draft with unsaved edits outlives it. */
 export const useDocument = defineStore('document', () => {
   const catalogue = useCatalogue()
-  const id = useSetting('document.id', '')
-  const wasEdited = useSetting('document.edited', false)
+  const last = useSetting('document', { id: '', edited: false })
+  const runIds = useSetting<Record<string, number | null>>('document.runs', {})
+  const id = ref('')
+  /** False from a change until its draft is stored. */
+  let isKept = true
   const history = shallowRef(startHistory<Pipeline>(undefined!))
   const path = ref<string | null>(null)
   /** As it was opened or last saved. Null for a draft that was never saved in this state. */
@@ -31,6 +35,15 @@ export const useDocument = defineStore('document', () => {
   const isEdited = computed(() => pipeline.value !== saved.value)
   const canUndo = computed(() => history.value.at > 0)
   const canRedo = computed(() => history.value.at < history.value.states.length - 1)
+  /** Its latest stored run, which is the parent of its next. */
+  const runId = computed({
+    get: () => runIds.value[id.value] ?? null,
+    set: (run) =>
+      (runIds.value = Object.fromEntries([
+        ...Object.entries(runIds.value).slice(-MOST_RUN_IDS),
+        [id.value, run],
+      ])),
+  })
   /** The ids of the selected cards. */
   const selection = computed({
     get: () => chosen.value.filter((card) => card === OUTPUT || blocks.value.has(card)),
@@ -53,23 +66,35 @@ export const useDocument = defineStore('document', () => {
 
   const step = (steps: number) => (): void => void (history.value = travel(history.value, steps))
 
-  function show(next: Pipeline, draftId: string, from: string | null, edited: boolean): void {
-    const placed = withPositions(next, catalogue.declaration)
-    if (history.value.states[0] && !isEdited.value) void api.deleteDraft({ id: id.value })
-    history.value = startHistory(placed)
-    saved.value = edited ? null : placed
-    id.value = draftId
-    path.value = from
-    chosen.value = []
+  const sendDraft = (): Promise<null> =>
+    api.saveDraft({ id: id.value, pipeline: pipeline.value, path: path.value })
+  const saveDraft = oneAtATime(sendDraft)
+
+  async function keep(): Promise<void> {
+    isKept = false
+    await saveDraft()
+    isKept = true
   }
 
   /** Starts a fresh document, with nothing to undo. */
   function open(next: Pipeline, from: string | null = null): void {
-    show(next, crypto.randomUUID(), from, false)
+    const placed = withPositions(next, catalogue.declaration)
+    // The last edit may still be waiting its turn to be stored.
+    if (id.value) void (isEdited.value ? sendDraft() : api.deleteDraft({ id: id.value }))
+    history.value = startHistory(placed)
+    saved.value = placed
+    path.value = from
+    chosen.value = []
+    id.value = crypto.randomUUID()
   }
 
-  function openDraft(draft: Draft, edited = true): void {
-    show(draft.pipeline, draft.id, draft.path, edited)
+  /** The draft moves to a new id, since another window may have it open, and neither may overwrite the other. */
+  async function openDraft(draft: Draft, edited = true): Promise<void> {
+    open(draft.pipeline, draft.path)
+    if (edited) saved.value = null
+    runId.value = runIds.value[draft.id] ?? null
+    await keep()
+    await api.deleteDraft({ id: draft.id })
   }
 
   function markSaved(as: Pipeline, to: string | null): void {
@@ -78,21 +103,19 @@ export const useDocument = defineStore('document', () => {
     step(0)()
   }
 
-  const saveDraft = oneAtATime(() =>
-    api.saveDraft({ id: id.value, pipeline: pipeline.value, path: path.value }),
-  )
-
   async function restore(): Promise<void> {
-    const draft = (await api.listDrafts({})).find((draft) => draft.id === id.value)
-    if (draft) openDraft(draft, wasEdited.value)
+    const { id: lastId, edited } = last.value
+    const draft = (await api.listDrafts({})).find(({ id }) => id === lastId)
+    watch([id, pipeline, path], keep)
+    watch([id, isEdited], () => (last.value = { id: id.value, edited: isEdited.value }))
+    onConnection((state) => state === 'restored' && keep())
+    window.addEventListener('beforeunload', (event) => isEdited.value && !isKept && event.preventDefault())
+    if (draft) await openDraft(draft, edited)
     else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
-    watch([pipeline, path], saveDraft, { immediate: true })
-    watch(isEdited, (edited) => (wasEdited.value = edited), { immediate: true })
-    onConnection((state) => state === 'restored' && saveDraft())
   }
 
   return {
-    ...{ id, pipeline, blocks, path, isEdited, canUndo, canRedo, selection, selectedBlock, hovered },
+    ...{ id, pipeline, blocks, path, runId, isEdited, canUndo, canRedo, selection, selectedBlock, hovered },
     ...{ titleOf, edit, undo: step(-1), redo: step(1), endGesture: step(0) },
     ...{ open, openDraft, markSaved, restore },
   }

@@ -12,7 +12,6 @@ import { useDocument } from './document'
 import { useJobs } from './jobs'
 import { navigate } from './navigation'
 import { oneAtATime } from './one-at-a-time'
-import { useSetting } from './settings'
 
 interface Scored {
   score: Score
@@ -31,8 +30,7 @@ export const useResult = defineStore('result', () => {
   const conditions = useConditions()
   const check = useCheck()
   const jobs = useJobs()
-  const lastRunId = useSetting<number | null>('document.run', null)
-  /** This document's latest stored run, and the parent of its next. */
+  /** This document's latest stored run, and the run that was shown before it. */
   const lastRun = shallowRef<Run | null>(null)
   const earlierRun = shallowRef<Run | null>(null)
   const live = shallowRef<Scored | null>(null)
@@ -89,7 +87,7 @@ export const useResult = defineStore('result', () => {
   function showRun(run: Run | null): void {
     if (run?.id !== lastRun.value?.id) earlierRun.value = lastRun.value ?? earlierRun.value
     lastRun.value = run
-    lastRunId.value = run?.id ?? null
+    if (run) document.runId = run.id
     live.value = null
   }
 
@@ -105,7 +103,7 @@ export const useResult = defineStore('result', () => {
     if (check.blocked) throw new UserError(check.blocked)
     const { id } = await api.startRun({
       ...request.value,
-      parentId: lastRunId.value,
+      parentId: lastRun.value?.id ?? null,
       hypothesis: hypothesis.value,
     })
     jobIds.value.push(id)
@@ -129,11 +127,9 @@ export const useResult = defineStore('result', () => {
 
   /** The run may have been renamed or deleted. */
   async function reload(): Promise<void> {
-    const id = lastRunId.value
+    const id = document.runId
     const stored = id === null ? null : await api.getRun({ id }).catch(() => null)
-    if (id !== lastRunId.value) return
-    lastRun.value = stored
-    lastRunId.value = stored?.id ?? null
+    if (id === document.runId) lastRun.value = stored
   }
 
   async function collect(jobId: number, runId: number): Promise<void> {
@@ -156,6 +152,7 @@ export const useResult = defineStore('result', () => {
     },
     { flush: 'sync' },
   )
+  watch(() => document.id, reload)
   watch([() => check.fingerprint, () => conditions.current, () => document.id], refreshScore)
   onEngineEvent((event) => event.type === 'runs' && reload())
   // A restarted engine numbers its jobs afresh.

@@ -110,6 +110,7 @@ export function useEditCommands(): void {
       title: 'Redo',
       icon: Redo2,
       keys: 'Mod+Shift+Z',
+      otherKeys: 'Mod+Y',
       blocked: !document.canRedo && 'Nothing to redo.',
       run: document.redo,
     },

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { onClickOutside } from '@vueuse/core'
+import { useEventListener } from '@vueuse/core'
 import { FocusScope } from 'reka-ui'
 import { computed, useTemplateRef } from 'vue'
 import type { BlockDeclaration } from '#shared/blocks/declaration'
@@ -42,7 +42,11 @@ function pick({ type }: BlockDeclaration): void {
   else addBlockNear(type, search.place)
 }
 
-onClickOutside(useTemplateRef<HTMLElement>('box'), close)
+const box = useTemplateRef('box')
+// Not on a click: the release of a wire, which opens this, is followed by one.
+useEventListener('pointerdown', ({ target }) => box.value?.contains(target as Node) || close(), {
+  capture: true,
+})
 </script>
 
 <template>

@@ -39,8 +39,10 @@ export function usePanning(): Ref<boolean> {
   function release(event: MouseEvent): void {
     if (!isPanning) return
     isPanning = (event.buttons & MIDDLE.bit) !== 0
-    // Letting go of the middle button must not drop the wire.
-    if (event.button === MIDDLE.button) event.stopPropagation()
+    if (event.button !== MIDDLE.button) return
+    // Letting go of the middle button must neither drop the wire nor, on Linux, paste.
+    event.stopPropagation()
+    event.preventDefault()
   }
 
   useEventListener(flow.vueFlowRef, 'mousedown', press, capture)

@@ -37,7 +37,7 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
           <dd>{{ formatNumber(check.bill.multiplier, 3) }}</dd>
         </template>
       </dl>
-      <p class="muted">{{ zoneOf(check.bill.utilization).long }}</p>
+      <p class="muted">{{ zoneOf(check.bill, conditions.round).long }}</p>
     </div>
     <Chart class="grow" :figure="costByBlock(check.bill, document.titleOf)" />
   </div>

@@ -7,6 +7,7 @@ import Button from '../../../components/Button.vue'
 import Callout from '../../../components/Callout.vue'
 import CommandButton from '../../../components/CommandButton.vue'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
+import TextInput from '../../../components/TextInput.vue'
 import { setParameter } from '../../../editing/edits'
 import { changeBlocks } from '../../../editing/graph'
 import { useCanvas } from '../../../stores/canvas'
@@ -37,8 +38,7 @@ const problems = computed(() =>
 )
 const strays = computed(() => Object.keys(block.parameters).filter((name) => !isDeclared(name)))
 
-function rename({ target }: Event): void {
-  const text = (target as HTMLInputElement).value.trim()
+function rename(text: string): void {
   const label = text && text !== declaration.value?.title ? text : undefined
   document.edit(changeBlocks(document.pipeline, [block.id], (named) => ({ ...named, label })))
 }
@@ -48,13 +48,13 @@ function rename({ target }: Event): void {
   <Section>
     <div class="row">
       <FamilyIcon :family="declaration?.family" :size="18" />
-      <input
-        class="input heading"
+      <TextInput
+        class="heading"
         aria-label="Block name"
         maxlength="200"
         :placeholder="declaration?.title"
-        :value="catalogue.titleOf(block)"
-        @change="rename"
+        :model-value="catalogue.titleOf(block)"
+        @update:model-value="rename"
       />
     </div>
     <p v-if="declaration" class="muted">{{ declaration.help.summary }}</p>

@@ -8,6 +8,7 @@ import Button from '../../../components/Button.vue'
 import NumberInput from '../../../components/NumberInput.vue'
 import Select from '../../../components/Select.vue'
 import Switch from '../../../components/Switch.vue'
+import TextInput from '../../../components/TextInput.vue'
 import { setParameter } from '../../../editing/edits'
 import { sliderFor } from '../../../editing/slider'
 import { useCanvas } from '../../../stores/canvas'
@@ -39,7 +40,9 @@ function set(to: ParameterValue | undefined, gesture?: string): void {
   document.edit(setParameter(document.pipeline, block.id, parameter.name, to), gesture)
 }
 
-const inputOf = (event: Event): HTMLInputElement => event.target as HTMLInputElement
+function slide({ target }: Event): void {
+  set(slider.value!.valueAt((target as HTMLInputElement).valueAsNumber), id)
+}
 </script>
 
 <template>
@@ -82,14 +85,15 @@ const inputOf = (event: Event): HTMLInputElement => event.target as HTMLInputEle
         :options="parameter.choices.map((choice) => ({ value: choice, label: choice }))"
         @update:model-value="set($event)"
       />
-      <textarea
+      <TextInput
         v-else
         :id="id"
-        class="input mono"
+        multiline
+        class="mono"
         maxlength="2000"
         spellcheck="false"
-        :value="String(value)"
-        @change="set(inputOf($event).value)"
+        :model-value="String(value)"
+        @update:model-value="set($event)"
       />
     </div>
     <input
@@ -100,7 +104,7 @@ const inputOf = (event: Event): HTMLInputElement => event.target as HTMLInputEle
       :style="{ '--filled': `${(100 * position) / slider.steps}%` }"
       :aria-label="`${parameter.title}, slider`"
       :aria-valuetext="formatNumber(number)"
-      @input="set(slider.valueAt(inputOf($event).valueAsNumber), id)"
+      @input="slide"
       @change="document.endGesture()"
     />
     <p v-if="fault" class="small fault" role="alert">{{ fault }}</p>

@@ -3,6 +3,7 @@
 import { ChevronRight } from '@lucide/vue'
 import { computed, reactive } from 'vue'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
+import TextInput from '../../../components/TextInput.vue'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useDocument } from '../../../stores/document'
 import { useResult } from '../../../stores/result'
@@ -22,25 +23,25 @@ const groups = computed(() =>
     })
     .map((group, index) => ({ ...group, isOpen: toggled.get(group.block.id) ?? index < OPEN_AT_FIRST })),
 )
-const textOf = ({ target }: Event): string => (target as HTMLInputElement).value.trim()
 </script>
 
 <template>
   <Section>
-    <input
-      class="input heading"
+    <TextInput
+      class="heading"
       aria-label="Pipeline name"
       maxlength="200"
-      :value="document.pipeline.name"
-      @change="document.edit({ ...document.pipeline, name: textOf($event) || 'untitled' })"
+      :model-value="document.pipeline.name"
+      @update:model-value="document.edit({ ...document.pipeline, name: $event || 'untitled' })"
     />
-    <textarea
-      class="input quiet muted"
+    <TextInput
+      multiline
+      class="quiet muted"
       aria-label="Note"
       placeholder="Add a note"
       maxlength="10000"
-      :value="document.pipeline.note"
-      @change="document.edit({ ...document.pipeline, note: textOf($event) || undefined })"
+      :model-value="document.pipeline.note"
+      @update:model-value="document.edit({ ...document.pipeline, note: $event || undefined })"
     />
     <input
       v-model="result.hypothesis"
