@@ -77,7 +77,10 @@ test('a tally of exponential draws gives skewness 2 and excess kurtosis 6, far f
 })
 
 test('neurons are dead, always on or at the kink by how often they fire, and a constant one gives no NaN', () => {
-  const z = Float64Array.from({ length: 4 * 2000 }, (_, at) => [0, -1 - at, 1 + at, at - 40][at % 4])
+  const z = Float64Array.from(
+    { length: 4 * 2000 },
+    (_, at) => [0, -1 - at, 1 + at, (at % 2000) - 40][Math.floor(at / 2000)],
+  )
   const tally = tallyFor(z, 4)
   addBatch(tally, z)
   expect(layerOf(tally)).toMatchObject({ dead: 2, alwaysOn: 1, kink: 1 })

@@ -19,12 +19,13 @@ export interface Tally {
   counts: Uint32Array
 }
 
-/** An empty tally, with bins that suit this [rows][width] batch. */
+/** An empty tally, with bins that suit this [width][rows] batch. */
 export function tallyFor(z: Data, width: number): Tally {
   const rows = z.length / width
   const [centres, variances] = [new Float64Array(width), new Float64Array(width)]
-  for (let at = 0; at < z.length; at++) centres[at % width] += z[at] / rows
-  for (let at = 0; at < z.length; at++) variances[at % width] += (z[at] - centres[at % width]) ** 2 / rows
+  for (let at = 0; at < z.length; at++) centres[Math.floor(at / rows)] += z[at] / rows
+  for (let at = 0; at < z.length; at++)
+    variances[Math.floor(at / rows)] += (z[at] - centres[Math.floor(at / rows)]) ** 2 / rows
   const binWidths = variances.map((variance) => (2 * REACH * Math.sqrt(variance)) / BINS || 1)
   const firstBins = centres.map((centre, neuron) => Math.round(centre / binWidths[neuron]) - BINS / 2)
   const [sums, counts] = [new Float64Array(width * SUMS), new Uint32Array(width * BINS)]
@@ -34,10 +35,11 @@ export function tallyFor(z: Data, width: number): Tally {
 export function addBatch(tally: Tally, z: Data): void {
   const { centres, binWidths, firstBins, sums, counts } = tally
   const width = centres.length
+  const rows = z.length / width
   for (let neuron = 0; neuron < width; neuron++) {
     const [centre, perUnit, firstBin] = [centres[neuron], 1 / binWidths[neuron], firstBins[neuron]]
     let [first, second, third, fourth, firing, after, afterSquared] = [0, 0, 0, 0, 0, 0, 0]
-    for (let at = neuron; at < z.length; at += width) {
+    for (let at = neuron * rows; at < (neuron + 1) * rows; at++) {
       const value = z[at]
       const gap = value - centre
       const square = gap * gap
@@ -56,7 +58,7 @@ export function addBatch(tally: Tally, z: Data): void {
     const added = [first, second, third, fourth, firing, after, afterSquared]
     added.forEach((sum, index) => (sums[neuron * SUMS + index] += sum))
   }
-  tally.rows += z.length / width
+  tally.rows += rows
 }
 
 type Moments = Omit<NeuronSurvey, 'histogram' | 'assumed'> & { varianceAfter: number }

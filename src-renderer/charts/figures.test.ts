@@ -142,7 +142,8 @@ describe('every figure', () => {
       const { source } = figureSvg(figure).svg
       expect(source, figure.title).not.toContain('<img')
       expect(source.split('</text>').length).toBe(source.split('<text').length)
-      for (const cell of Papa.parse(csvOf(figure.table())).data.flat()) expect(cell).not.toMatch(/^[=@+]/)
+      for (const cell of Papa.parse(csvOf(figure.table()), { delimiter: ',' }).data.flat())
+        expect(cell).not.toMatch(/^[=@+]/)
     }
     expect(textsOf(figures[1])).toContain(
       '#1 =1+1&lt;img src=x onerror=&quot;document.title=1&quot;&gt;{b}&amp;amp;&lt;/text&gt;',
@@ -176,7 +177,7 @@ describe('every figure', () => {
 test('CSV keeps numbers exact and negative, and disarms only text', () => {
   const rows = [[-1.2345678901234567e-14, '-1+2', ' =x', '@a\n=b', 'a;=1', 'é "q"', NaN, null]]
   expect(csvOf({ columns: ['=a'], rows })).toBe(
-    `\ufeff"'=a"\r\n-1.2345678901234567e-14,"'-1+2","' =x","'@a\n=b","a;=1","é ""q""",,\r\n`,
+    `\ufeff"'=a"\r\n-1.2345678901234567e-14,"'-1+2","' =x","'@a\n'=b","a;'=1","é ""q""",,\r\n`,
   )
 })
 

@@ -1,13 +1,14 @@
 import { z } from 'zod'
 import { surveyLimits } from '#shared/api/network'
 import { backendChoiceSchema } from '#shared/api/runs'
+import { transpose } from '#shared/array/index'
 import { mlpSchema } from '#shared/contest/seeds'
 import { backendFor } from '../../engine/tasks/backend'
 import { defineTask } from '../../engine/tasks/task'
 import { inBatches, sampleBatches } from '../batches'
 import { addBatch, tallyFor, type Tally } from '../tally'
 
-/** A layer's batch then stays in the processor's cache while its columns are read. */
+/** Every layer of a batch is held at once. */
 const MOST_ROWS = 512
 
 /** Tallies every neuron's pre-activation over plain Gaussian inputs. */
@@ -20,7 +21,9 @@ export default defineTask({
   run: async ({ mlp, samples, backend }, context): Promise<Tally[]> => {
     const sampling = { mlp, stream: 0, ...inBatches(samples, MOST_ROWS) }
     const tallies: Tally[] = []
-    for await (const layers of sampleBatches(await backendFor(backend, context), sampling, (z) => [z])) {
+    for await (const layers of sampleBatches(await backendFor(backend, context), sampling, (z) => [
+      transpose(z),
+    ])) {
       layers.forEach(([z], layer) => addBatch((tallies[layer] ??= tallyFor(z, mlp.width)), z))
       context.progress({ fraction: tallies[0].rows / samples, label: 'Sampling the network' })
     }

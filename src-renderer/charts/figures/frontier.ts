@@ -40,7 +40,10 @@ export function paretoFront(points: readonly Point[]): Point[] {
 
 /** Along each, the score is the same: flat while compute is free, then falling as 1 / (C/B). */
 function equalScoreLines(x: Scale, y: Scale): Mark[] {
-  const scores = y.ticks.map(({ value }) => Number((value * FREE_SHARE).toPrecision(6)))
+  const decades = y.ticks.filter(({ label }) => /^1(e|0*$)/.test(label))
+  const scores = (decades.length > 1 ? decades : y.ticks).map(({ value }) =>
+    Number((value * FREE_SHARE).toPrecision(6)),
+  )
   const segments = scores.flatMap((score): [Point, Point][] => {
     const knee: Point = [FREE_SHARE, score / FREE_SHARE]
     const end = Math.min(1, score / y.min)

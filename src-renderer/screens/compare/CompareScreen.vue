@@ -108,7 +108,12 @@ const decision = computed(() =>
       <ComparedRuns v-if="ids.length" />
       <Decision v-if="decision" :job="decision" @close="closedJobId = decision.id" />
       <div v-if="shown && figures" class="grid" :class="{ many: shown.runs.length > 3 }">
-        <Differences class="settings" :settings="shown.settings" :runs="shown.runs" />
+        <Differences
+          :key="shown.runIds.join()"
+          class="settings"
+          :settings="shown.settings"
+          :runs="shown.runs"
+        />
         <ChartCard class="ratios" :figure="figures.ratios" @open-run="runs.show" />
         <ChartCard class="tall" :figure="figures.layers" />
         <ChartCard class="tall frontier" :figure="figures.frontier" @open-run="runs.show" />

@@ -97,7 +97,7 @@ const taxed = computed(() => {
         Out of date: the pipeline or the MLP has changed since these pictures.
         <template #actions><Button small @click="start">Sample again</Button></template>
       </Callout>
-      <div v-if="survey" class="charts">
+      <div v-if="survey" class="charts" :class="{ stale: job && !job.result }">
         <ChartCard title="One neuron" :figure="distribution" :message="sampled.error.value">
           <template #actions><Segmented v-model="side" label="Side of the ReLU" :options="SIDES" /></template>
         </ChartCard>
@@ -137,6 +137,11 @@ const taxed = computed(() => {
 
 .page {
   min-height: 100%;
+}
+
+.stale {
+  opacity: 0.45;
+  transition: opacity var(--quick) 300ms;
 }
 
 .charts {

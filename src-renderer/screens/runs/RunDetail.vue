@@ -1,6 +1,7 @@
-<!-- One page of the notebook. Each field is saved when it is left. -->
+<!-- One page of the notebook. What is typed is saved after a pause, and on leaving the field. -->
 <script setup lang="ts">
 import { Pin, PinOff, ScanSearch, Workflow } from '@lucide/vue'
+import { watchDebounced } from '@vueuse/core'
 import { computed, onBeforeUnmount, reactive, watch } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
 import { api } from '../../bridge'
@@ -34,15 +35,17 @@ const typed = reactive({ name: run.name, hypothesis: run.hypothesis, note: run.n
 for (const field of TEXTS)
   watch(
     () => run[field],
-    (text) => (typed[field] = text),
+    (text, before) => typed[field] === before && (typed[field] = text),
   )
 
 async function save(): Promise<void> {
-  if (!typed.name.trim()) typed.name = run.name
-  const changed = TEXTS.filter((field) => typed[field] !== run[field])
+  const changed = TEXTS.filter(
+    (field) => typed[field] !== run[field] && (field !== 'name' || typed.name.trim()),
+  )
   if (changed.length)
     await runs.annotate(run.id, Object.fromEntries(changed.map((field) => [field, typed[field]])))
 }
+watchDebounced(typed, save, { debounce: 600 })
 onBeforeUnmount(save)
 
 const mark = computed({
