@@ -125,8 +125,7 @@ function time({ program, round }: Subject): CheckItem {
     title: 'Time for one MLP',
     reading: `about ${formatSeconds(total)} of ${limit} s`,
     block,
-    remedy:
-      'An MLP that runs out of time fails. Use fewer Strassen levels, or less elementwise work on large arrays.',
+    remedy: 'An MLP that runs out of time fails. Use fewer rows, a lower rank or fewer Strassen levels.',
   })
 }
 

@@ -4,7 +4,8 @@ import { z } from 'zod'
 import type { Shape } from '#shared/contest/rounds'
 import { mlpSchema } from '#shared/contest/seeds'
 import { defineTask } from '../../engine/tasks/task'
-import { weightsOf } from '../../truth/weights'
+import { rowsOf } from '../../truth/sampling/vectors'
+import { appendWeights } from './weights-column'
 
 type SchemaElement = ParquetWriter['schema'][number]
 
@@ -64,12 +65,6 @@ function breakdown(samples: number): string {
   return JSON.stringify({ flops_used: 0, flopscope_overhead_time_s: 0, equivalent_samples: samples })
 }
 
-function rowsOf(matrix: Float32Array, width: number): number[][] {
-  return Array.from({ length: matrix.length / width }, (_, row) =>
-    Array.from(matrix.subarray(row * width, (row + 1) * width)),
-  )
-}
-
 export default defineTask({
   input: z.object({ path: z.string(), rows: z.array(rowSchema).min(1) }),
   async run({ path, rows }, { progress }) {
@@ -87,14 +82,12 @@ export default defineTask({
     for (let first = 0; first < rows.length; first += groupSize) {
       progress({ fraction: first / rows.length, label: `Writing MLP ${first + 1} of ${rows.length}` })
       const group = rows.slice(first, first + groupSize)
-      const weights: number[][][][] = []
-      for (const { mlp } of group) weights.push((await weightsOf(mlp)).map((layer) => rowsOf(layer, width)))
-      const means = group.map((row) => rowsOf(row.means, width))
+
+      const means = group.map((row) => rowsOf(row.means, width).map((layer) => [...layer]))
       const columns = {
         mlp_id: group.map((_, index) => first + index),
         mlp_name: group.map(({ name }) => name),
         mlp_seed: group.map(({ seed }) => BigInt(seed)),
-        weights,
         all_layer_means: means,
         final_means: means.map((layers) => layers[depth - 1]),
         avg_variance: group.map(({ finalVariance }) => finalVariance),
@@ -106,6 +99,14 @@ export default defineTask({
         encoding: 'PLAIN' as const,
       }))
       await writer.write({ columnData, rowGroupSize: groupSize })
+      const weights = await appendWeights(
+        writer,
+        group.map(({ mlp }) => mlp),
+      )
+      const written = writer.row_groups.at(-1)!
+      // In the schema's order, after the seed.
+      written.columns.splice(3, 0, weights)
+      written.total_compressed_size = written.total_byte_size += weights.meta_data!.total_compressed_size
     }
     await writer.finish()
     return null

@@ -47,7 +47,7 @@ const tabs = computed(
       <BakePanel :queue="queue" :revision="revision" @write="tab = 'datasets'" />
       <div class="stack main">
         <JobStatus :job="jobs.latest('bake')" />
-        <JobStatus :job="jobs.latest('dataset')" />
+
         <Callout v-if="error" tone="danger">{{ error }}</Callout>
         <Panel flush class="grow">
           <Tabs v-model="tab" class="tabs" label="Data" :tabs="tabs">
@@ -73,7 +73,7 @@ const tabs = computed(
 <style scoped>
 .layout {
   display: grid;
-  grid-template: minmax(0, 1fr) / 330px minmax(0, 1fr);
+  grid-template: minmax(0, 1fr) / 320px minmax(0, 1fr);
   gap: 12px;
   height: 100%;
 }

@@ -1,20 +1,25 @@
 <script setup lang="ts">
 import { Database, Download, FolderOpen, X } from '@lucide/vue'
-import { ref } from 'vue'
+import { computed, ref } from 'vue'
 import type { DatasetEntry } from '#shared/api/interop'
 import { officialDataset } from '#shared/contest/official'
 import { roundNames } from '#shared/contest/rounds'
-import { formatBytes, formatScientific } from '#shared/format'
+import { formatBytes, formatInteger, formatScientific } from '#shared/format'
 import { api, isDesktop } from '../../bridge'
 import Button from '../../components/Button.vue'
 import EmptyState from '../../components/EmptyState.vue'
+import JobStatus from '../../components/JobStatus.vue'
 import PathButton from '../../components/PathButton.vue'
 import { roundTitles } from '../../frame/labels'
+import { useJobs } from '../../stores/jobs'
 import { scoreOn } from './score-on'
 
 defineProps<{ entries: DatasetEntry[] }>()
 const emit = defineEmits<{ forgot: [] }>()
 const [typedSource, typedSplit] = [ref(''), ref('')]
+
+const jobs = useJobs()
+const job = computed(() => jobs.waiting.find(({ kind }) => kind === 'dataset') ?? jobs.latest('dataset'))
 
 async function open(source: string, split?: string): Promise<void> {
   await api.startOpenDataset({ source, split: split?.trim() || undefined })
@@ -51,9 +56,10 @@ const isDownload = ({ source }: DatasetEntry): boolean => source.startsWith('hf:
     <Button type="submit" :blocked="typedSource.trim() ? null : 'Type a folder or an address.'">Open</Button>
     <PathButton v-if="isDesktop" title="Browse" :icon="FolderOpen" @choose="open($event, typedSplit)" />
   </form>
+  <div v-if="job && job.state !== 'done'" class="toolbar"><JobStatus :job="job" /></div>
   <EmptyState v-if="entries.length === 0" class="grow" :icon="Database" title="No datasets yet">
-    Only a dataset's seeds and truth are read, since the weights follow from the seeds. The official mini
-    splits are a few megabytes that way.
+    Only a dataset's seeds and truth are read, since the weights follow from the seeds. That is about 20 MB of
+    an official mini split's gigabytes.
     <template #actions>
       <Button
         v-for="round in roundNames"
@@ -81,11 +87,13 @@ const isDownload = ({ source }: DatasetEntry): boolean => source.startsWith('hf:
           <p>{{ entry.source }}</p>
           <p class="small muted">
             Split {{ entry.split }}, seed protocol {{ entry.protocol
-            }}{{ entry.truth ? `, ${formatScientific(entry.truth.samples)} samples` : '' }}.
+            }}{{ entry.truth ? `, ${formatInteger(entry.truth.samples)} samples` : '' }}.
             <button v-for="split in entry.otherSplits" :key="split" @click="open(entry.source, split)">
               Open {{ split }}
             </button>
-            {{ entry.notice }}
+            <span v-if="entry.notice" :data-tip="entry.notice"
+              >The built-in seeds stand in, with Whetstone's own truth.</span
+            >
           </p>
         </td>
         <td>{{ entry.width }}×{{ entry.depth }}</td>

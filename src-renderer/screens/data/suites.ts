@@ -28,11 +28,7 @@ function originOf({ key }: TruthEntry): { source: string; seed: string; index: n
 function titleOf(entry: TruthEntry): string {
   const { source, seed } = originOf(entry)
   if (source === 'suite') return `Seed ${seed}`
-  return source === 'file'
-    ? 'Dataset rows'
-    : miniSeeds.includes(seed)
-      ? 'Official mini split'
-      : 'Listed seeds'
+  return source === 'file' ? 'Dataset rows' : miniSeeds.includes(seed) ? 'Official mini' : 'Listed seeds'
 }
 
 function mlpsOf(entries: TruthEntry[]): MlpChoice | null {

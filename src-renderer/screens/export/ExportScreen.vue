@@ -113,7 +113,7 @@ async function saveArchive(): Promise<void> {
 <style scoped>
 .layout {
   display: grid;
-  grid-template: minmax(0, 1fr) / minmax(0, 1fr) 460px;
+  grid-template: minmax(0, 1fr) / minmax(0, 1fr) clamp(410px, 34%, 480px);
   gap: 12px;
   height: 100%;
 }
