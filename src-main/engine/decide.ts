@@ -82,10 +82,8 @@ export async function decide(
   const startedAt = performance.now()
   const elapsed = (): number => (performance.now() - startedAt) / 1000
   const pipelines = [request.baseline, request.challenger]
-  const names =
-    pipelines[0].name === pipelines[1].name
-      ? ['the baseline', 'the challenger']
-      : pipelines.map(({ name }) => name)
+  const [name, otherName] = pipelines.map((pipeline) => pipeline.name)
+  const names = [name, otherName === name ? `${name.slice(0, 190)} (changed)` : otherName]
   const { suite } = request
   const mostMlps =
     suite.mlps.kind === 'dataset'
@@ -165,6 +163,7 @@ export async function decide(
   const keep = (side: number, parentId?: number): number =>
     keepRun(services, { ...bench, startedAt }, bench.design(pipelines[side]), scores[side], {
       parentId,
+      name: names[side],
       note: parentId ? `Run until decided: ${decision.pairing.verdict}` : '',
     }).id
   return services.store.transaction(() => {

@@ -11,6 +11,8 @@ test.each([
   `[${big}, 7]\n`,
   `[\r\n  "${big}",\r\n  "7"\r\n]`,
   `mlp_seed\r\n${big}\r\n\r\n7\r\n`,
+  `seed\r${big}\r7`,
+  `// mini\n[${big},\n7,]`,
   `# mini\n'${big}' # row 0\n7`,
 ])('%j gives the same seeds, with every digit', (text) => expect(parseSeedList(text)).toEqual([big, '7']))
 
@@ -21,6 +23,8 @@ test.each([
   ['1,-2', /Bad seed "-2"/],
   ['9223372036854775808', /Bad seed/],
   ['[]', /empty/],
+  ['1\n#N/A\n2', /Bad seed "#N\/A"/],
+  ['0,11\n1,12', /several columns/],
 ])('%j is refused by name', (text, message) => expect(() => parseSeedList(text)).toThrow(message))
 
 test('any text gives seeds or a message', () => {

@@ -61,7 +61,11 @@ function readJson(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {
-    throw new UserError(`The pipeline is not valid JSON: ${messageOf(error)}`)
+    const lineAt = (position: string): number => text.slice(0, Number(position)).split('\n').length
+    const cause = messageOf(error)
+      .replace(/\s+/g, ' ')
+      .replace(/at position (\d+).*/, (_, position: string) => `on line ${lineAt(position)}`)
+    throw new UserError(`The pipeline is not valid JSON: ${cause}`)
   }
 }
 

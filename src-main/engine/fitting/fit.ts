@@ -118,8 +118,8 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
     test,
     during(() => 'Fresh MLPs'),
   )
-  const name = `${pipeline.name.slice(0, 190)}, fitted`
-  const pairing = pair({ name: pipeline.name, score: before }, { name: 'the fitted pipeline', score: after })!
+  const name = `${pipeline.name.slice(0, 190)} (fitted)`
+  const pairing = pair({ name: pipeline.name, score: before }, { name, score: after })!
   return services.store.transaction(() => {
     const beforeRunId = keepRun(services, test, designs[0], before).id
     const afterRunId = keepRun(services, test, designs[1], after, {
