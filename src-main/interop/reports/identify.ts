@@ -56,12 +56,13 @@ async function datasetAtHand(
   const absent = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error
   }
+  const fitting: Dataset[] = []
   for (const split of (await splitNames(source, options).catch(absent)) ?? []) {
     const dataset = await loadDataset({ source, split, count }, options).catch(absent)
     if (dataset?.sha256 === hash && mlps.every((mlp) => dataset.rows[mlp.mlp_index].name === mlp.mlp_name))
-      return dataset
+      fitting.push(dataset)
   }
-  return undefined
+  return fitting.length === 1 ? fitting[0] : undefined
 }
 
 export async function identify(
@@ -117,6 +118,6 @@ export async function identify(
   return unknown(
     named.path,
     named.sha256,
-    `Its dataset is not on this machine, so it compares only with other reports on that dataset. To compare it with runs made here, open ${named.path} and import it again.`,
+    `Its MLPs were not found on this machine, so it compares only with other reports on that dataset. To compare it with runs made here, open ${named.path} and import it again.`,
   )
 }
