@@ -25,7 +25,7 @@ export function callEngine<Name extends MethodName>(
         })
         desktop.sendToEngine(JSON.stringify({ t: 'q', i: id, m: 'call', a: [method, input] }))
       }),
-    [method, input],
+    [method, input] as [string, unknown],
   )
 }
 

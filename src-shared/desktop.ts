@@ -50,7 +50,3 @@ export interface Desktop {
   onMenuCommand(listener: (command: MenuCommand) => void): void
   callFiles(method: keyof Files, args: unknown[]): Promise<{ result: unknown } | { error: string }>
 }
-
-export function tooLargeMessage(name: string): string {
-  return `${name} is larger than ${MAX_FILE_BYTES / 2 ** 20} MB, the most that Whetstone opens.`
-}

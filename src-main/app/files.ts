@@ -1,4 +1,3 @@
-import { readFile, stat } from 'node:fs/promises'
 import { basename } from 'node:path'
 import { dialog, shell, type BrowserWindow } from 'electron'
 import writeFileAtomic from 'write-file-atomic'
@@ -6,7 +5,6 @@ import { z } from 'zod'
 import {
   fileKinds,
   MAX_FILE_BYTES,
-  tooLargeMessage,
   type Desktop,
   type FileKind,
   type FileName,
@@ -14,7 +12,8 @@ import {
   type FileToSave,
   type OpenedFile,
 } from '#shared/desktop'
-import { messageOf, UserError } from '#shared/errors'
+import { messageOf } from '#shared/errors'
+import { readTextFile } from '../text-file'
 import type { RecentFiles } from './recent-files'
 
 const kindSchema = z.enum(Object.keys(fileKinds) as FileKind[])
@@ -59,8 +58,7 @@ export class UserFiles implements Files {
   }
 
   async read(kind: FileKind, path: string): Promise<OpenedFile> {
-    if ((await stat(path)).size > MAX_FILE_BYTES) throw new UserError(tooLargeMessage(path))
-    const text = new TextDecoder().decode(await readFile(path))
+    const text = readTextFile(path, MAX_FILE_BYTES)
     return { ...this.remember(kind, path), text }
   }
 

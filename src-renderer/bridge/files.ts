@@ -1,5 +1,6 @@
-import { fileKinds, MAX_FILE_BYTES, tooLargeMessage, type Desktop, type Files } from '#shared/desktop'
+import { fileKinds, MAX_FILE_BYTES, type Desktop, type Files } from '#shared/desktop'
 import { UserError } from '#shared/errors'
+import { formatBytes } from '#shared/format'
 
 export function desktopFiles(desktop: Desktop): Files {
   async function call<Result>(method: keyof Files, ...args: unknown[]): Promise<Result> {
@@ -24,7 +25,8 @@ export const browserFiles: Files = {
     await new Promise((resolve) => Object.assign(input, { onchange: resolve, oncancel: resolve }).click())
     const file = input.files?.item(0)
     if (!file) return null
-    if (file.size > MAX_FILE_BYTES) throw new UserError(tooLargeMessage(file.name))
+    if (file.size > MAX_FILE_BYTES)
+      throw new UserError(`${file.name} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)}.`)
     return { name: file.name, text: await file.text() }
   },
   async save(_kind, { name, content }) {
