@@ -8,6 +8,7 @@ import { readersOf } from '../plan/schedule'
 import { sequence, type Step } from '../plan/steps'
 import type { TileSize } from '../plan/tile-store'
 import { OnnxGraph } from './onnx'
+import { Pool } from './pool'
 import { openSession } from './session'
 import { compileStretch, partition } from './stretch'
 
@@ -33,6 +34,7 @@ export async function openCpu(threads: number, tileSize = TILE_SIZE): Promise<Ba
     tileSize,
     multiply,
     async compile(schedule) {
+      const pool = new Pool()
       const readers = readersOf(schedule)
       const steps: (Step<Data> & { dispose?(): Promise<void> })[] = []
       for (const part of partition(schedule)) {
@@ -40,12 +42,13 @@ export async function openCpu(threads: number, tileSize = TILE_SIZE): Promise<Ba
         steps.push(
           isHost
             ? hostStep(schedule.nodes, part, false)
-            : await compileStretch(schedule, readers, part, threads),
+            : await compileStretch(schedule, readers, part, { threads, pool }),
         )
       }
       return {
-        run: sequence(schedule, steps),
+        run: sequence(schedule, steps, (data) => pool.giveBack(data)),
         async dispose() {
+          pool.clear()
           for (const step of steps) await step.dispose?.()
         },
       }

@@ -27,6 +27,14 @@ const isOfMatrices = ({ inputs }: Node, { nodes }: Builder): boolean =>
 export function matmul(node: Node, builder: Builder): string {
   const [left, right] = node.inputs
   if (isOfMatrices(node, builder)) return gemm(factor(left, builder), factor(right, builder), builder)
+  const [leftShape, rightShape] = node.inputs.map((id) => builder.nodes[id].shape)
+  if (leftShape.length + rightShape.length === 3) {
+    // As a row times a matrix, which onnxruntime does many times faster than a matrix times a column.
+    const [vector, matrix] =
+      leftShape.length === 1 ? [left, factor(right, builder)] : [right, turned(factor(left, builder))]
+    const row = { name: builder.reshape(builder.valueOf(vector), [1, rightShape[0]]), isTransposed: false }
+    return builder.reshape(gemm(row, matrix, builder), node.shape)
+  }
   return builder.add('MatMul', [builder.valueOf(left), builder.valueOf(right)])
 }
 

@@ -98,7 +98,10 @@ export const ONNX_RULES: OpTable<[Builder], string> = {
   greaterEqual: operator('GreaterOrEqual'),
   logicalAnd: operator('And'),
   where: operator('Where'),
-  cast: ({ inputs: [id], dtype }, b) => b.cast(b.valueOf(id), b.nodes[id].dtype, dtype),
+  cast: ({ inputs: [id], dtype }, b) =>
+    b.nodes[id].dtype === dtype
+      ? b.add('Identity', [b.valueOf(id)])
+      : b.cast(b.valueOf(id), b.nodes[id].dtype, dtype),
 
   sum,
   mean: (node, b) => {
@@ -129,7 +132,7 @@ export const ONNX_RULES: OpTable<[Builder], string> = {
   ...sameRule(['expand', 'reshape'], ({ inputs: [id], shape }: Node, b: Builder) =>
     b.reshape(b.valueOf(id), shape),
   ),
-  asSymmetric: ({ inputs: [id] }, b) => b.valueOf(id),
+  asSymmetric: operator('Identity'),
   concatenate: (node, b) => b.add('Concat', operands(node, b), { axis: node.attributes.axis }),
   stack: (node, b) => {
     const layers = operands(node, b).map((x) => b.reshape(x, node.shape.with(0, 1)))

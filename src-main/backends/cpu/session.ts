@@ -1,4 +1,4 @@
-import { InferenceSession } from 'onnxruntime-node'
+import { InferenceSession, type Tensor } from 'onnxruntime-node'
 import type { OnnxGraph } from './onnx'
 
 export interface SessionOptions {
@@ -20,5 +20,26 @@ export function openSession(
     logSeverityLevel: 4,
     // Each session has threads of its own, which would otherwise spin while the next session works.
     extra: { session: { force_spinning_stop: '1' } },
+  })
+}
+
+/**
+ * onnxruntime writes into output arrays that it is given, but its Node binding then copies each to a new
+ * one, gigabytes for the larger estimators, unless the run fails. So a graph for `runInPlace` ends in a
+ * node that depends on every output and cannot run: a range with a step of zero.
+ */
+export function stopAfter(graph: OnnxGraph, outputs: readonly string[]): void {
+  const zero = graph.constant(BigInt64Array.of(0n), [])
+  const sizes = outputs.map((name) => graph.add('Size', [name]))
+  graph.add('Range', [zero, graph.add('Max', sizes), zero])
+}
+
+export async function runInPlace(
+  session: InferenceSession,
+  inputs: Record<string, Tensor>,
+  outputs: Record<string, Tensor>,
+): Promise<void> {
+  await session.run(inputs, outputs).catch((error: Error) => {
+    if (!error.message.includes('delta in Range operator can not be zero')) throw error
   })
 }

@@ -1,15 +1,16 @@
 /** A stretch is a run of nodes between host operations. Each becomes one onnxruntime session. */
 import { Tensor } from 'onnxruntime-node'
-import { bytesOf, type Node, type NodeId } from '#shared/array/program'
+import { bytesOf, sizeOf, type Node, type NodeId } from '#shared/array/program'
 import { UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 import { BAD_INDEX, NumericalError, type Data } from '../backend'
 import { workOf, type Schedule } from '../plan/schedule'
 import type { Step } from '../plan/steps'
 import { BORDER_TYPES, Builder } from './builder'
+import type { Pool } from './pool'
 import { fusesWithRelu } from './products'
 import { needsHost, reluOperand } from './rules'
-import { openSession } from './session'
+import { openSession, runInPlace, stopAfter } from './session'
 
 /** Long stretches are cut too, to report progress and to keep each graph quick to load. */
 const MAX_WORK = 2.5e11
@@ -74,7 +75,7 @@ export async function compileStretch(
   { nodes, wanted }: Schedule,
   readers: ReadonlyMap<NodeId, NodeId[]>,
   stretch: readonly NodeId[],
-  threads: number,
+  { threads, pool }: { threads: number; pool: Pool },
 ): Promise<Step<Data> & { dispose(): Promise<void> }> {
   if (process.versions.electron) refuseHugeArrays(stretch.map((id) => nodes[id]))
   const inside = new Set(stretch)
@@ -91,14 +92,12 @@ export async function compileStretch(
 
   const written = stretch.filter((id) => !isFusedLater(id))
   for (const id of written) builder.valueOf(id)
-  const outputs = new Map<NodeId, string>()
-  const declared = new Set<string>()
+  const outputs = new Map<string, NodeId>()
   for (const id of leaving) {
-    const { dtype } = nodes[id]
-    const name = builder.cast(builder.valueOf(id), dtype, BORDER_TYPES[dtype])
-    if (!declared.has(name)) declared.add(builder.graph.output(name, BORDER_TYPES[dtype]))
-    outputs.set(id, name)
+    const type = BORDER_TYPES[nodes[id].dtype]
+    outputs.set(builder.graph.output(builder.cast(builder.valueOf(id), nodes[id].dtype, type), type), id)
   }
+  stopAfter(builder.graph, [...outputs.keys()])
   keepOrder(written, builder)
 
   const session = await openSession(builder.graph, { threads, optimise: false })
@@ -107,14 +106,15 @@ export async function compileStretch(
     computes: stretch,
     reads: [...inputs.values()],
     async run(values) {
-      const feeds: Record<string, Tensor> = {}
-      inputs.forEach(
-        (id, name) => (feeds[name] = new Tensor(values.get(id)! as Float32Array, nodes[id].shape)),
-      )
-      const results = await session.run(feeds).catch((error: Error) => {
+      for (const id of outputs.values())
+        values.set(id, pool.take(BORDER_TYPES[nodes[id].dtype], sizeOf(nodes[id].shape)))
+      const tensors = (ids: Map<string, NodeId>): Record<string, Tensor> =>
+        Object.fromEntries(
+          [...ids].map(([name, id]) => [name, new Tensor(values.get(id) as Float32Array, nodes[id].shape)]),
+        )
+      await runInPlace(session, tensors(inputs), tensors(outputs)).catch((error: Error) => {
         throw error.message.includes('out of data bounds') ? new NumericalError(BAD_INDEX) : error
       })
-      outputs.forEach((name, id) => values.set(id, results[name].data as Data))
     },
     dispose: () => session.release(),
   }

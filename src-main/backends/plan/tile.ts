@@ -63,16 +63,21 @@ function fold(node: Node, store: TileStore): NodeId | undefined {
   return store.add('divide', [result, count], {})
 }
 
-/** v @ Y and Xᵀ @ Y, which sum over the rows of Y. */
+/** A @ Y where Y is tall, as a sum over its tiles. */
 function foldProduct(node: Node, store: TileStore, isComputed: (id: NodeId) => boolean): NodeId | undefined {
   const [left, right] = node.inputs
   const { op, shape, inputs } = store.nodes[left]
-  const isTransposed = op === 'transpose' && shape.length === 2 && isComputed(left)
-  if (!(isTransposed || shape.length === 1) || store.nodes[right].shape.length > 2) return undefined
+  if (shape.length > 2 || store.nodes[right].shape.length > 2) return undefined
+  const isTransposed = op === 'transpose' && isComputed(left)
+  const byColumns = shape.length === 2 && !isTransposed
+  if (byColumns && (store.spansOf([left], node.shape) || !store.tilesOf(right))) return undefined
   const upright = isTransposed ? inputs[0] : left
-  const parts = store.spansOf([upright, right])?.map((span, tile) => {
-    const rows = store.rowsOf(upright, span, tile)
-    const turned = isTransposed ? store.add('transpose', [rows], { axes: [1, 0] }) : rows
+  const parts = store.spansOf(byColumns ? [right] : [upright, right])?.map((span, tile) => {
+    const { start, stop } = span
+    const share = byColumns
+      ? store.add('slice', [left], { axis: 1, start, stop, step: 1 })
+      : store.rowsOf(upright, span, tile)
+    const turned = isTransposed ? store.add('transpose', [share], { axes: [1, 0] }) : share
     return store.add('matmul', [turned, store.rowsOf(right, span, tile)], {})
   })
   return parts && total(parts, store)
