@@ -27,6 +27,11 @@ export const portTypes: Record<PortType, { title: string; family: Family; outlin
   },
   estimate: { title: 'estimate', family: 'blend', outline: 'M1.5 6a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0z' },
   propagationStep: { title: 'propagation step', family: 'propagation', outline: 'M2 1.2L11 6l-9 4.8z' },
+  chainOptions: {
+    title: 'chain options',
+    family: 'propagation',
+    outline: 'M3.5 1.5h5L11 6l-2.5 4.5h-5L1 6z',
+  },
   samplingStep: { title: 'sampling step', family: 'correction', outline: 'M1 1.5h6L11 6l-4 4.5H1L4 6z' },
 }
 

@@ -173,6 +173,12 @@ function factors(op: 'qr' | 'eigh', x: Tensor): [Tensor, Tensor] {
   return [emit('part', [both], { index: 0 }), emit('part', [both], { index: 1 })]
 }
 
+/** Reduced. The signs of Q's columns and R's rows differ between back ends, so nothing may depend on them. */
+export function qr(x: Tensor): { Q: Tensor; R: Tensor } {
+  const [Q, R] = factors('qr', x)
+  return { Q, R }
+}
+
 /** The Q of a reduced QR with R's diagonal made positive, so that every back end gives the same one. */
 export function orthonormalize(x: Tensor): Tensor {
   const [q, r] = factors('qr', x)

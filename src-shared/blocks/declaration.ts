@@ -6,6 +6,7 @@ export const PORT_TYPES = {
   samples: 'sampled activations at every layer',
   estimate: 'layer means, with a sampling variance where there is one',
   propagationStep: 'steps that a propagation block takes at each layer',
+  chainOptions: 'savings and fitted gains for a cumulant chain',
   samplingStep: 'steps that a forward pass takes at each layer',
 } as const
 export type PortType = keyof typeof PORT_TYPES

@@ -13,6 +13,12 @@ import meanPropagation from './propagation/mean'
 import covariancePropagation from './propagation/covariance'
 import mehlerPairs from './propagation/mehler-pairs'
 import exactPairs from './propagation/exact-pairs'
+import k3 from './propagation/k3'
+import cumulantChain from './propagation/cumulant-chain'
+import chainShortcuts from './propagation/chain-shortcuts'
+import chainPruning from './propagation/chain-pruning'
+import sharedBasis from './propagation/shared-basis'
+import chainGains from './propagation/chain-gains'
 import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
 import amplitude from './correction/amplitude'
@@ -37,6 +43,12 @@ const blocks = [
   covariancePropagation,
   mehlerPairs,
   exactPairs,
+  k3,
+  cumulantChain,
+  chainShortcuts,
+  chainPruning,
+  sharedBasis,
+  chainGains,
   readoutScale,
   chainScale,
   amplitude,

@@ -3,6 +3,7 @@
  * relu(h @ weights[t]). A function in a port's value is billed to the block that made it.
  */
 import type { Tensor } from '../array'
+import type { ChainOptions } from '../maths/cumulants/settings'
 import type { StrassenOptions } from '../meter/strassen-pass'
 
 export interface Network {
@@ -97,6 +98,7 @@ export interface PortValues {
   samples: Samples
   estimate: Estimate
   propagationStep: readonly PropagationStep[]
+  chainOptions: ChainOptions
   samplingStep: readonly SamplingStep[]
 }
 

@@ -13,6 +13,8 @@ import signedHadamard from './signed-hadamard.json'
 import kerdockPrefix from './kerdock-prefix.json'
 import derivedScale from './derived-scale.json'
 import kerdockFull from './kerdock-full.json'
+import k3 from './k3.json'
+import cumulantChain from './cumulant-chain.json'
 
 export interface Preset {
   /** Its `name` is the preset's, and its `note` says what it is. */
@@ -41,6 +43,8 @@ export const presets: readonly Preset[] = [
   preset(kerdockPrefix, 'phase1', 'champion'),
   preset(derivedScale, 'phase1', 'readout-scale'),
   preset(kerdockFull, 'phase1', 'champion'),
+  preset(k3, 'phase2', 'covariance'),
+  preset(cumulantChain, 'phase2', 'k3'),
 ]
 
 export function presetNamed(name: string): Pipeline {

@@ -1,0 +1,24 @@
+import { named, relu, stack } from '../../array'
+import { thirdOrderChain } from '../../maths/cumulants/k3'
+import { defineBlock } from '../define'
+
+export default defineBlock({
+  type: 'k3',
+  title: 'Third-order propagation',
+  family: 'propagation',
+  help: {
+    summary:
+      'Carries a mean, a covariance, the whole third cumulant in factors, and one number for the fourth. ' +
+      'Each mean comes from an Edgeworth series.',
+    formula: String.raw`\kappa_3 = \sum_{\text{hubs } a} e_a \operatorname{Sym}(P_a, U_a, U_a) + \operatorname{Sym}(P_a, P_a, R_a), \qquad m = G_0 + \tfrac{z_3}{6} G_3 + \tfrac{z_4}{24} G_4`,
+    assumptions: 'The network is much wider than it is deep: the error grows about as (L/n)³.',
+    cost: '6 L² n³, since every earlier ReLU leaves three matrices that each later layer moves and reads.',
+    source: "The Alignment Research Center's mlp_cumulant_propagation, at K = 3.",
+  },
+  parameters: {},
+  inputs: { network: 'network' },
+  outputs: { estimate: 'estimate' },
+  body: ({ network: { weights } }) => ({
+    estimate: named({ means: stack(thirdOrderChain(weights).map(relu)) }),
+  }),
+})

@@ -1,0 +1,78 @@
+/** Step 7: the next core, which approximates the sum over k of kappa4(h_i, h_j, h_k, h_k). */
+import { add, equations, formula, routine, type Tensor } from '../../array'
+import type { PairTerms } from './pairs'
+
+type Vectors = 'G0' | 'G1' | 'G2' | 'G3' | 'a1' | 'a2' | 'm' | 'ga' | 'gv' | 'vv' | 'row'
+
+interface CoreInput extends PairTerms, Record<Vectors | 'C' | 'gm' | 'k31', Tensor> {
+  /** At the first layer only. */
+  gr?: Tensor
+  /** The weight of the chain of two correlations, in the early layers, where it is worth a product. */
+  chainWeight?: number
+  n: number
+  gain: number
+}
+
+const chainedCorrelations = routine(
+  'chainedCorrelations',
+  'The terms in which k is joined to j through one more correlation, which take a matrix product.',
+  (
+    input: Pick<CoreInput, 'x2' | 'h' | 'Q' | 'C' | 'G0' | 'G1' | 'G2' | 'G3' | 'm' | 'chainWeight'> & {
+      g2: Tensor
+    },
+  ) =>
+    equations(input, {
+      u2: 'g2 - 2 * G1^2',
+      u3: 'G2 - G0 * G3 - G1 * G2',
+      Eg: '(x2 + Q) * (2 * G2 ⊗ u3) + h * (G2 ⊗ u2) + h.T * (2 * G1 ⊗ u3)',
+      direct: 'C * (G1 / 2 ⊗ (chainWeight * (G1 - m * G2) - 2 * G1^2))',
+      chained: '((Eg + direct) @ C - Eg) * G1',
+    }).chained,
+)
+
+export const nextCore = routine(
+  'nextCore',
+  `The core T + s0 I after the ReLU. vv is the star that stands in for the third cumulant. Block E takes g1,
+ca and lam from here.`,
+  (input: CoreInput) => {
+    const { gr, chainWeight, x2, h, Q, C, G0, G1, G2, G3, m } = input
+    const vectors = equations(
+      { ...input },
+      {
+        g1: '2 * G0 * (1 - G1)',
+        g2: '2 * (G1 - G0 * G2)',
+        ca: 'C @ g1',
+        sr: 'g1 @ vv',
+        p: 'ca - g1',
+        gra: gr ? 'gr @ a1' : 'gv * a1',
+        gma: 'gm @ a1',
+        rho: 'G1 * g2 + G2 * g1',
+        fp: 'G3 * p - 2 * a1 * G1',
+        m7: '-3 * (a2 * G1 + a1 * G2)',
+        cm: `(a2 @ gv / 4 ${gr ? '' : '+ a2 * gv'}) * G1 + G2 * gra`,
+        cx: 'G3 * ((x2 + Q) @ g2 + h @ g1) + G2 * (g2 @ h + x @ a1) + G1 * (2 * G1^2 - a2 + sr / 2)',
+      },
+    )
+    const scope = { ...input, ...vectors, N: input.n + 4 }
+    let { H } = equations(scope, {
+      outers: '(vv * G1) ⊗ (ca * G1) + (G2 * ga) ⊗ (G1 * gra / 2) + (G2 * gv) ⊗ (G1 * gma / 2)',
+      byG1: 'cx↓ * x + fp↓ * h + m7↓ * Nm + cm↓ * gm',
+      byG2: '(fp + sr * G2)↓ * x2 + fp↓ * Q - (3 * rho)↓ * (x * h) + (G2 * p)↓ * h.T',
+      byX: '(vv * G2) ⊗ (ca * G2) - (x2 + Q) * (G3 ⊗ rho) - h.T * (2 * G1 * g1 ⊗ G3)',
+      H: 'k31 + outers + byG1 * G1 + byG2 * G2 + x * byX',
+    })
+    if (gr) H = formula('H + gr * ((a2 @ ga / 4 * G1 + G2 * gma) ⊗ G1)', { ...scope, H })
+    if (chainWeight) {
+      H = add(H, chainedCorrelations({ x2, h, Q, C, G0, G1, G2, G3, m, g2: vectors.g2, chainWeight }))
+    }
+    const core = equations(
+      { ...scope, H },
+      {
+        T: 'wd((H + H.T) * (gain / N), row / N)',
+        s0: 'sum(row) / (-2 * (n + 2) * N)',
+        lam: '((2 * cm + gv * m7) @ G1) / ((G1 @ G1 + 1e-30) * N)',
+      },
+    )
+    return { ...core, g1: vectors.g1, ca: vectors.ca }
+  },
+)

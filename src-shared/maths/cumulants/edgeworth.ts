@@ -1,0 +1,110 @@
+/** One neuron's ReLU, when its input has a mean, a variance, a third cumulant z3 and a fourth z4. */
+import {
+  cast,
+  equations,
+  formula,
+  full,
+  routine,
+  select,
+  slice,
+  stack,
+  type Tensor,
+  type Value,
+} from '../../array'
+import { reluMoments } from '../gaussian'
+
+/** The table's row for G_0. Row `ZERO + k` is G_k, and a negative k is an integral: G_(1-p) = E relu^p / p!. */
+const ZERO = 3
+const HIGHEST = 7
+
+/** G_k, for k from `from` up to `to`. */
+export const derivatives = (table: Tensor, from: number, to: number): Tensor =>
+  slice(table, 0, ZERO + from, ZERO + to + 1)
+export const derivative = (table: Tensor, k: number): Tensor => select(table, 0, ZERO + k)
+
+export const hermiteTable = routine(
+  'hermiteTable',
+  `G_k, the k-th derivative in mu of E relu(z) for z ~ N(mu, v), for k from -3 to 7.
+In float64, since the central moments of a neuron that is always on cancel.`,
+  (input: { mu: Tensor; v: Value }) => {
+    const mu = cast(input.mu, 'float64')
+    const v = typeof input.v === 'number' ? input.v : cast(input.v, 'float64')
+    const { G0, G1, G2, M2 } = reluMoments({
+      mu,
+      v: typeof v === 'number' ? full(mu.shape, v, 'float64') : v,
+    })
+    const { I1, I2, I3, slope } = equations(
+      { mu, v, G0, M2 },
+      { I1: 'M2 / 2', I2: '(mu * I1 + v * G0) / 3', I3: '(mu * I2 + v * I1) / 4', slope: '-mu' },
+    )
+    const G = [G0, G1, G2, formula('slope * G2 / v', { slope, G2, v })]
+    for (let k = 3; k < HIGHEST; k++) {
+      G.push(formula('(slope * G[k] - (k - 2) * G[k - 1]) / v', { slope, G, k, v }))
+    }
+    return { table: stack([I3, I2, I1, ...G]) }
+  },
+)
+
+interface Cumulants {
+  table: Tensor
+  z3: Tensor
+  z4: Tensor
+}
+
+export const edgeworthMoments = routine(
+  'edgeworthMoments',
+  `The cumulants of relu(z) up to the fourth, and the first three derivatives d, e and f of its mean, from
+<G>_k = G_k + z3 G_(k+3) / 6 + z4 G_(k+4) / 24.`,
+  ({ table, z3, z4 }: Cumulants) => {
+    const shifted = (by: number): Tensor => derivatives(table, by - ZERO, by + 3)
+    const { dressed } = equations(
+      { shifted, z3, z4 },
+      { dressed: 'shifted(0) + z3 / 6 * shifted(3) + z4 / 24 * shifted(4)' },
+    )
+    const wide = equations(
+      { G: (k: number) => derivative(dressed, k) },
+      {
+        m: 'G(0)',
+        variance: '2 * G(-1) - m^2',
+        k3h: '6 * G(-2) - m * (3 * variance + m^2)',
+        k4h: '24 * G(-3) - m * (4 * k3h + m * (6 * variance + m^2)) - 3 * variance^2',
+      },
+    )
+    const narrow = cast(dressed, 'float32')
+    return equations(
+      { wide, G: (k: number) => derivative(narrow, k) },
+      {
+        m: 'G(0)',
+        variance: 'float32(wide.variance)',
+        k3h: 'float32(wide.k3h)',
+        k4h: 'float32(wide.k4h)',
+        d: 'G(1)',
+        e: 'G(2)',
+        f: 'G(3)',
+      },
+    )
+  },
+)
+export type Neurons = ReturnType<typeof edgeworthMoments>
+
+export const centredPowers = routine(
+  'centredPowers',
+  'Row k - 1 of Fp is the k-th derivative in mu of E (relu(z) - m)^p, for k from 1 to 5.',
+  ({ table, m }: { table: Tensor; m: Tensor }) =>
+    equations(
+      { m, G: (from: number) => derivatives(table, from, from + 4) },
+      {
+        F1: 'G(1)',
+        F2: '2 * (G(0) - m * F1)',
+        F3: '6 * G(-1) - 3 * m * (F2 + m * F1)',
+      },
+    ),
+)
+
+/** Far beyond any cumulant of a unit-variance neuron that an Edgeworth series could use. */
+const CUMULANT_LIMIT = 10
+
+/** Drops the entries that have overflowed or diverged, so that the layer takes a Gaussian step there. */
+export function tamed(x: Tensor, limit: Value = CUMULANT_LIMIT): Tensor {
+  return formula('abs(x) < limit ? x : 0', { x, limit })
+}

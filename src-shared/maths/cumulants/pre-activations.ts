@@ -1,0 +1,104 @@
+/** Steps 2 to 5 in order: the cumulants of a layer's pre-activations, and each neuron's ReLU. */
+import { concatenate, equations, formula, slice, zeros, type Tensor } from '../../array'
+import { edgeworthMoments, hermiteTable, tamed, type Neurons } from './edgeworth'
+import { moveCore, type linearMap } from './linear'
+import type { LayerPlan } from './plan'
+import type { State } from './relu'
+import type { Settings } from './settings'
+import type { Snapshot } from './slice'
+import { moveSources, type Moved, type Sources } from './sources'
+import { first, overlay } from './spans'
+import { fitStar, starSlice } from './star'
+import { readThirdCumulant, type Reading } from './third-cumulant'
+import { singleNeuronKurtosis } from './tree-terms'
+
+type Mapped = ReturnType<typeof linearMap> & { index: number; isLast: boolean; plan: LayerPlan }
+
+/** All over the plan's columns. */
+interface Cumulants extends Record<'z3' | 'z4' | 'pv' | 'vv' | 'ga' | 'gv' | 'b' | 'b0' | 'gm', Tensor> {
+  gr?: Tensor
+  sources?: Sources & Moved
+  reading?: Reading
+  snapshot: Snapshot
+}
+
+export type Layer = Mapped & Cumulants & { table: Tensor; neurons: Neurons; allZ3: Tensor }
+
+/** The input has no third cumulant. On the sphere it has a fourth. */
+function ofInput({ W, C }: Mapped, { sphere }: Settings): Cumulants {
+  const n = W.shape[0]
+  const [none, noPairs] = [zeros([n]), zeros([n, n])]
+  const core = equations(
+    { W, C, size: sphere ? -1 / (n + 2) : 0 },
+    { gv: 'cs(W^2)', gm: 'size * C', ga: 'diag(gm)', z4: '6 * ga * gv' },
+  )
+  return { ...core, gr: C, z3: none, pv: none, vv: none, b: noPairs, b0: noPairs, snapshot: { W, live: n } }
+}
+
+function movedSources({ sources }: State, W: Tensor): Sources & Moved {
+  const { carried, factored } = sources
+  const live = carried.B.shape[1]
+  const list = sources.list.map((source) => {
+    if (!source.bend) return source
+    const reach = formula('reach @ W', { reach: first(source.bend.reach, live, 1), W: first(W, live) })
+    return { ...source, bend: { ...source.bend, reach } }
+  })
+  return { ...sources, list, ...moveSources({ carried, factored, W, hubs: list.at(-1)!.hubs }) }
+}
+
+function ofHidden(mapped: Mapped, state: State, settings: Settings): Cumulants {
+  const { C, mu, plan, isLast } = mapped
+  const { gains, sweeps } = settings
+  const W = first(mapped.W, plan.columns, 1)
+  const { gv, pv } = equations(
+    { W, w: state.w, paired: first(W, state.w.shape[0]) },
+    { gv: 'cs(W^2)', pv: 'w @ paired' },
+  )
+
+  const sources = movedSources(state, W)
+  const snapshot = { W, live: plan.live, legs: sources.legs, B: sources.B, basis: sources.basis }
+  const history = [...state.history, snapshot]
+  const { feedback } = state
+  const reading = readThirdCumulant({ sources, history, feedback, W, C, mu, gv, plan, isLast, settings })
+
+  const core = moveCore({
+    ...{ ...state.core, W, C, rows: state.coreRows, columns: plan.coreColumns },
+    ...{ S: settings.cutoffs && state.activations.S, diagonalGain: gains.coreDiagonal },
+  })
+  const single = settings.treeTerms ? singleNeuronKurtosis({ ...state.core, k4h: state.k4h, W, gv }) : 0
+  const filled = (star: Tensor): Tensor => overlay(starSlice(star, C), plan.sliceRows.start, reading.b)
+  const fit = (y: Tensor): Tensor => fitStar({ M: C, y, sweeps })
+  const cumulants = equations(
+    { reading, core, single, gains, C, gv, pv, tamed, filled, fit, starSlice },
+    {
+      // The star of the sources' trace stands in for the rows and columns of the slice that were skipped.
+      vb: 'fit(reading.rt)',
+      vv: 'tamed(vb + pv)',
+      b0: 'tamed(wd(filled(vb), reading.z3))',
+      b: 'b0 + starSlice(tamed(pv), C)',
+      z3: 'tamed(gains.skew * (reading.z3 + 3 * pv))',
+      ga: 'core.ga + reading.dga',
+      gm: 'wd(core.gm, ga)',
+      z4: 'tamed(gains.kurtosis * (6 * ga * gv + reading.dq + gains.single * single))',
+    },
+  )
+  return { ...cumulants, gv, pv, sources, reading, snapshot }
+}
+
+/** Neurons beyond the plan's columns take the others' trend: z3 in proportion to mu, and the mean z4. */
+function forAllNeurons({ mu }: Mapped, { z3, z4 }: Cumulants): { z3: Tensor; z4: Tensor } {
+  const known = z3.shape[0]
+  if (known === mu.shape[0]) return { z3, z4 }
+  const trend = equations(
+    { z3, z4, near: first(mu, known), far: slice(mu, 0, known), none: zeros([mu.shape[0] - known]), tamed },
+    { z3: 'tamed(far * ((z3 @ near) / (near @ near)))', z4: 'none + mean(z4)' },
+  )
+  return { z3: concatenate([z3, trend.z3]), z4: concatenate([z4, trend.z4]) }
+}
+
+export function preActivations(mapped: Mapped, state: State | undefined, settings: Settings): Layer {
+  const cumulants = state ? ofHidden(mapped, state, settings) : ofInput(mapped, settings)
+  const all = forAllNeurons(mapped, cumulants)
+  const { table } = hermiteTable({ mu: mapped.mu, v: 1 })
+  return { ...mapped, ...cumulants, table, neurons: edgeworthMoments({ table, ...all }), allZ3: all.z3 }
+}

@@ -1,0 +1,154 @@
+/**
+ * Step 2: the third cumulant, as a sum of sources. One is born at each ReLU, and stands for the sum over its
+ * hubs of e Sym(P, U, U) + Sym6(P, U, X) / 2 + Sym(P, P, R) + beta P⊗P⊗P, with the thin repair R = A @ B.
+ * A leg has a row for each hub of every source, oldest first. With two legs there is no X.
+ */
+import {
+  add,
+  concatenate,
+  equations,
+  formula,
+  matmul,
+  multiply,
+  routine,
+  slice,
+  type Tensor,
+} from '../../array'
+import type { BendRecord } from './bend-terms'
+import { first, present, timesTogether, within, type Span } from './spans'
+import type { TreeRecord } from './tree-terms'
+
+export interface Legs {
+  P: Tensor
+  U: Tensor
+  X?: Tensor
+}
+export type Kind = keyof Legs
+export const KINDS: readonly Kind[] = ['P', 'U', 'X']
+
+/** One array for each leg and for the repair. */
+export type WithRepair = Legs & { R: Tensor }
+
+export interface Source {
+  /** Its hubs among the neurons of its own layer, its rows in a leg, and its rows in B. */
+  hubs: Span
+  rows: Span
+  repairRows: Span
+  A: Tensor
+  /** How many of its layer's neurons each hub stands for, in a sum over squared rows of P. */
+  weight: Tensor
+  tree?: TreeRecord
+  bend?: BendRecord
+}
+
+/** Between two layers. */
+export interface Sources {
+  list: readonly Source[]
+  e: Tensor
+  beta: Tensor
+  /** What the next weights multiply. It lacks the newest P, which is the identity, and the factored rows. */
+  carried: Partial<Legs> & { B: Tensor; basis?: Tensor }
+  /** A leg's oldest rows, as coefficients of the shared basis. */
+  factored: Partial<Legs>
+}
+
+export interface Moved {
+  legs: Legs
+  B: Tensor
+  basis?: Tensor
+}
+
+export const factoredRows = ({ factored }: Pick<Sources, 'factored'>, kind: Kind): number =>
+  factored[kind]?.shape[0] ?? 0
+
+/** A record with the same kinds of leg as `legs`. */
+export function eachLeg<Result>(legs: Legs, make: (kind: Kind) => Result): { [K in keyof Legs]: Result } {
+  return { P: make('P'), U: make('U'), ...(legs.X && { X: make('X') }) }
+}
+
+export const moveSources = routine(
+  'moveSources',
+  'Takes every leg through the weights, and writes out the rows that are held in the shared basis.',
+  ({
+    carried,
+    factored,
+    W,
+    hubs,
+  }: Pick<Sources, 'carried' | 'factored'> & { W: Tensor; hubs: Span }): Moved => {
+    const { B, basis, ...young } = timesTogether(carried, first(W, carried.B.shape[1]))
+    const old = factored.U || factored.P ? timesTogether(factored, basis!) : {}
+    const whole = (kind: Kind): Tensor =>
+      concatenate(present([old[kind], young[kind], kind === 'P' ? within(W, hubs) : undefined]))
+    return { legs: eachLeg(young as Legs, whole), B, basis }
+  },
+)
+
+export const repairRows = (list: readonly Source[], B: Tensor): Tensor =>
+  concatenate(list.map(({ A, repairRows }) => matmul(A, within(B, repairRows))))
+
+export const readSources = routine(
+  'readSources',
+  `K holds what multiplies each leg in the slice b = sum of K' @ leg. Also the slice's diagonal z3 and its
+column sums rt, neither of which needs that product.`,
+  (input: WithRepair & { e: Tensor; beta: Tensor }) => {
+    const { X } = input
+    const { KP, KU, PU, PP, z3 } = equations(
+      { ...input },
+      {
+        PP: 'P^2',
+        PU: 'P * U',
+        cube: '(beta / 3)↓ * PP',
+        repair: 'P * R + cube',
+        others: X ? 'U * (e↓ * U + X) + repair' : 'e↓ * U^2 + repair',
+        z3: '3 * cs(P * others)',
+        KP: 'others + repair + cube',
+        KU: X ? '(2 * e)↓ * PU + P * X' : '(2 * e)↓ * PU',
+      },
+    )
+    const K: WithRepair = { P: KP, U: KU, ...(X && { X: PU }), R: PP }
+    return { K, z3, rt: sumOverLegs(K, (kind) => formula('rs(K) @ leg', { K: K[kind], leg: input[kind] })) }
+  },
+)
+
+export function sumOverLegs(legs: WithRepair, term: (kind: keyof WithRepair) => Tensor): Tensor {
+  return (Object.keys(legs) as (keyof WithRepair)[]).map(term).reduce((a, b) => add(a, b))
+}
+
+export interface Newborn {
+  source: Omit<Source, 'rows' | 'repairRows'>
+  U: Tensor
+  X?: Tensor
+  B: Tensor
+  e: Tensor
+  beta: Tensor
+}
+
+/** Gates the older sources by d, whose length is the number of live neurons, and adds the newborn. */
+export function withNewborn(older: (Sources & Moved) | undefined, born: Newborn, d: Tensor): Sources {
+  const live = (x: Tensor): Tensor => first(x, d.shape[0], 1)
+  const grown = (old: Tensor | undefined, young?: Tensor): Tensor | undefined =>
+    old || young ? concatenate(present([old && multiply(live(old), d), young && live(young)])) : undefined
+  const dense = (kind: Kind): Tensor | undefined => {
+    const leg = older?.legs[kind]
+    return leg && slice(leg, 0, factoredRows(older, kind))
+  }
+  const after = (span: Span | undefined, { shape }: Tensor): Span => ({
+    start: span?.stop ?? 0,
+    stop: (span?.stop ?? 0) + shape[0],
+  })
+  const newest = older?.list.at(-1)
+  const spans = { rows: after(newest?.rows, born.U), repairRows: after(newest?.repairRows, born.B) }
+  return {
+    list: [...(older?.list ?? []), { ...born.source, ...spans }],
+    e: concatenate(present([older?.e, born.e])),
+    beta: concatenate(present([older?.beta, born.beta])),
+    carried: {
+      P: grown(dense('P')),
+      U: grown(dense('U'), born.U),
+      X: grown(dense('X'), born.X),
+      B: grown(older?.B, born.B)!,
+      basis: grown(older?.basis),
+    },
+    factored: older?.factored ?? {},
+  }
+}

@@ -1,0 +1,64 @@
+/** Neurons are sorted by how often they fire, so every subset that a saving keeps is a span of rows or columns. */
+import { add, concatenate, formula, matmul, slice, zeros, type Tensor } from '../../array'
+
+export interface Span {
+  start: number
+  stop: number
+}
+
+export const lengthOf = ({ start, stop }: Span): number => stop - start
+export const within = (x: Tensor, { start, stop }: Span, axis = 0): Tensor => slice(x, axis, start, stop)
+export const first = (x: Tensor, count: number, axis = 0): Tensor => slice(x, axis, 0, count)
+export const corner = (x: Tensor, rows: number, columns = rows): Tensor => first(first(x, rows), columns, 1)
+export const present = <Item>(items: readonly (Item | undefined)[]): Item[] =>
+  items.filter((item) => item !== undefined)
+
+/** A span's rows, if it has any. */
+export const anyWithin = (x: Tensor, span: Span): Tensor | undefined =>
+  lengthOf(span) > 0 ? within(x, span) : undefined
+
+/** The pieces of `base` with `block` in place of the rows from `start` on. */
+export function piecesWith(base: Tensor, start: number, block: Tensor): Tensor[] {
+  const after = { start: start + block.shape[0], stop: base.shape[0] }
+  return present([anyWithin(base, { start: 0, stop: start }), block, anyWithin(base, after)])
+}
+
+export function addToRows(base: Tensor, start: number, block: Tensor): Tensor {
+  const sum = add(slice(base, 0, start, start + block.shape[0]), block)
+  return concatenate(piecesWith(base, start, sum))
+}
+
+/** `base` with `block` in its first columns, from row `start` on. */
+export function overlay(base: Tensor, start: number, block: Tensor): Tensor {
+  const [rows, columns] = block.shape
+  const beside = columns < base.shape[1] ? [slice(slice(base, 0, start, start + rows), 1, columns)] : []
+  return concatenate(piecesWith(base, start, concatenate([block, ...beside], 1)))
+}
+
+/** `block` from row `start` on, among zeros. */
+export function padded(block: Tensor, length: number, start = 0): Tensor {
+  return concatenate(piecesWith(zeros(block.shape.with(0, length), 'float32'), start, block))
+}
+
+/**
+ * The weights of a span's rows, with those of all other rows shared evenly among them. Squared rows of a
+ * Jacobian are much alike, so a weighted sum of them keeps its size.
+ */
+export function spread(weights: Tensor, span: Span): Tensor {
+  const inside = within(weights, span)
+  if (inside === weights) return weights
+  return formula('inside + (cs(weights) - cs(inside)) / count', { weights, inside, count: lengthOf(span) })
+}
+
+/** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
+export function timesTogether<Blocks extends Record<string, Tensor | undefined>>(
+  blocks: Blocks,
+  matrix: Tensor,
+): Blocks {
+  const entries = Object.entries(blocks).filter((entry): entry is [string, Tensor] => !!entry[1])
+  const product = matmul(concatenate(entries.map(([, block]) => block)), matrix)
+  let stop = 0
+  return Object.fromEntries(
+    entries.map(([name, { shape }]) => [name, slice(product, 0, stop, (stop += shape[0]))]),
+  ) as Blocks
+}

@@ -1,0 +1,132 @@
+/**
+ * Block T: the fourth cumulant that a ReLU creates along trees of correlations, read elementwise from the legs
+ * of the source born there, less the part that the core already holds.
+ */
+import { concatenate, equations, formula, full, multiply, routine, stack, type Tensor } from '../../array'
+import type { Neurons } from './edgeworth'
+import type { Core } from './linear'
+import type { Gains } from './settings'
+import type { Legs, Source, WithRepair } from './sources'
+import { addToRows, lengthOf, padded, spread, within, type Span } from './spans'
+
+interface Birth extends Neurons {
+  /** Masks: the hubs, and those of them that bend. */
+  hub: Tensor
+  bends: Tensor
+  /** The merged leg is bends U + half X. Its diagonal is kappa. */
+  half: Tensor
+  merged: Tensor
+  hubs: Span
+  n: number
+}
+
+export const treeRecord = routine(
+  'treeRecord',
+  'For each hub, the weights c of the trees that meet there, and the weights i of their traces.',
+  (birth: Birth) => {
+    const { hubs } = birth
+    const all = equations(
+      { ...birth, N: birth.n + 4 },
+      {
+        V2: 'off(merged)^2',
+        cn: 'rs(V2)',
+        c22: '12 * bends * (d * (1 - d) - m * e)',
+        c31: '12 * bends * (1 - d) * (variance - m^2)',
+        c13: '4 * bends * f',
+        tau: 'c22 @ V2 + c22 * cn',
+        tb: 'sum(tau) / (2 * (n - 1))',
+        c40: 'hub * (tau - tb) / (n - 2)',
+        i11: 'c13 * cn * (-3 / N)',
+        i20: '(hub * tb - c22 * cn - 6 * c40) / N',
+        i02: 'c22 / -N',
+      },
+    )
+    const at = (x: Tensor): Tensor => within(x, hubs)
+    return {
+      ...{ c22: at(all.c22), c31: at(all.c31), c13: at(all.c13), i11: at(all.i11), i02: at(all.i02) },
+      ...{ c40: spread(all.c40, hubs), i20: spread(all.i20, hubs) },
+      ...{ bends: at(birth.bends), half: at(birth.half), kappa: at(formula('diag(merged)', { ...birth })) },
+    }
+  },
+)
+export type TreeRecord = ReturnType<typeof treeRecord>
+
+export const singleNeuronKurtosis = routine(
+  'singleNeuronKurtosis',
+  "The part of z4 that comes from each earlier neuron's own fourth cumulant, beyond what the core gives it.",
+  (input: Core & { k4h: Tensor; W: Tensor; gv: Tensor }) => {
+    const n = input.W.shape[0]
+    return equations(
+      { ...input, n, N: n + 4, padded },
+      {
+        r: 'k4h - 6 * (padded(diag(T), n) + s0)',
+        p: 'r * (N / (n - 2)) - sum(r) * (3 / ((n - 1) * (n - 2)))',
+        dq: 'p @ W^4 + gv * (gv * (sum(p) * (3 / ((n + 2) * N))) - (p @ W^2) * (6 / N))',
+      },
+    ).dq
+  },
+)
+
+interface Reading extends Legs, TreeRecord {
+  weight: Tensor
+  /** [sources][hubs]: 1 where the hub is the source's. */
+  own: Tensor
+  theta: Tensor
+  N: number
+}
+
+const readTrees = routine(
+  'readTrees',
+  `The trees' part dq of z4, and their fold: a (3,1) slice of the fourth cumulant acts on the covariance as
+theta times a (2,1) slice of the third does, so gP and gV ride on the products that give b.`,
+  (reading: Reading) => {
+    const { dq, gP, gV } = equations(
+      { ...reading },
+      {
+        V: `${reading.X ? 'bends↓ * U + half↓ * X' : 'U'} - kappa↓ * P`,
+        PP: 'P^2',
+        PV: 'P * V',
+        nn: '(own * weight) @ PP',
+        im: '(own * i11) @ PV + (own * i20) @ PP + (own * i02) @ V^2',
+        c13V: 'c13↓ * V',
+        mixed: 'V * (c13V + (2 * c22)↓ * P) + (own * i11).T @ nn',
+        dP: 'V * mixed + P * ((4 * c40)↓ * PP + (own * weight).T @ (2 * im) + (own * i20).T @ (2 * nn))',
+        dV: 'P * mixed + 2 * PV * c13V + (own * i02).T @ (2 * nn) * V',
+        dq: 'cs(P * dP + V * dV) / 4 + c31 @ (PP * PV) - cs(nn * ((own * c31) @ PV)) * (3 / N)',
+        gV: 'theta / 4 * dV',
+        gP: 'theta / 4 * dP - kappa↓ * gV',
+      },
+    )
+    return { dq, gP, gV }
+  },
+)
+
+/** `legs` and `J` hold the columns that the slice has rows for. */
+export function treeTerms(
+  list: readonly Source[],
+  legs: Legs,
+  J: WithRepair,
+  { theta, N, gains }: { theta: Tensor; N: number; gains: Gains },
+): { dq: Tensor; J: WithRepair } {
+  const rows = { start: list[0].rows.start, stop: list.at(-1)!.rows.stop }
+  const joined = (pick: (source: Source) => Tensor): Tensor => concatenate(list.map(pick))
+  const record = Object.fromEntries(
+    Object.keys(list[0].tree!).map((key) => [key, joined(({ tree }) => tree![key as keyof TreeRecord])]),
+  ) as TreeRecord
+  const own = stack(
+    list.map((source) =>
+      padded(full([lengthOf(source.rows)], 1), lengthOf(rows), source.rows.start - rows.start),
+    ),
+  )
+  const { dq, gP, gV } = readTrees({
+    ...record,
+    ...{ P: within(legs.P, rows), U: within(legs.U, rows), X: legs.X && within(legs.X, rows) },
+    ...{ weight: joined(({ weight }) => weight), own, N, theta: multiply(theta, gains.treeFold) },
+  })
+  const folded = (old: Tensor, term: string): Tensor =>
+    addToRows(old, rows.start, formula(term, { ...record, gP, gV }))
+  const edits = J.X
+    ? { U: folded(J.U, 'bends↓ * gV'), X: folded(J.X, 'half↓ * gV') }
+    : { U: folded(J.U, 'gV') }
+  return { dq: multiply(dq, gains.tree), J: { ...J, ...edits, P: folded(J.P, 'gP') } }
+}
