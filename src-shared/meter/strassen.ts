@@ -22,7 +22,7 @@ export function strassenCost([a, b]: readonly ArrayType[], levels: number): Stra
   return {
     productFlops: 7 ** levels * m * n * (2 * k - 1),
     sumFlops: blocksAdded * (4 * m * k + 4 * k * n + 7 * m * n) + copies,
-    calls: 18 + 21 * levels + padsA + padsB,
+    calls: 14 + 21 * levels + padsA + padsB + Number(padsM || padsN),
     bufferBytes: [m * k, k * n, m * n].map((block) => bytesOf({ ...a, shape: [7 ** levels, block] })),
   }
 }

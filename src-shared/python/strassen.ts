@@ -1,8 +1,8 @@
 /** The one routine that every marked product calls. `meter/strassen.ts` prices it call by call. */
 export const STRASSEN_SOURCE = `def slots(buffer, level, levels, first):
     """Views of one level's seven slots. Deeper levels hold only their quadrants, from slot \`first\`."""
-    index = (slice(None),) * (level + 1) + (slice(first, first + 4),) * (levels - level - 1)
-    return fnp.split(buffer[index], 7, axis=level)
+    deeper = (slice(first, first + 4),) * (levels - level - 1)
+    return fnp.split(buffer[(slice(None),) * (level + 1) + deeper] if deeper else buffer, 7, axis=level)
 
 
 def to_slots(x, levels, first, by_column):
@@ -53,4 +53,6 @@ def strassen(A, B, levels):
     rows, columns = products.shape[-2:]
     x = fnp.reshape(products[(slice(1, 5),) * levels], (2, 2) * levels + (rows, columns))
     x = fnp.transpose(x, (*range(0, 2 * levels + 2, 2), *range(1, 2 * levels + 2, 2)))
-    return fnp.reshape(x, (rows * 2**levels, columns * 2**levels))[: A.shape[0], : B.shape[1]]`
+    padded = (rows * 2**levels, columns * 2**levels)
+    x = fnp.reshape(x, padded)
+    return x if padded == (A.shape[0], B.shape[1]) else x[: A.shape[0], : B.shape[1]]`
