@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { projectRoot, toolEnvironment } from '#test/tools'
+import { withTunedAllocator } from '../src-main/backends/cpu/allocator'
 import { setUpHarness } from './tools/harness'
 
 const folder = join(projectRoot, 'bench')
@@ -20,7 +21,7 @@ console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`)
 for (const name of chosen) {
   console.log(`\n## ${name}`)
   const home = mkdtempSync(join(tmpdir(), 'whetstone-bench-'))
-  const env = { ...process.env, ...toolEnvironment(), WHETSTONE_HOME: home }
+  const env = { ...withTunedAllocator(process.env), ...toolEnvironment(), WHETSTONE_HOME: home }
   const { status } = spawnSync(process.execPath, ['--import', 'tsx', join(folder, name)], {
     stdio: 'inherit',
     env,

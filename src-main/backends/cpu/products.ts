@@ -28,7 +28,8 @@ export function matmul(node: Node, builder: Builder): string {
   const [left, right] = node.inputs
   if (isOfMatrices(node, builder)) return gemm(factor(left, builder), factor(right, builder), builder)
   const [leftShape, rightShape] = node.inputs.map((id) => builder.nodes[id].shape)
-  if (leftShape.length + rightShape.length === 3) {
+  const isPlainRow = leftShape.length === 1 && builder.nodes[right].op !== 'transpose'
+  if (leftShape.length + rightShape.length === 3 && !isPlainRow) {
     // As a row times a matrix, which onnxruntime does many times faster than a matrix times a column.
     const [vector, matrix] =
       leftShape.length === 1 ? [left, factor(right, builder)] : [right, turned(factor(left, builder))]

@@ -1,5 +1,6 @@
 import { fork, type Serializable } from 'node:child_process'
 import type { Channel } from '#shared/channel'
+import { withTunedAllocator } from '../../backends/cpu/allocator'
 import { nodeEntry } from '../../paths'
 
 /** A process that runs `serveTasks`. Messages sent before it is ready must wait for it. */
@@ -10,7 +11,12 @@ export interface WorkerProcess extends Channel {
 
 export function forkWorker({ path, execArgv } = nodeEntry('worker')): WorkerProcess {
   // Whatever a library prints goes to standard error, leaving standard output to --json.
-  const child = fork(path, { execArgv, serialization: 'advanced', stdio: ['ignore', 2, 2, 'ipc'] })
+  const child = fork(path, {
+    execArgv,
+    env: withTunedAllocator(process.env),
+    serialization: 'advanced',
+    stdio: ['ignore', 2, 2, 'ipc'],
+  })
   return {
     // A send fails only when the worker has died, which onExit reports.
     send: (message) => child.send(message as Serializable, () => {}),
