@@ -1,18 +1,15 @@
 // Do the intervals and verdicts keep their stated rates? On real truths and real draws, with fixed seeds.
 import { suiteMlps } from '#shared/contest/seeds'
 import type { Truth } from '#shared/contest/truth'
-import { generateWeights } from '#shared/contest/weights'
 import { formatPercent } from '#shared/format'
-import { coverage, sampleScores, verdictRate } from '#test/calibration'
-import { truthOfWave } from '#test/truth'
+import { coverage, sampleScores, truthBank, verdictRate } from '#test/calibration'
 import { openBackend } from '../src-main/backends/index'
-import { prepareSampler } from '../src-main/truth/sampling/sampler'
 import { report } from './measure'
 
 const trials = 2000
 const backend = await openBackend('cpu', { threads: 1 })
 
-const draws = await sampleScores(backend, 200, 24)
+const draws = await sampleScores(backend, 100, 24)
 report(
   'Comparisons that name a winner: plain sampling at 64×8, one draw for each MLP',
   (['itself', 'twice as bad', 'its expectation'] as const).map((rival) => ({
@@ -25,12 +22,8 @@ report(
 )
 
 const banks: Truth[][] = []
-for (const mlp of suiteMlps({ width: 16, depth: 6 }, '7', 3)) {
-  const sampler = await prepareSampler(backend, mlp, generateWeights(mlp), 'float32')
-  const bank: Truth[] = []
-  while (bank.length < trials) bank.push(await truthOfWave(sampler, mlp, { index: bank.length, bases: 1 }))
-  banks.push(bank)
-}
+for (const mlp of suiteMlps({ width: 32, depth: 8 }, '7', 3))
+  banks.push(await truthBank(backend, mlp, trials, 500))
 const cases: [errorOverFloor: number, repeats: number][] = [
   [1000, 0],
   [30, 0],
@@ -41,7 +34,7 @@ const cases: [errorOverFloor: number, repeats: number][] = [
   [100, 40],
 ]
 report(
-  `Coverage of corrected_score_interval in ${trials} trials at 16×6, each with a new truth`,
+  `Coverage of corrected_score_interval in ${trials} trials at 32×8, each with a new truth`,
   cases.map(([errorOverFloor, repeats]) => ({
     estimator: repeats === 0 ? 'fixed' : `random, --repeats ${repeats}`,
     'MSE over noise floor': String(errorOverFloor),

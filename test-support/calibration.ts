@@ -4,8 +4,9 @@ import { pair } from '#shared/contest/pairing'
 import { resolveRound } from '#shared/contest/rounds'
 import { scoreInterval } from '#shared/contest/score-interval'
 import type { MlpScore } from '#shared/contest/score-types'
-import { suiteMlps } from '#shared/contest/seeds'
+import { suiteMlps, type Mlp } from '#shared/contest/seeds'
 import { mean } from '#shared/contest/statistics'
+import type { Truth } from '#shared/contest/truth'
 import { generateWeights } from '#shared/contest/weights'
 import { compile } from '#shared/pipeline/compile'
 import { withParameter } from '#shared/pipeline/overrides'
@@ -13,12 +14,41 @@ import { presetNamed } from '#shared/pipeline/presets/index'
 import { Generator } from '#shared/random/generator'
 import type { Backend } from '../src-main/backends/index'
 import { prepareSampler } from '../src-main/truth/sampling/sampler'
+import { emptyTally, piecesOf, truthOf, withWave } from '../src-main/truth/tally'
 import { truthOfWave } from './truth'
 
 const bill = { flops: 1, calls: 1, effectiveCompute: 1, multiplier: 0.1 }
 
 function scored(key: number, outcome: (Float32Array | Float64Array)[], truth: Reference): MlpScore {
   return scoreMlp({ key: String(key), name: '', bill, outcome }, truth)
+}
+
+function uniformIndices(random: Generator, length: number, count: number): number[] {
+  // The angle of a Gaussian pair is uniform.
+  const draws = random.standardNormal(2 * count, 'float64')
+  return Array.from({ length: count }, (_, at) =>
+    Math.floor((Math.atan2(draws[at], draws[count + at]) / (2 * Math.PI) + 0.5) * length),
+  )
+}
+
+/** Truths of one wave each, whose replicates are drawn from a pool of real ones: baking them all takes minutes. */
+export async function truthBank(
+  backend: Backend,
+  mlp: Mlp,
+  truths: number,
+  replicates: number,
+): Promise<Truth[]> {
+  const sampler = await prepareSampler(backend, mlp, generateWeights(mlp), 'float32')
+  const pool: Float32Array[] = []
+  while (pool.length < replicates)
+    pool.push(await sampler.sample({ wave: 0, replicate: pool.length, firstBasis: 0, bases: 1 }))
+  await sampler.dispose()
+  const random = Generator.fromSeed(mlp.seed)
+  const wave = { index: 0, bases: 1 }
+  return Array.from({ length: truths }, () => {
+    const results = uniformIndices(random, replicates, piecesOf(mlp, wave).length).map((index) => pool[index])
+    return truthOf(withWave(mlp, emptyTally(mlp, sampler.pilot.variances), wave, results), false)
+  })
 }
 
 /**
@@ -41,9 +71,8 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
   })
   let covered = 0
   for (let trial = 0; trial < trials; trial++) {
-    const picks = Array.from(
-      random.integers(1, trials, Math.max(1, repeats)),
-      (step) => (trial + Number(step)) % trials,
+    const picks = uniformIndices(random, trials - 1, Math.max(1, repeats)).map(
+      (step) => (trial + 1 + step) % trials,
     )
     const mlps = cases.map(({ bank, predictions }, key) =>
       scored(

@@ -107,14 +107,18 @@ export function scoreMlp({ key, name, bill, outcome }: Attempt, truth: Reference
   for (const prediction of predictions)
     for (let neuron = 0; neuron < width; neuron++)
       errors[neuron] += (prediction[last + neuron] - truth.means[last + neuron]) / predictions.length
+  const drawMse = draws.map((draw) => draw[depth - 1])
+  const { slope, ...uncertainty } = truthUncertainty(errors, truth)
+  // The truth's noise meets only the error that the draws have in common.
+  const commonShare = dot(errors, errors) / width / mean(drawMse) || 0
   return {
     key,
     name,
     layerMse: truth.noiseFloors.map((_, layer) => mean(draws.map((draw) => draw[layer]))),
     layerFloor: truth.noiseFloors,
     layerVariance: truth.variances ?? null,
-    drawMse: draws.map((draw) => draw[depth - 1]),
-    uncertainty: truthUncertainty(errors, truth),
+    drawMse,
+    uncertainty: { ...uncertainty, slope: slope * commonShare },
     flops: bill.flops,
     calls: bill.calls,
     effectiveCompute: bill.effectiveCompute,

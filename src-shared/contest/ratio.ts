@@ -42,7 +42,9 @@ function testPositive(
 
   const reach = quantile(agree && drawAlike ? 4 * alpha : alpha) * meanError
   const ends = [ofMeans - reach, ofMeans + reach]
-  if (agree) ends.push(typical - quantile(alpha) * typicalError, typical + quantile(alpha) * typicalError)
+  // Log ratios are not quite normal either, so they get a margin.
+  const typicalReach = quantile(0.6 * alpha) * typicalError
+  if (agree) ends.push(typical - typicalReach, typical + typicalReach)
   const [lower, upper] = [Math.min(...ends), Math.max(...ends)]
   return {
     interval: Number.isFinite(Math.exp(upper - lower)) ? [Math.exp(lower), Math.exp(upper)] : null,
