@@ -9,7 +9,7 @@ import { launchApp } from '../e2e/launch'
 import { middleOf, Workbench } from '../e2e/workbench'
 import { report, timeOnce } from './measure'
 
-const BLOCKS = 200
+const BLOCKS = 201
 
 const tearDown = await setUp()
 const home = process.env.WHETSTONE_HOME!
@@ -88,7 +88,7 @@ function largePipeline(): object {
   const loose: string[] = []
   const add = (block: object): number =>
     loose.push(`b${blocks.push({ id: `b${blocks.length + 1}`, ...block })}`)
-  while (blocks.length + loose.length <= BLOCKS) {
+  while (blocks.length + loose.length < BLOCKS) {
     add({
       type: 'readout-scale',
       parameters: { scale: 1 - loose.length / 1e4 },

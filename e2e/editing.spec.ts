@@ -6,12 +6,7 @@ import { middleOf, Workbench } from './workbench'
 let bench: Workbench
 let page: Workbench['page']
 
-test.beforeEach(async ({ shared }) => {
-  bench = new Workbench((page = shared.window))
-  await bench.goTo('Build')
-  await bench.openPreset('champion')
-  await bench.expectShare(/^9\.\d%$/)
-})
+test.beforeEach(async ({ shared }) => (bench = await Workbench.reset((page = shared.window))))
 
 const cards = () => page.locator('[data-card]')
 const undo = () => page.keyboard.press('ControlOrMeta+Z')
@@ -247,6 +242,19 @@ test('a file opens and saves through the menus, and an unknown block in it survi
   await clickMenu(shared.app, 'open')
   await expect(bench.messages).toContainText('mine.json: The pipeline is not valid JSON')
   await expect(bench.card('new')).toBeVisible()
+})
+
+test('a custom round takes any shape within the limits, and refuses one past them', async () => {
+  const round = page.getByRole('button', { name: /^Round/ })
+  await round.click()
+  await page.getByRole('radio', { name: 'Custom' }).click()
+  await bench.fill('Width', '2^6')
+  await bench.fill('Depth', '9999')
+  await expect(bench.messages).toContainText('depth must be a whole number from 1 to 256')
+  await expect(round).toContainText('Custom 64×32')
+  await expect(bench.card('network')).toContainText('64×32')
+  await page.getByRole('radio', { name: 'Phase 1' }).click()
+  await page.keyboard.press('Escape')
 })
 
 test('a list of seeds with a slip stays as typed, and is taken when the form is left', async () => {

@@ -11,10 +11,9 @@ test('the champion is wired by hand, run, compared, exported and accepted by whe
 }) => {
   test.skip(!whest, 'Needs the official harness')
   const { app, home, window: page } = shared
-  const bench = new Workbench(page)
+  const bench = await Workbench.reset(page)
 
   await test.step('from an empty canvas', async () => {
-    await bench.goTo('Build')
     await clickMenu(app, 'new')
     await expect(bench.canvas).toContainText('Double-click to add a block')
     await expect(bench.run).toBeDisabled()

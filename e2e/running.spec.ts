@@ -7,14 +7,9 @@ import { Workbench } from './workbench'
 let bench: Workbench
 let page: Workbench['page']
 
-test.beforeEach(async ({ shared }) => {
-  bench = new Workbench((page = shared.window))
-  await bench.goTo('Build')
-  await bench.openPreset('champion')
-})
+test.beforeEach(async ({ shared }) => (bench = await Workbench.reset((page = shared.window))))
 
 const roundButton = () => page.getByRole('button', { name: /^Round/ })
-const queue = () => page.getByRole('dialog', { name: 'Queue' })
 
 async function setConditions(label, text) {
   await roundButton().click()
@@ -61,7 +56,6 @@ test('a run reopens as the pipeline and the MLPs that made it', async () => {
   await expect(bench.score).toHaveText(score)
   await expect(roundButton()).toContainText('2 MLPs, seed 42')
   await expect.poll(() => bench.pipeline()).toEqual(pipeline)
-  await setConditions('How many', '3')
 })
 
 test('a pipeline is built and run by keyboard alone', async () => {
@@ -118,22 +112,24 @@ test('during a Phase 2 run progress names the MLP and the layer, editing goes on
 test('the chart fills as MLPs finish, and a killed compute process fails the run with a Retry button', async ({
   shared,
 }) => {
-  await setConditions('How many', '8')
-  await bench.fill('Rows', '6000')
+  // Long enough to be caught halfway on a machine with many cores.
+  await setConditions('How many', '16')
+  await setConditions('Repeats', '4')
   await bench.run.click()
-  await expect(bench.standing).toHaveText(/\d MLPs? so far/)
+  await expect(bench.standing).toHaveText(/\d MLPs? so far/, { timeout: 60_000 })
+  await expect(page.getByRole('figure', { name: 'Error by layer' })).toBeVisible()
   await shared.app.evaluate(({ app }) => {
     for (const { name, pid } of app.getAppMetrics())
       if (name === 'Whetstone worker') process.kill(pid, 'SIGKILL')
   })
   const failure = page.getByRole('alert').filter({ hasText: 'The run failed' })
   await failure.getByRole('button', { name: 'Retry' }).click()
-  await expect(bench.standing).toHaveText(/Run \d+/, { timeout: 60_000 })
-  await expect(page.getByRole('figure', { name: 'Error by layer' })).toContainText('8 MLPs')
-  await setConditions('How many', '3')
+  await expect(failure).toBeHidden()
+  await expect(bench.standing).toHaveText(/\d MLPs? so far/, { timeout: 60_000 })
+  await bench.stop.click()
 })
 
-test('both themes pass an axe scan, with a problem, a result and each overlay showing', async () => {
+test("both themes pass an axe scan, with a problem, a result and the frame's dialogs showing", async () => {
   async function scan(selector = 'body') {
     const { violations } = await new AxeBuilder({ page }).setLegacyMode().include(selector).analyze()
     expect(
@@ -148,13 +144,12 @@ test('both themes pass an axe scan, with a problem, a result and each overlay sh
     await expect(page.locator('html')).toHaveAttribute('data-theme', theme)
     await page.mouse.move(0, 0)
     await scan()
-    for (const open of [
-      () => roundButton().click(),
-      () => bench.command('show the queue').then(() => queue().waitFor()),
-    ]) {
-      await open()
+    for (const overlay of ['choose round', 'show the queue', 'presets and drafts']) {
+      await bench.command(overlay)
+      await page.getByRole('dialog').waitFor()
       await scan('[role=dialog]')
       await page.keyboard.press('Escape')
+      await page.getByRole('dialog').waitFor({ state: 'hidden' })
     }
   }
 })

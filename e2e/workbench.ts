@@ -34,6 +34,23 @@ export class Workbench {
     this.stop = page.getByRole('banner').getByRole('button', { name: 'Stop' })
   }
 
+  /** Brings a window that other tests have used back to the champion, under the default conditions. */
+  static async reset(page: Page): Promise<Workbench> {
+    const bench = new Workbench(page)
+    const round = await page
+      .getByRole('button', { name: /^Round:/ })
+      .first()
+      .textContent()
+    if (!/Phase 1.*3 MLPs, seed 42/.test(round!)) {
+      await callEngine(page, 'setSetting', { key: 'conditions', value: null })
+      await page.reload()
+    }
+    await bench.goTo('Build')
+    await bench.openPreset('champion')
+    await bench.expectShare(/^9\.\d%$/)
+    return bench
+  }
+
   card(id: string): Locator {
     return this.page.locator(`[data-card="${id}"]`)
   }
@@ -72,7 +89,7 @@ export class Workbench {
 
   /** Types into the search box that has just opened, and takes the first match. */
   async pick(text: string): Promise<void> {
-    const box = this.page.getByRole('dialog').getByRole('combobox')
+    const box = this.page.getByRole('combobox', { name: /^(Search commands|Add a block)/ })
     await expect(box).toBeFocused()
     await this.page.keyboard.insertText(text)
     await this.page.keyboard.press('Enter')

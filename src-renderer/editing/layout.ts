@@ -10,7 +10,7 @@ export function tidy(pipeline: Pipeline, declarations: Declarations): Pipeline {
   const cards = cardsOf(pipeline, declarations)
   // dagre knows no ports, but it first orders each column by a walk along the edges. So the edges
   // point backwards, the walk starts at the output and follows the ports, and that order is kept.
-  const graph = new Graph().setGraph({ rankdir: 'RL', ranksep: GAP.across, nodesep: GAP.down })
+  const graph = new Graph().setGraph({ rankdir: 'RL', align: 'UL', ranksep: GAP.across, nodesep: GAP.down })
   for (const card of cards.toReversed()) {
     // Centred on its first ports, so that the wires of a chain run straight.
     const height = 2 * Math.max(firstRow(card), card.height - firstRow(card))

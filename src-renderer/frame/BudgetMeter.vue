@@ -152,7 +152,6 @@ function reveal(block: string): void {
   height: 100%;
   overflow: hidden;
   border-radius: 3px;
-  transition: width 80ms linear;
 }
 
 .segment {

@@ -17,6 +17,7 @@ const conditions = useConditions()
 const wantsCustom = ref(false)
 
 const roundOptions = [...roundNames, 'custom' as const].map((value) => ({ value, label: roundTitles[value] }))
+const sizeTitles = { width: 'Width', depth: 'Depth', flopBudget: 'Budget' }
 const backendTitles = { auto: 'Automatic', cpu: 'CPU', gpu: 'GPU', reference: 'Reference (float64)' }
 const backendOptions = backendChoiceSchema.options.map((value) => ({ value, label: backendTitles[value] }))
 const truthOptions = [
@@ -55,28 +56,12 @@ function setTruth(change: Partial<Conditions['truth']>): void {
   <div class="stack form">
     <Segmented v-model="roundName" label="Round" :options="roundOptions" />
     <div v-if="roundName === 'custom'" class="columns">
-      <Field label="Width">
+      <Field v-for="(label, size) in sizeTitles" :key="size" :label="label">
         <NumberInput
-          :model-value="conditions.round.width"
+          :model-value="conditions.round[size]"
           integer
           :min="1"
-          @update:model-value="resize({ width: $event })"
-        />
-      </Field>
-      <Field label="Depth">
-        <NumberInput
-          :model-value="conditions.round.depth"
-          integer
-          :min="1"
-          @update:model-value="resize({ depth: $event })"
-        />
-      </Field>
-      <Field label="Budget">
-        <NumberInput
-          :model-value="conditions.round.flopBudget"
-          integer
-          :min="1"
-          @update:model-value="resize({ flopBudget: $event })"
+          @update:model-value="resize({ [size]: $event })"
         />
       </Field>
     </div>

@@ -55,6 +55,10 @@ ul {
   overflow: auto;
 }
 
+.track {
+  margin-top: 4px;
+}
+
 li {
   gap: 10px;
   padding: 8px 0;

@@ -1,4 +1,4 @@
-<!-- The one tooltip. Any element gets it with `data-tip`, and may add `data-keys` and `data-tip-side`. -->
+<!-- The one tooltip. Any element gets it with `data-tip`, and may add `data-keys` and `data-tip-side`. Truncated text gets it unasked. -->
 <script setup lang="ts">
 import { flip, offset, shift, useFloating, type Side } from '@floating-ui/vue'
 import { useEventListener, useMutationObserver } from '@vueuse/core'
@@ -20,8 +20,14 @@ function hide(): void {
   anchor.value = null
 }
 
+function cutShort(element: HTMLElement): HTMLElement | null {
+  return element.matches('.truncate') && element.scrollWidth > element.clientWidth ? element : null
+}
+
 function aim({ target }: Event): void {
-  const element = (target as Element).closest<HTMLElement>('[data-tip]')
+  const element =
+    (target as Element).closest<HTMLElement>('[data-tip]:not([data-tip=""])') ??
+    cutShort(target as HTMLElement)
   if (element && element === anchor.value) return
   const delay = anchor.value ? 0 : DELAY_MS
   hide()
@@ -32,18 +38,14 @@ useEventListener('pointerover', aim)
 useEventListener('focusin', (event) => (event.target as Element).matches(':focus-visible') && aim(event))
 useEventListener(['pointerdown', 'keydown', 'wheel', 'blur'], hide, { capture: true, passive: true })
 useEventListener(document, 'pointerleave', hide)
-useMutationObserver(anchor, () => triggerRef(anchor), { attributeFilter: ['data-tip'] })
+useMutationObserver(anchor, () => (anchor.value?.dataset.tip ? triggerRef(anchor) : hide()), {
+  attributeFilter: ['data-tip'],
+})
 </script>
 
 <template>
-  <div
-    v-if="anchor?.dataset.tip"
-    ref="tip"
-    class="tip floating row small"
-    role="tooltip"
-    :style="floatingStyles"
-  >
-    {{ anchor.dataset.tip }}
+  <div v-if="anchor" ref="tip" class="tip floating row small" role="tooltip" :style="floatingStyles">
+    {{ anchor.dataset.tip ?? anchor.textContent?.trim() }}
     <Keys v-if="anchor.dataset.keys" :keys="anchor.dataset.keys" />
   </div>
 </template>

@@ -5,13 +5,14 @@ import { PIPELINE_FORMAT, pipelineText, type Pipeline } from '#shared/pipeline/f
 import { api, files } from '../bridge'
 import { useDocument } from './document'
 import { navigate } from './navigation'
+import { overlays } from './overlays'
 import { toast } from './toasts'
 
 /** Nothing is asked first, because the document that it replaces stays among the drafts. */
 export function openPipeline(pipeline: Pipeline, path?: string): void {
   const document = useDocument()
-  if (document.isEdited)
-    toast(`Your edits to “${document.pipeline.name}” are kept under Presets, as a draft.`)
+  const action = { title: 'Show', run: () => (overlays.presets = true) }
+  if (document.isEdited) toast(`Your edits to “${document.pipeline.name}” are kept as a draft.`, { action })
   document.open(pipeline, path)
   navigate('build')
 }

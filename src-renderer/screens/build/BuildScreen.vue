@@ -15,7 +15,7 @@ import Inspector from './inspector/Inspector.vue'
 import Library from './Library.vue'
 
 const result = useResult()
-const sizes = useSetting('build.sizes', { library: 208, inspector: 296, dock: 350 })
+const sizes = useSetting('build.sizes', { library: 216, inspector: 296, dock: 350 })
 const shown = useSetting<{ library?: boolean; dock: boolean }>('build.shown', { dock: true })
 const isWide = useMediaQuery('(width >= 1280px)')
 /** Until the user chooses, a narrow window gives the library's room to the canvas. */

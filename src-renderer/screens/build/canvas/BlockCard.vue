@@ -22,7 +22,8 @@ const [canvas, catalogue, conditions, document] = [
 // Each of these keeps its value through edits elsewhere, so that the card is not drawn again.
 const block = computed(() => document.blocks.get(card.id))
 const declaration = computed(() => block.value && catalogue.declaration(block.value.type))
-const problems = computed(() => canvas.problems.get(card.id))
+// An empty canvas has done nothing wrong yet.
+const problems = computed(() => (canvas.cards.size > 1 ? canvas.problems.get(card.id) : undefined))
 const isLit = computed(() => document.hovered === card.id)
 const isUnused = computed(() => block.value !== undefined && canvas.used?.has(card.id) === false)
 const share = computed(() => {
@@ -34,9 +35,12 @@ const tone = computed(() => (problems.value?.every(({ harmless }) => harmless) ?
 const problemText = computed(() => problems.value?.map(({ message }) => message).join('\n'))
 const setting = computed(() => {
   if (!declaration.value) return 'Unknown block'
-  const { parameters } = declaration.value
+  const { parameters, family } = declaration.value
   const key = parameters.find(({ sizesBill }) => sizesBill) ?? parameters.at(0)
-  if (!key) return families[declaration.value.family].title
+  if (!key)
+    return family === 'network'
+      ? `${conditions.round.width}×${conditions.round.depth}`
+      : families[family].title
   const value = block.value!.parameters[key.name] ?? key.default
   const text =
     typeof value === 'number'

@@ -165,6 +165,9 @@ function takeFocus({ currentTarget }: PointerEvent): void {
   position: absolute;
   inset: 0;
   outline: none;
+  /* A layer of its own, so that a change elsewhere never repaints the cards. */
+  contain: strict;
+  will-change: transform;
 }
 
 .tools {

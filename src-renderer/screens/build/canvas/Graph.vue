@@ -130,6 +130,11 @@ watch(
 </template>
 
 <style scoped>
+/* Only while panning: left on, it would blur text after a zoom. */
+.vue-flow :deep(.vue-flow__pane.dragging .vue-flow__transformationpane) {
+  will-change: transform;
+}
+
 .grabbing :deep(*) {
   cursor: grab !important;
 }

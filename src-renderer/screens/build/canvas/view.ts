@@ -5,6 +5,7 @@ import type { Card, Point } from '../../../editing/graph'
 import { useCanvas } from '../../../stores/canvas'
 
 export const ZOOM = { least: 0.02, most: 2 }
+const READABLE_ZOOM = 0.3
 const MARGIN = { side: 20, top: 56, bottom: 20 }
 /** An empty canvas shows this much room to the left of the output. */
 const ROOM = { width: 1050, height: 420 }
@@ -61,8 +62,10 @@ export const useView = createSharedComposable(() => {
     const view = flow.dimensions.value
     const isInView =
       left >= 0 && top >= 0 && left + width * zoom <= view.width && top + height * zoom <= view.height
-    if (isInView && zoom > 0.3) return
-    void flow.setCenter(position.x + width / 2, position.y + height / 2, { zoom: Math.max(zoom, 0.6) })
+    if (isInView && zoom > READABLE_ZOOM) return
+    void flow.setCenter(position.x + width / 2, position.y + height / 2, {
+      zoom: zoom > READABLE_ZOOM ? zoom : 0.8,
+    })
   }
 
   return { pointerPlace, focusPoint, fit, refit, reveal }

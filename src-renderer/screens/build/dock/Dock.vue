@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import { Archive, History, LoaderCircle, Zap } from '@lucide/vue'
-import { computed, defineAsyncComponent } from 'vue'
+import { computed, defineAsyncComponent, type Component } from 'vue'
 import { formatCount, formatRatio } from '#shared/format'
 import Badge from '../../../components/Badge.vue'
 import Tabs from '../../../components/Tabs.vue'
+import type { Tone } from '../../../components/tone'
 import { useCheck } from '../../../stores/check'
-import { useResult } from '../../../stores/result'
+import { useResult, type Standing } from '../../../stores/result'
 import ProblemsTab from './ProblemsTab.vue'
 import ResultTab from './ResultTab.vue'
 import { dockTabs, type DockTab } from './tabs'
@@ -19,12 +20,18 @@ const [check, result] = [useCheck(), useResult()]
 const tabs = computed(() =>
   dockTabs.map((each) => ({ ...each, count: each.value === 'problems' ? check.problems.length : 0 })),
 )
+interface Mark {
+  tone?: Tone
+  icon: Component
+  text: string
+  tip: string
+}
+
 const standing = computed(() => {
   const mlps = formatCount(result.score?.mlps.length ?? 0, 'MLP')
-  return {
-    none: undefined,
+  const marks: Partial<Record<Standing, Mark>> = {
     running: { tone: 'accent', icon: LoaderCircle, text: `${mlps} so far`, tip: 'The run is under way.' },
-    stored: { tone: undefined, icon: Archive, text: `Run ${result.lastRun?.id}`, tip: 'Kept in Runs.' },
+    stored: { icon: Archive, text: `Run ${result.lastRun?.id}`, tip: 'Kept in Runs.' },
     live: { tone: 'good', icon: Zap, text: 'Live', tip: 'Rescored as you edit. Run it to keep it.' },
     'out-of-date': {
       tone: 'warning',
@@ -32,8 +39,8 @@ const standing = computed(() => {
       text: 'Out of date',
       tip: 'The pipeline or the MLPs have changed. Run it again.',
     },
-  }[result.standing] as
-    { tone?: 'accent' | 'good' | 'warning'; icon: typeof Zap; text: string; tip: string } | undefined
+  }
+  return marks[result.standing]
 })
 const change = computed(() => {
   const { score, previous, standing } = result
