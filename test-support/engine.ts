@@ -4,9 +4,17 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll } from 'vitest'
 import { hasEnded, type Job, type JobKind, type JobOf, type JobResults } from '#shared/api/jobs'
+import { builtInBlocks } from '#shared/blocks/index'
+import type { Pipeline } from '#shared/pipeline/file'
+import { applyOverrides } from '#shared/pipeline/overrides'
+import { presetNamed } from '#shared/pipeline/presets/index'
 import { createEngine, type Engine } from '../src-main/engine/engine'
 import { forkWorker, type WorkerProcess } from '../src-main/engine/pool/launch'
 import type { TaskMessage } from '../src-main/engine/pool/messages'
+
+export function preset(name: string, ...settings: string[]): Pipeline {
+  return applyOverrides(presetNamed(name), settings, builtInBlocks)
+}
 
 export interface TestEngine extends Engine {
   home: string

@@ -1,13 +1,10 @@
 import { describe, expect, test } from 'vitest'
 import type { Program } from '#shared/array/program'
-import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
 import { compile } from '#shared/pipeline/compile'
-import { applyOverrides } from '#shared/pipeline/overrides'
-import { presetNamed } from '#shared/pipeline/presets/index'
-import { testEngine } from '#test/engine'
+import { preset, testEngine } from '#test/engine'
 import { evaluate } from '../backends/index'
 import { deleteRuns } from '../store/runs'
 import { openStore } from '../store/store'
@@ -20,8 +17,6 @@ const conditions = {
   truth: { samples: 50_000, method: 'float32' },
   backend: 'cpu',
 } as const
-const preset = (name: string, ...settings: string[]) =>
-  applyOverrides(presetNamed(name), settings, builtInBlocks)
 const champion = preset('champion')
 const run = (more: object = {}) =>
   engine.finish(engine.call('startRun', { ...conditions, pipeline: champion, ...more }))

@@ -1,9 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { builtInBlocks } from '#shared/blocks/index'
 import { sum } from '#shared/contest/statistics'
-import { applyOverrides } from '#shared/pipeline/overrides'
-import { presetNamed } from '#shared/pipeline/presets/index'
-import { testEngine } from '#test/engine'
+import { preset, testEngine } from '#test/engine'
 import { alphaOfLook } from './decide'
 
 const engine = testEngine()
@@ -13,8 +10,6 @@ const conditions = {
   truth: { samples: 20_000, method: 'float32' },
   backend: 'cpu',
 } as const
-const preset = (name: string, ...settings: string[]) =>
-  applyOverrides(presetNamed(name), settings, builtInBlocks)
 const scale = { block: 'readout', parameter: 'scale' }
 const rows = { block: 'points', parameter: 'rows' }
 
