@@ -23,6 +23,12 @@ export default defineBlock({
   },
   parameters: {
     twoLegs: z.boolean().default(true).meta({ title: 'Two legs', description: 'Merges X into U.' }),
+    repair: z
+      .boolean()
+      .default(false)
+      .meta({ title: 'Thin repair', description: 'Without it, the star takes what the legs leave wrong.' }),
+    treeFrom: count(1, 1, 'Block T from', 'The first layer with block T, counting from 0.'),
+    feedbackFrom: count(2, 2, 'Block E from', 'The first layer with block E, counting from 0.'),
     treeSources: count(1, 3, 'Sources in block T', 'How many of the newest sources block T reads.'),
     bendGenerations: count(1, 3, 'Sources in block C', 'How many of the newest sources block C bends.'),
     bendFrom: count(2, 4, 'Block C from', 'The first layer with block C, counting from 0.'),

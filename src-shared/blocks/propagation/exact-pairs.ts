@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { asSymmetric, cast, type Tensor } from '../../array'
+import { asSymmetric, cast, formula, type Tensor } from '../../array'
 import { exactCovariance } from '../../maths/gaussian'
 import { defineBlock } from '../define'
 import type { GaussianInput } from '../ports'
@@ -26,7 +26,9 @@ export default defineBlock({
   outputs: { steps: 'propagationStep' },
   body: ({ after = [] }, { nodes }) => {
     const pairs = ({ mu, v, C }: GaussianInput): Tensor => {
-      const wide = { mu: cast(mu, 'float64'), v: cast(v, 'float64'), C: asSymmetric(cast(C, 'float64')) }
+      // The product that made C rounds its two triangles differently, by more than flopscope may accept.
+      const mirrored = asSymmetric(formula('(C + C.T) * 0.5', { C: cast(C, 'float64') }))
+      const wide = { mu: cast(mu, 'float64'), v: cast(v, 'float64'), C: mirrored }
       return asSymmetric(cast(exactCovariance({ ...wide, nodes }), C.dtype))
     }
     return { steps: [...after, { pairs }] }

@@ -1,7 +1,17 @@
 /** Block E: what the third cumulant adds to the core. It needs only products of a matrix and a vector. */
-import { concatenate, equations, formula, routine, zeros, type Tensor } from '../../array'
-import { sumOverLegs, type WithRepair } from './sources'
-import { first, lengthOf, spread, type Span } from './spans'
+import {
+  add,
+  concatenate,
+  equations,
+  formula,
+  matmul,
+  multiply,
+  routine,
+  zeros,
+  type Tensor,
+} from '../../array'
+import { sumOverLegs, type WithRepair, type WrittenOut } from './sources'
+import { first, lengthOf, present, spread, type Span } from './spans'
 
 export interface Feedback {
   /** For each leg, a number a hub, with zeros for the newborn's. */
@@ -15,7 +25,7 @@ export interface Feedback {
 }
 
 interface Preparation extends Record<'lam' | 'g1' | 'ca' | 'vb' | 'd' | 'variance' | 'hub', Tensor> {
-  legs: WithRepair
+  legs: WrittenOut
   K: WithRepair
   previous?: Pick<Feedback, 'y' | 'inheritedR'>
   hubs: Span
@@ -25,16 +35,13 @@ export const prepareFeedback = routine(
   'prepareFeedback',
   'Contracts each leg with g1, the slope of a squared activation, and keeps a share lam of the last contraction.',
   ({ legs, K, previous, hubs, ...vectors }: Preparation): Feedback => {
-    const y = { ...legs }
-    const grown = { ...legs }
-    for (const kind of Object.keys(legs) as (keyof WithRepair)[]) {
-      const earlier = kind === 'R' ? previous?.inheritedR : previous?.y[kind]
-      y[kind] = formula(earlier ? 'leg @ g1 + lam * earlier' : 'leg @ g1', {
-        ...vectors,
-        leg: legs[kind],
-        earlier,
-      })
-      grown[kind] = concatenate([y[kind]!, zeros([lengthOf(hubs)])])
+    const y = { ...K }
+    const grown = { ...K }
+    for (const kind of Object.keys(K) as (keyof WithRepair)[]) {
+      const [leg, earlier] = [legs[kind], kind === 'R' ? previous?.inheritedR : previous?.y[kind]]
+      const terms = present([leg && matmul(leg, vectors.g1), earlier && multiply(vectors.lam, earlier)])
+      y[kind] = terms.length > 0 ? terms.reduce((a, b) => add(a, b)) : zeros([K.P.shape[0]])
+      grown[kind] = concatenate([y[kind], zeros([lengthOf(hubs)])])
     }
     const { dv, net, p0, p1, sb } = equations(
       { ...vectors, contracted: sumOverLegs(K, (kind) => formula('y @ K', { y: y[kind], K: K[kind] })) },
@@ -73,10 +80,10 @@ export const foldFeedback = routine(
     J,
     legs,
     ...rest
-  }: { J: WithRepair; legs: WithRepair; y: WithRepair } & Record<'om' | 'e' | 'beta', Tensor>) => {
+  }: { J: WithRepair; legs: WrittenOut; y: WithRepair } & Record<'om' | 'e' | 'beta', Tensor>) => {
     const scope = { ...rest, ...legs, J }
     const { JP, JU, JR } = equations(scope, {
-      JP: 'J.P + om * ((e * y.U)↓ * U + y.P↓ * R + (beta * y.P + y.R)↓ * P)',
+      JP: `J.P + om * ((e * y.U)↓ * U + (beta * y.P + y.R)↓ * P ${legs.R ? '+ y.P↓ * R' : ''})`,
       JU: 'J.U + om * ((e * y.P)↓ * U + (e * y.U)↓ * P)',
       JR: 'J.R + om * (y.P↓ * P)',
     })

@@ -1,6 +1,7 @@
 /** Step 7: the next core, which approximates the sum over k of kappa4(h_i, h_j, h_k, h_k). */
-import { add, equations, formula, routine, type Tensor } from '../../array'
+import { add, equations, expand, formula, ones, routine, select, stack, type Tensor } from '../../array'
 import type { PairTerms } from './pairs'
+import { sumOfTerms } from './products'
 
 type Vectors = 'G0' | 'G1' | 'G2' | 'G3' | 'a1' | 'a2' | 'm' | 'ga' | 'gv' | 'vv' | 'row'
 
@@ -12,6 +13,25 @@ interface CoreInput extends PairTerms, Record<Vectors | 'C' | 'gm' | 'k31', Tens
   n: number
   gain: number
 }
+
+/** Each is a matrix, a factor of the row's neuron and a factor of the column's. */
+const CORE_TERMS = [
+  ['one', 'vv * G1', 'ca * G1'],
+  ['one', 'G2 / 2 * ga', 'G1 * gra'],
+  ['one', 'G2 / 2 * gv', 'G1 * gma'],
+  ['x', 'cx', 'G1'],
+  ['x', 'vv * G2', 'ca * G2'],
+  ['x2', 'fp + sr * G2', 'G2'],
+  ['Q', 'fp', 'G2'],
+  ['x * (x2 + Q)', '-G3', 'rho'],
+  ['h', 'fp', 'G1'],
+  ['x * h', '-3 * rho', 'G2'],
+  ['h.T', 'G2 * p', 'G2'],
+  ['x * h.T', '-2 * G1 * g1', 'G3'],
+  ['Nm', 'm7', 'G1'],
+  ['gm', 'cm', 'G1'],
+]
+const SPHERE_TERM = ['gr', 'a2 @ ga / 4 * G1 + G2 * gma', 'G1']
 
 const chainedCorrelations = routine(
   'chainedCorrelations',
@@ -53,15 +73,12 @@ ca and lam from here.`,
         cx: 'G3 * ((x2 + Q) @ g2 + h @ g1) + G2 * (g2 @ h + x @ a1) + G1 * (2 * G1^2 - a2 + sr / 2)',
       },
     )
-    const scope = { ...input, ...vectors, N: input.n + 4 }
-    let { H } = equations(scope, {
-      outers: '(vv * G1) ⊗ (ca * G1) + (G2 * ga) ⊗ (G1 * gra / 2) + (G2 * gv) ⊗ (G1 * gma / 2)',
-      byG1: 'cx↓ * x + fp↓ * h + m7↓ * Nm + cm↓ * gm',
-      byG2: '(fp + sr * G2)↓ * x2 + fp↓ * Q - (3 * rho)↓ * (x * h) + (G2 * p)↓ * h.T',
-      byX: '(vv * G2) ⊗ (ca * G2) - (x2 + Q) * (G3 ⊗ rho) - h.T * (2 * G1 * g1 ⊗ G3)',
-      H: 'k31 + outers + byG1 * G1 + byG2 * G2 + x * byX',
-    })
-    if (gr) H = formula('H + gr * ((a2 @ ga / 4 * G1 + G2 * gma) ⊗ G1)', { ...scope, H })
+    const scope = { ...input, ...vectors, N: input.n + 4, one: ones(C.shape) }
+    const terms = [...CORE_TERMS, ...(gr ? [SPHERE_TERM] : [])]
+    const [matrices, left, right] = [0, 1, 2].map((part) =>
+      stack(terms.map((term) => formula(term[part], scope))),
+    )
+    let H = add(input.k31, select(sumOfTerms(matrices, expand(left, 1), right), 1, 0))
     if (chainWeight) {
       H = add(H, chainedCorrelations({ x2, h, Q, C, G0, G1, G2, G3, m, g2: vectors.g2, chainWeight }))
     }

@@ -1,9 +1,16 @@
 /** One neuron's ReLU, when its input has a mean, a variance, a third cumulant z3 and a fourth z4. */
 import {
   cast,
+  concatenate,
+  constant,
   equations,
   formula,
-  full,
+  matmul,
+  multiply,
+  normCdf,
+  normPdf,
+  ones,
+  power,
   routine,
   select,
   slice,
@@ -11,37 +18,48 @@ import {
   type Tensor,
   type Value,
 } from '../../array'
-import { reluMoments } from '../gaussian'
 
 /** The table's row for G_0. Row `ZERO + k` is G_k, and a negative k is an integral: G_(1-p) = E relu^p / p!. */
 const ZERO = 3
 const HIGHEST = 7
+const POWERS = 6
 
 /** G_k, for k from `from` up to `to`. */
 export const derivatives = (table: Tensor, from: number, to: number): Tensor =>
   slice(table, 0, ZERO + from, ZERO + to + 1)
 export const derivative = (table: Tensor, k: number): Tensor => select(table, 0, ZERO + k)
 
+/** Each G_k as the coefficients of Phi(alpha) alpha^p and then of phi(alpha) alpha^p, for p below `POWERS`. */
+function tableCoefficients(): number[][] {
+  const unit = (...places: number[]): number[] =>
+    Array.from({ length: 2 * POWERS }, (_, at) => Number(places.includes(at)))
+  /** a (alpha p) + b q */
+  const combined = (a: number, p: number[], b: number, q: number[]): number[] =>
+    q.map((coefficient, at) => b * coefficient + (at % POWERS > 0 ? a * p[at - 1] : 0))
+  const G = [unit(1, POWERS), unit(0), unit(POWERS)]
+  for (let k = 2; k < HIGHEST; k++) G.push(combined(-1, G[k], 2 - k, G[k - 1]))
+  for (let p = 2; p <= ZERO + 1; p++) G.unshift(combined(1 / p, G[0], 1 / p, G[1]))
+  return G
+}
+const COEFFICIENTS = tableCoefficients()
+
 export const hermiteTable = routine(
   'hermiteTable',
-  `G_k, the k-th derivative in mu of E relu(z) for z ~ N(mu, v), for k from -3 to 7.
+  `G_k, the k-th derivative in mu of E relu(z) for z ~ N(mu, v), for k from -3 to 7. Without v it is 1.
 In float64, since the central moments of a neuron that is always on cancel.`,
-  (input: { mu: Tensor; v: Value }) => {
-    const mu = cast(input.mu, 'float64')
-    const v = typeof input.v === 'number' ? input.v : cast(input.v, 'float64')
-    const { G0, G1, G2, M2 } = reluMoments({
-      mu,
-      v: typeof v === 'number' ? full(mu.shape, v, 'float64') : v,
-    })
-    const { I1, I2, I3, slope } = equations(
-      { mu, v, G0, M2 },
-      { I1: 'M2 / 2', I2: '(mu * I1 + v * G0) / 3', I3: '(mu * I2 + v * I1) / 4', slope: '-mu' },
+  ({ mu, v }: { mu: Tensor; v?: Tensor }) => {
+    const { alpha } = equations({ mu, v }, { alpha: v ? 'mu / sqrt(float64(v))' : 'float64(mu)' })
+    const powers = stack([
+      ones(mu.shape, 'float64'),
+      ...Array.from({ length: POWERS - 1 }, (_, p) => power(alpha, p + 1)),
+    ])
+    const table = matmul(
+      constant(COEFFICIENTS.flat(), [COEFFICIENTS.length, 2 * POWERS], 'float64'),
+      concatenate([multiply(powers, normCdf(alpha)), multiply(powers, normPdf(alpha))]),
     )
-    const G = [G0, G1, G2, formula('slope * G2 / v', { slope, G2, v })]
-    for (let k = 3; k < HIGHEST; k++) {
-      G.push(formula('(slope * G[k] - (k - 2) * G[k - 1]) / v', { slope, G, k, v }))
-    }
-    return { table: stack([I3, I2, I1, ...G]) }
+    if (!v) return { table }
+    const degrees = constant(COEFFICIENTS.map((_, row) => (ZERO + 1 - row) / 2))
+    return equations({ table, degrees, v }, { table: 'table * exp(degrees ⊗ log(float64(v)))' })
   },
 )
 

@@ -18,7 +18,8 @@ import {
 } from '../../array'
 import { VARIANCE_FLOOR } from '../gaussian'
 import { centredPowers, edgeworthMoments, hermiteTable, tamed, type Neurons } from './edgeworth'
-import { present, timesTogether } from './spans'
+import { timesTogether } from './products'
+import { present } from './spans'
 
 type Sources = Record<'P' | 'U' | 'R' | 'e', Tensor>
 

@@ -1,6 +1,7 @@
-/** Steps 1 and 4: the linear map, in a gauge that gives every pre-activation unit variance. */
+/** Step 1: the linear map, in a gauge that gives every pre-activation unit variance. */
 import {
   argsort,
+  clip,
   equations,
   formula,
   gram,
@@ -13,7 +14,8 @@ import {
 } from '../../array'
 import { VARIANCE_FLOOR } from '../gaussian'
 import type { LayerPlan } from './plan'
-import { corner, first, overlay, padded } from './spans'
+import { symmetricProduct } from './products'
+import { corner, first } from './spans'
 
 /** A layer's activations, in its own gauge and order. `S` covers the first neurons only. */
 export interface Activations {
@@ -59,56 +61,11 @@ those that matter come first.`,
     const order = plan.isSorted ? argsort(formula(isLast ? 'abs(mu)' : '-mu', { mu })) : undefined
     const sorted = (x: Tensor): Tensor => (order ? take(x, order, x.shape.length - 1) : x)
     const W = sorted(multiply(raw, g))
-    const C = formula('wd(clip(left.T @ right, -1, 1), 1)', {
-      left: corner(W, paired, plan.columns),
-      right: first(sorted(multiply(SW, g)), plan.columns, 1),
-    })
-    return { W, g: sorted(g), mu: sorted(mu), C, order }
-  },
-)
-
-/** The fourth cumulant is modelled as the six placements of the matrix T + s0 I with the identity. */
-export interface Core {
-  T: Tensor
-  s0: Tensor
-}
-
-interface CoreInput extends Core {
-  /** The previous layer's covariance, if the part of T that is a multiple of it is to be moved exactly. */
-  S?: Tensor
-  W: Tensor
-  C: Tensor
-  rows: number
-  columns: number
-  diagonalGain: number
-}
-
-export const moveCore = routine(
-  'moveCore',
-  `The core after the linear map: its diagonal ga, and the off-diagonal of gm = W' T W. Where the product
-leaves neurons out, they still get the part of T that is a multiple of the covariance.`,
-  ({ T, s0, S, W, C, rows, columns, diagonalGain }: CoreInput) => {
-    const n = W.shape[0]
-    const share = S ? formula('sum(off(T) * S) / (sum(off(S)^2) + 1e-30)', { T, S }) : 0
-    const { moved, ga } = equations(
-      { T, S, s0, share, W, n, rows, diagonalGain, corner, first, padded },
-      {
-        rest: S ? 'T - share * S' : 'T',
-        inProduct: 'diagonalGain * first(diag(rest), rows)',
-        moved: 'wd(corner(rest, rows), inProduct) @ first(W, rows)',
-        outside: 'padded(diag(rest), n) - padded(inProduct, n) + s0',
-        ga: 'cs(first(W, rows) * moved) + outside @ W^2 + share',
-      },
+    const product = symmetricProduct(
+      corner(W, paired, plan.columns),
+      first(sorted(multiply(SW, g)), plan.columns, 1),
     )
-    const product = formula('left.T @ right', {
-      left: corner(W, rows, columns),
-      right: first(moved, columns, 1),
-    })
-    if (!S) return { ga, gm: product }
-    const base = multiply(share, C)
-    return {
-      ga,
-      gm: overlay(base, 0, formula('corner(base, columns) + product', { base, columns, product, corner })),
-    }
+    const C = withDiagonal(clip(product, -1, 1), 1)
+    return { W, g: sorted(g), mu: sorted(mu), C, order }
   },
 )

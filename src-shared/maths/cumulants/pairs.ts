@@ -1,6 +1,20 @@
 /** Step 6: pairs of neurons pass the ReLU, by a series in their correlation and their joint cumulants. */
-import { cast, constant, equations, expand, routine, select, stack, take, type Tensor } from '../../array'
+import {
+  cast,
+  constant,
+  equations,
+  expand,
+  formula,
+  full,
+  routine,
+  select,
+  stack,
+  take,
+  withDiagonal,
+  type Tensor,
+} from '../../array'
 import { centredPowers, tamed } from './edgeworth'
+import { sumOfTerms } from './products'
 import type { Gains } from './settings'
 
 interface Cumulants extends Record<'C' | 'b' | 'gm' | 'ga' | 'gv', Tensor> {
@@ -27,53 +41,65 @@ export const pairTerms = routine(
 )
 export type PairTerms = ReturnType<typeof pairTerms>
 
-/** The powers (p, r) of the four joint moments E (h_i - m_i)^p (h_j - m_j)^r, less one. */
-const [LEFT_POWERS, RIGHT_POWERS] = [
-  [0, 1, 2, 1],
-  [0, 0, 0, 1],
+/** The derivatives of a centred power, and three that are dressed by the neuron's own cumulants. */
+const FACTORS = ['F1', 'F2', 'F3', 'F4', 'shift', 'slope', 'curve'] as const
+type Factor = (typeof FACTORS)[number]
+
+/** Each term is a matrix, a factor of the row's neuron and a factor of the column's. */
+const SERIES: readonly [string, Factor, Factor][] = [
+  ['minusOne', 'shift', 'shift'],
+  ['x', 'slope', 'slope'],
+  ['x2', 'curve', 'curve'],
+  ['Q', 'F2', 'F2'],
+  ['x * (x2 / 3 + Q)', 'F3', 'F3'],
+  ['h', 'F2', 'F1'],
+  ['h.T', 'F1', 'F2'],
+  ['x * h', 'F3', 'F2'],
+  ['(x * h).T', 'F2', 'F3'],
+  ['x2 * h', 'F4', 'F3'],
+  ['(x2 * h).T', 'F3', 'F4'],
+  ['Nm', 'F3', 'F1'],
+  ['Nm.T', 'F1', 'F3'],
+  ['x * Nm', 'F4', 'F2'],
+  ['(x * Nm).T', 'F2', 'F4'],
 ]
 
 interface PairInput extends PairTerms, Record<'table' | 'm' | 'variance' | 'k4h' | 'z3' | 'z4', Tensor> {}
 
 export const pairMoments = routine(
   'pairMoments',
-  `After the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. A[k] and B[k]
-hold the k-th derivatives of the two centred powers, for all four moments at once.`,
+  `After the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. The factors
+are indexed [term][power - 1][neuron].`,
   ({ table, m, z3, z4, ...rest }: PairInput) => {
     const powers = cast(stack(Object.values(centredPowers({ table, m }))), 'float32')
-    const F = (k: number): Tensor => select(powers, 1, k - 1)
-    const dressed = equations(
-      { F, z3, z4 },
+    const F = equations(
+      { F: (k: number) => select(powers, 1, k - 1), z3, z4 },
       {
-        skew: 'z3 / 6',
-        kurtosis: 'z4 / 24',
-        shift: 'skew * F(3) + kurtosis * F(4)',
-        slope: 'F(1) + skew * F(4) + kurtosis * F(5)',
-        curve: 'F(2) + skew * F(5)',
+        ...{ F1: 'F(1)', F2: 'F(2)', F3: 'F(3)', F4: 'F(4)', F5: 'F(5)' },
+        shift: 'z3 / 6 * F3 + z4 / 24 * F4',
+        slope: 'F1 + z3 / 6 * F4 + z4 / 24 * F5',
+        curve: 'F2 + z3 / 6 * F5',
       },
     )
-    const factors = stack([dressed.shift, F(1), F(2), F(3), F(4), dressed.slope, dressed.curve])
-    const side = (chosen: number[], axis: number): Record<string, Tensor> => {
-      const all = expand(take(factors, constant(chosen, [chosen.length], 'int64'), 1), axis)
-      const names = ['shift', 1, 2, 3, 4, 'slope', 'curve']
-      return Object.fromEntries(names.map((name, at) => [name, select(all, 0, at)]))
-    }
+    const factors = stack(FACTORS.map((name) => F[name]))
+    const [left, right] = ([1, 2] as const).map((side) => {
+      const chosen = SERIES.map((term) => FACTORS.indexOf(term[side]))
+      return take(factors, constant(chosen, [chosen.length], 'int64'))
+    })
+    const minusOne = withDiagonal(full(rest.x.shape, -1), 0)
+    const matrices = stack(SERIES.map(([matrix]) => formula(matrix, { ...rest, minusOne })))
     const { S, k21, k31, row } = equations(
-      { ...rest, A: side(LEFT_POWERS, 3), B: side(RIGHT_POWERS, 2), select },
+      { ...rest, matrices, left, right, sumOfTerms, select, expand },
       {
-        Z1: 'h.T * B[2] + Nm.T * B[3]',
-        Z2: 'Q * B[2] + h * B[1] + (x * h.T) * B[3] + (x * Nm.T) * B[4]',
-        Z3: 'x * (x2 / 3 + Q) * B[3] + (x * h) * B[2] + (x2 * h.T) * B[4] + Nm * B[1]',
-        Z4: '(x2 * h) * B[3] + (x * Nm) * B[2]',
-        gaussian: 'x * A.slope * B.slope + x2 * A.curve * B.curve - A.shift * B.shift',
-        pairs: 'gaussian + A[1] * Z1 + A[2] * Z2 + A[3] * Z3 + A[4] * Z4',
-        S: 'wd(select(pairs, 0, 0), variance)',
-        k21: 'select(pairs, 0, 1)',
-        k31: 'select(pairs, 0, 2) - (3 * variance)↓ * S',
-        row: 'rs(wd(select(pairs, 0, 3) - 2 * S^2, k4h))',
+        pairs: 'sumOfTerms(matrices, left, select(right, 1, 0))',
+        S: 'wd(select(pairs, 1, 0), variance)',
+        k21: 'select(pairs, 1, 1)',
+        k31: 'select(pairs, 1, 2) - (3 * variance)↓ * S',
+        squares: 'cs(select(left, 1, 1) * select(matrices @ expand(select(right, 1, 1), 2), 2, 0))',
+        row: 'squares - 2 * (rs(S^2) - variance^2) + k4h',
       },
     )
     const ofSquare = (x: Tensor): Tensor => select(x, 0, 1)
-    return { S, k21, k31, row, a1: ofSquare(F(1)), a2: ofSquare(F(2)), sf: ofSquare(dressed.slope) }
+    return { S, k21, k31, row, a1: ofSquare(F.F1), a2: ofSquare(F.F2), sf: ofSquare(F.slope) }
   },
 )

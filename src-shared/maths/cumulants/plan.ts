@@ -70,7 +70,7 @@ export function planOf(layer: number, width: number, depth: number, cutoffs?: Cu
     live,
     hubs: band(cutoffs.onHubs, cutoffs.deadHubs, live),
     sliceRows: band(cutoffs.onSliceRows, cutoffs.deadSliceRows, columns),
-    coreRows: count(share(cutoffs.coreRows), columns),
+    coreRows: count(share(cutoffs.coreRows), live),
     coreColumns: count(share(cutoffs.coreColumns), columns),
   }
   return { ...plan, isSorted: true }

@@ -1,21 +1,26 @@
 /** Steps 2 to 5 in order: the cumulants of a layer's pre-activations, and each neuron's ReLU. */
-import { concatenate, equations, formula, slice, zeros, type Tensor } from '../../array'
+import { concatenate, equations, matmul, slice, zeros, type Tensor } from '../../array'
 import { edgeworthMoments, hermiteTable, tamed, type Neurons } from './edgeworth'
-import { moveCore, type linearMap } from './linear'
+import type { linearMap } from './linear'
+import { moveCore } from './moving-core'
 import type { LayerPlan } from './plan'
+import { timesTogether } from './products'
 import type { State } from './relu'
 import type { Settings } from './settings'
 import type { Snapshot } from './slice'
-import { moveSources, type Moved, type Sources } from './sources'
-import { first, overlay } from './spans'
+import { writeOutLegs, type Moved, type Sources } from './sources'
+import { first, overlay, within } from './spans'
 import { fitStar, starSlice } from './star'
-import { readThirdCumulant, type Reading } from './third-cumulant'
+import { hasTrees, readThirdCumulant, type Reading } from './third-cumulant'
 import { singleNeuronKurtosis } from './tree-terms'
 
 type Mapped = ReturnType<typeof linearMap> & { index: number; isLast: boolean; plan: LayerPlan }
 
 /** All over the plan's columns. */
-interface Cumulants extends Record<'z3' | 'z4' | 'pv' | 'vv' | 'ga' | 'gv' | 'b' | 'b0' | 'gm', Tensor> {
+interface Cumulants extends Record<
+  'z3' | 'z4' | 'pv' | 'vb' | 'vv' | 'ga' | 'gv' | 'b' | 'b0' | 'gm',
+  Tensor
+> {
   gr?: Tensor
   sources?: Sources & Moved
   reading?: Reading
@@ -32,18 +37,29 @@ function ofInput({ W, C }: Mapped, { sphere }: Settings): Cumulants {
     { W, C, size: sphere ? -1 / (n + 2) : 0 },
     { gv: 'cs(W^2)', gm: 'size * C', ga: 'diag(gm)', z4: '6 * ga * gv' },
   )
-  return { ...core, gr: C, z3: none, pv: none, vv: none, b: noPairs, b0: noPairs, snapshot: { W, live: n } }
+  return {
+    ...core,
+    gr: C,
+    z3: none,
+    pv: none,
+    vb: none,
+    vv: none,
+    b: noPairs,
+    b0: noPairs,
+    snapshot: { W, live: n },
+  }
 }
 
-function movedSources({ sources }: State, W: Tensor): Sources & Moved {
-  const { carried, factored } = sources
-  const live = carried.B.shape[1]
-  const list = sources.list.map((source) => {
-    if (!source.bend) return source
-    const reach = formula('reach @ W', { reach: first(source.bend.reach, live, 1), W: first(W, live) })
-    return { ...source, bend: { ...source.bend, reach } }
-  })
-  return { ...sources, list, ...moveSources({ carried, factored, W, hubs: list.at(-1)!.hubs }) }
+/** The sources and the core after the weights, from one product. */
+function moveAll({ sources, splitCore }: State, W: Tensor): { sources: Sources & Moved; coreRows: Tensor } {
+  const live = first(W, splitCore.rows.shape[1])
+  const { coreRows, ...carried } = timesTogether({ ...sources.carried, coreRows: splitCore.rows }, live)
+  const list = sources.list.map(({ bend, ...source }) => ({
+    ...source,
+    bend: bend && { ...bend, reach: matmul(first(bend.reach, live.shape[0], 1), live) },
+  }))
+  const moved = writeOutLegs({ carried, factored: sources.factored, newestP: within(W, list.at(-1)!.hubs) })
+  return { sources: { ...sources, list, ...moved }, coreRows }
 }
 
 function ofHidden(mapped: Mapped, state: State, settings: Settings): Cumulants {
@@ -55,17 +71,16 @@ function ofHidden(mapped: Mapped, state: State, settings: Settings): Cumulants {
     { gv: 'cs(W^2)', pv: 'w @ paired' },
   )
 
-  const sources = movedSources(state, W)
+  const { sources, coreRows } = moveAll(state, W)
   const snapshot = { W, live: plan.live, legs: sources.legs, B: sources.B, basis: sources.basis }
   const history = [...state.history, snapshot]
   const { feedback } = state
   const reading = readThirdCumulant({ sources, history, feedback, W, C, mu, gv, plan, isLast, settings })
 
-  const core = moveCore({
-    ...{ ...state.core, W, C, rows: state.coreRows, columns: plan.coreColumns },
-    ...{ S: settings.cutoffs && state.activations.S, diagonalGain: gains.coreDiagonal },
-  })
-  const single = settings.treeTerms ? singleNeuronKurtosis({ ...state.core, k4h: state.k4h, W, gv }) : 0
+  const core = moveCore({ ...state.splitCore, rows: coreRows, W, C, columns: plan.coreColumns })
+  const single = hasTrees(mapped.index, settings)
+    ? singleNeuronKurtosis({ ...state.core, k4h: state.k4h, W, gv })
+    : 0
   const filled = (star: Tensor): Tensor => overlay(starSlice(star, C), plan.sliceRows.start, reading.b)
   const fit = (y: Tensor): Tensor => fitStar({ M: C, y, sweeps })
   const cumulants = equations(
@@ -73,9 +88,9 @@ function ofHidden(mapped: Mapped, state: State, settings: Settings): Cumulants {
     {
       // The star of the sources' trace stands in for the rows and columns of the slice that were skipped.
       vb: 'fit(reading.rt)',
-      vv: 'tamed(vb + pv)',
-      b0: 'tamed(wd(filled(vb), reading.z3))',
-      b: 'b0 + starSlice(tamed(pv), C)',
+      vv: 'vb + pv',
+      b0: 'wd(filled(vb), reading.z3)',
+      b: 'tamed(b0 + starSlice(pv, C))',
       z3: 'tamed(gains.skew * (reading.z3 + 3 * pv))',
       ga: 'core.ga + reading.dga',
       gm: 'wd(core.gm, ga)',
@@ -90,8 +105,8 @@ function forAllNeurons({ mu }: Mapped, { z3, z4 }: Cumulants): { z3: Tensor; z4:
   const known = z3.shape[0]
   if (known === mu.shape[0]) return { z3, z4 }
   const trend = equations(
-    { z3, z4, near: first(mu, known), far: slice(mu, 0, known), none: zeros([mu.shape[0] - known]), tamed },
-    { z3: 'tamed(far * ((z3 @ near) / (near @ near)))', z4: 'none + mean(z4)' },
+    { z3, z4, near: first(mu, known), far: slice(mu, 0, known), none: zeros([mu.shape[0] - known]) },
+    { z3: 'far * ((z3 @ near) / (near @ near + 1))', z4: 'none + mean(z4)' },
   )
   return { z3: concatenate([z3, trend.z3]), z4: concatenate([z4, trend.z4]) }
 }
@@ -99,6 +114,6 @@ function forAllNeurons({ mu }: Mapped, { z3, z4 }: Cumulants): { z3: Tensor; z4:
 export function preActivations(mapped: Mapped, state: State | undefined, settings: Settings): Layer {
   const cumulants = state ? ofHidden(mapped, state, settings) : ofInput(mapped, settings)
   const all = forAllNeurons(mapped, cumulants)
-  const { table } = hermiteTable({ mu: mapped.mu, v: 1 })
+  const { table } = hermiteTable({ mu: mapped.mu })
   return { ...mapped, ...cumulants, table, neurons: edgeworthMoments({ table, ...all }), allZ3: all.z3 }
 }

@@ -1,26 +1,25 @@
 /** Steps 6 to 8 in order: all that a layer hands to the next. */
-import { cast, equations, formula, multiply, select, stack, type Tensor } from '../../array'
-import { bendRecord } from './bend-terms'
-import { newbornLegs, nextStar, repairOf } from './birth'
+import { cast, equations, multiply, type Tensor } from '../../array'
 import { nextCore } from './core'
 import { prepareFeedback, type Feedback } from './core-feedback'
 import { derivative, type Neurons } from './edgeworth'
-import type { Activations, Core } from './linear'
+import type { Activations } from './linear'
+import { splitCore, type Core, type SplitCore } from './moving-core'
+import { newborn } from './newborn'
 import { pairMoments, pairTerms } from './pairs'
 import { countOf } from './plan'
 import type { Layer } from './pre-activations'
 import type { Settings } from './settings'
 import { foundBasis, shareOldLegs } from './shared-basis'
 import type { Snapshot } from './slice'
-import { withNewborn, type Newborn, type Sources } from './sources'
-import { corner, first, spread, within } from './spans'
-import { treeRecord } from './tree-terms'
+import { withNewborn, type Sources } from './sources'
+import { corner, first } from './spans'
 
 export interface State {
   activations: Activations
   k4h: Tensor
   core: Core
-  coreRows: number
+  splitCore: SplitCore
   /** The star. */
   w: Tensor
   sources: Sources
@@ -30,55 +29,6 @@ export interface State {
 
 /** The merged leg divides by e, so e may not fall below this share of its Gaussian value. */
 const LEAST_CURVATURE = 0.3
-
-type Pairs = ReturnType<typeof pairTerms> & ReturnType<typeof pairMoments>
-
-function newborn(
-  layer: Layer,
-  neurons: Neurons & { G0: Tensor },
-  pairs: Pairs,
-  ds: Tensor,
-  settings: Settings,
-): Newborn & { hub: Tensor } {
-  const { C, b, b0, z3, vv, W, index } = layer
-  const { gains, sweeps, twoLegs } = settings
-  const { hubs, columns } = layer.plan
-  const { m, d, e, f, k3h, G0 } = neurons
-  const { x2, Q, sf, k21 } = pairs
-  const legs = newbornLegs({ C, b, x2, Q, d, e, f, sf, hubs, gains })
-  const { hub, keptHub, bends, half, merged } = legs
-  const masked = (mask: Tensor): Pick<Newborn, 'U' | 'X'> =>
-    twoLegs ? { U: merged } : equations({ mask, ...legs }, { U: 'mask↓ * U', X: 'mask↓ * X' })
-  // A row of weights is as good as a random vector, and keeps the guesses independent where every mean is 0.
-  const mu = formula('mu + noise', { mu: first(layer.mu, columns), noise: first(select(W, 0, 0), columns) })
-  const guess = stack([e, multiply(d, mu)])
-  const { A, B, beta } = repairOf({
-    ...masked(legs.kept),
-    k21,
-    b,
-    ds,
-    k3h,
-    z3,
-    d,
-    e,
-    hub,
-    keptHub,
-    guess,
-    hubs,
-    sweeps,
-  })
-  const tree = settings.treeTerms
-    ? treeRecord({ ...neurons, hub, bends, half, merged, hubs, n: W.shape[0] })
-    : undefined
-  const shift = twoLegs ? formula('bends * d - diag(merged)', { bends, d, merged }) : undefined
-  const bend =
-    settings.bendTerms && index >= settings.bendFrom - 1
-      ? bendRecord({ b0, guess: [mu, vv, hub, d], G0, m, d, e, shift, hubs, sweeps })
-      : undefined
-  const { U, X } = masked(legs.kinked)
-  const source = { hubs, A, weight: spread(hub, hubs), tree, bend }
-  return { source, U: within(U, hubs), X: X && within(X, hubs), B, e: within(e, hubs), beta, hub }
-}
 
 /** Gates what block C moves along, for as long as a later layer will bend the source. */
 function withGatedReach(sources: Sources, d: Tensor, { bendGenerations }: Settings): Sources {
@@ -120,8 +70,8 @@ export function passRelu(
   settings: Settings,
   isPenultimate: boolean,
 ): State {
-  const { C, b, gm, gr, ga, gv, z3, z4, pv, vv, plan, index, reading } = layer
-  const { gains, sweeps } = settings
+  const { C, b, gm, gr, ga, gv, z3, z4, vv, plan, index, reading } = layer
+  const { gains } = settings
   const n = layer.W.shape[0]
   const table = first(layer.table, plan.columns, 1)
   const [G0, G1, G2, G3] = [0, 1, 2, 3].map((k) => derivative(cast(table, 'float32'), k))
@@ -136,17 +86,17 @@ export function passRelu(
 
   const terms = pairTerms({ C, b, gm, gr, ga, gv, gains })
   const moments = pairMoments({ ...terms, table, m, variance, k4h, z3, z4 })
-  const { S, a1, a2, k31, row } = moments
+  const { S, a1, a2, sf, k21, k31, row } = moments
   const onSphere = index === 0 && settings.sphere
   const chainWeight = index < settings.earlyCoreLayers ? 2 - (onSphere ? 4 / (n + 2) : 0) : undefined
   const { T, s0, ...forFeedback } = nextCore({
     ...{ ...terms, C, gm, gr, ga, gv, k31, row, vv },
     ...{ G0, G1, G2, G3, a1, a2, m, n, chainWeight, gain: gains.core },
   })
-  const { w, ds } = nextStar({ C, S, gm, gv, pv, d, e, sweeps, gain: gains.star })
-  const born = newborn(layer, { ...paired, d, e, G0 }, { ...terms, ...moments }, ds, settings)
+  const { x2, Q } = terms
+  const born = newborn(layer, { ...paired, d, e, G0, x2, Q, S, sf, k21 }, settings)
   const feedback =
-    settings.coreFeedback && reading
+    settings.coreFeedback && reading && index + 1 >= settings.feedbackFrom
       ? prepareFeedback({
           ...{
             ...forFeedback,
@@ -157,7 +107,7 @@ export function passRelu(
             hub: born.hub,
             hubs: plan.hubs,
           },
-          vb: formula('vv - pv', { vv, pv }),
+          vb: layer.vb,
           previous: state?.feedback && { y: state.feedback.y, inheritedR: state.feedback.inheritedR },
         })
       : undefined
@@ -174,7 +124,11 @@ export function passRelu(
   const { neurons, g, order } = layer
   return {
     activations: { m: neurons.m, variance: neurons.variance, S, g, order },
-    ...{ k4h: neurons.k4h, core: { T, s0 }, coreRows: plan.coreRows, w, sources, feedback },
+    ...{ k4h: neurons.k4h, core: { T, s0 }, w: born.w, sources, feedback },
+    splitCore: splitCore({
+      ...{ T, s0, S: settings.cutoffs && S, n, diagonalGain: gains.coreDiagonal },
+      ...{ count: plan.coreRows, live: plan.live },
+    }),
     history: [...(state?.history ?? []), snapshot],
   }
 }

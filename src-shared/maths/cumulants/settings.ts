@@ -12,6 +12,11 @@ export interface Switches {
 /** Savings that leave terms out. */
 export interface Shortcuts {
   twoLegs: boolean
+  /** Without the thin repair, the star alone keeps the column sums of each newborn slice. */
+  repair: boolean
+  /** The first layer that has block T, and the first that has block E. */
+  treeFrom: number
+  feedbackFrom: number
   /** How many of the newest sources block T reads. */
   treeSources: number
   bendGenerations: number
@@ -82,6 +87,9 @@ export type Settings = Switches & Shortcuts & ChainOptions & { gains: Gains }
 
 const NO_SHORTCUTS: Shortcuts = {
   twoLegs: false,
+  repair: true,
+  treeFrom: 1,
+  feedbackFrom: 2,
   treeSources: Infinity,
   bendGenerations: 3,
   bendFrom: 4,

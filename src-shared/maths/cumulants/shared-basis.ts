@@ -3,9 +3,10 @@
  * the basis moves. The legs U and X are covariances, which lose their rank some layers before P does.
  */
 import { concatenate, equations, formula, qr, routine, transpose, type Tensor } from '../../array'
+import { timesTogether } from './products'
 import type { Sharing } from './settings'
 import { KINDS, factoredRows, type Kind, type Legs, type Sources } from './sources'
-import { anyWithin, first, present, timesTogether } from './spans'
+import { anyWithin, first, present } from './spans'
 
 export const foundBasis = routine(
   'foundBasis',

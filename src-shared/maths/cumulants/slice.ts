@@ -51,8 +51,8 @@ const contract = (left: readonly Tensor[], right: readonly Tensor[], live: numbe
 /** kappa3(z_a, z_j, z_j) between layer `nestFrom` and the current one, from all sources born before it. */
 function oldestTerms({ sources, history, J, nestFrom }: SliceInput, repairs: readonly Tensor[]): Tensor {
   const { legs, B, basis, live } = history[nestFrom]
-  const { rows, repairRows } = sources.list[nestFrom - 1]
-  const left = [first(B!, repairRows.stop)]
+  const { rows, repair } = sources.list[nestFrom - 1]
+  const left = repair ? [first(B!, repair.rows.stop)] : []
   const right = repairs.slice(0, nestFrom)
   const [coefficients, factoredJ]: Tensor[][] = [[], []]
   for (const kind of KINDS.filter((kind) => J[kind])) {
@@ -75,7 +75,9 @@ export function nestedSlice(input: SliceInput): { b: Tensor; dq: Tensor | 0 } {
   const { sources, history, J, legs, rows, nestFrom, isBent, Fd, settings } = input
   const { list } = sources
   const n = history[0].W.shape[0]
-  const repairs = list.map((source) => matmul(transpose(source.A), within(J.R, source.rows)))
+  const repairs = present(
+    list.map(({ repair, rows }) => repair && matmul(transpose(repair.A), within(J.R, rows))),
+  )
   const fold = multiply(input.theta, 3 * settings.gains.bendFold)
   let partial = nestFrom > 0 ? oldestTerms(input, repairs) : undefined
   let dq: Tensor | 0 = 0
@@ -104,7 +106,12 @@ export function nestedSlice(input: SliceInput): { b: Tensor; dq: Tensor | 0 } {
       : [padded(JP, live, source.hubs.start)]
     const { U, X } = next.legs!
     partial = contract(
-      present([first(next.W, live), own(U), X && own(X), within(next.B!, source.repairRows)]),
+      present([
+        first(next.W, live),
+        own(U),
+        X && own(X),
+        source.repair && within(next.B!, source.repair.rows),
+      ]),
       present([...throughGate, JU, J.X && own(J.X), repairs[born]]),
       next.live,
     )

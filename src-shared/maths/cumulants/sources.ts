@@ -1,7 +1,7 @@
 /**
  * Step 2: the third cumulant, as a sum of sources. One is born at each ReLU, and stands for the sum over its
  * hubs of e Sym(P, U, U) + Sym6(P, U, X) / 2 + Sym(P, P, R) + beta P⊗P⊗P, with the thin repair R = A @ B.
- * A leg has a row for each hub of every source, oldest first. With two legs there is no X.
+ * A leg has a row for each hub of every source, oldest first. The shortcuts may leave out X and R.
  */
 import {
   add,
@@ -15,7 +15,8 @@ import {
   type Tensor,
 } from '../../array'
 import type { BendRecord } from './bend-terms'
-import { first, present, timesTogether, within, type Span } from './spans'
+import { timesTogether } from './products'
+import { first, present, within, type Span } from './spans'
 import type { TreeRecord } from './tree-terms'
 
 export interface Legs {
@@ -28,13 +29,14 @@ export const KINDS: readonly Kind[] = ['P', 'U', 'X']
 
 /** One array for each leg and for the repair. */
 export type WithRepair = Legs & { R: Tensor }
+export type WrittenOut = Legs & { R?: Tensor }
 
 export interface Source {
-  /** Its hubs among the neurons of its own layer, its rows in a leg, and its rows in B. */
+  /** Its hubs among the neurons of its own layer, and its rows in a leg. */
   hubs: Span
   rows: Span
-  repairRows: Span
-  A: Tensor
+  /** Its factor of the repair, and its rows of the other factor, B. */
+  repair?: { A: Tensor; rows: Span }
   /** How many of its layer's neurons each hub stands for, in a sum over squared rows of P. */
   weight: Tensor
   tree?: TreeRecord
@@ -47,14 +49,14 @@ export interface Sources {
   e: Tensor
   beta: Tensor
   /** What the next weights multiply. It lacks the newest P, which is the identity, and the factored rows. */
-  carried: Partial<Legs> & { B: Tensor; basis?: Tensor }
+  carried: Partial<Legs> & { B?: Tensor; basis?: Tensor }
   /** A leg's oldest rows, as coefficients of the shared basis. */
   factored: Partial<Legs>
 }
 
 export interface Moved {
   legs: Legs
-  B: Tensor
+  B?: Tensor
   basis?: Tensor
 }
 
@@ -66,39 +68,34 @@ export function eachLeg<Result>(legs: Legs, make: (kind: Kind) => Result): { [K 
   return { P: make('P'), U: make('U'), ...(legs.X && { X: make('X') }) }
 }
 
-export const moveSources = routine(
-  'moveSources',
-  'Takes every leg through the weights, and writes out the rows that are held in the shared basis.',
-  ({
-    carried,
-    factored,
-    W,
-    hubs,
-  }: Pick<Sources, 'carried' | 'factored'> & { W: Tensor; hubs: Span }): Moved => {
-    const { B, basis, ...young } = timesTogether(carried, first(W, carried.B.shape[1]))
+export const writeOutLegs = routine(
+  'writeOutLegs',
+  'Whole legs, from the rows held in the shared basis, the younger rows, and the newest P, which is rows of W.',
+  ({ carried, factored, newestP }: Pick<Sources, 'carried' | 'factored'> & { newestP: Tensor }): Moved => {
+    const { B, basis, ...young } = carried
     const old = factored.U || factored.P ? timesTogether(factored, basis!) : {}
     const whole = (kind: Kind): Tensor =>
-      concatenate(present([old[kind], young[kind], kind === 'P' ? within(W, hubs) : undefined]))
+      concatenate(present([old[kind], young[kind], kind === 'P' ? newestP : undefined]))
     return { legs: eachLeg(young as Legs, whole), B, basis }
   },
 )
 
-export const repairRows = (list: readonly Source[], B: Tensor): Tensor =>
-  concatenate(list.map(({ A, repairRows }) => matmul(A, within(B, repairRows))))
+export const writeOutRepair = (list: readonly Source[], B: Tensor): Tensor =>
+  concatenate(list.map(({ repair }) => matmul(repair!.A, within(B, repair!.rows))))
 
 export const readSources = routine(
   'readSources',
   `K holds what multiplies each leg in the slice b = sum of K' @ leg. Also the slice's diagonal z3 and its
 column sums rt, neither of which needs that product.`,
-  (input: WithRepair & { e: Tensor; beta: Tensor }) => {
-    const { X } = input
+  ({ e, beta, ...legs }: WrittenOut & { e: Tensor; beta: Tensor }) => {
+    const { X, R } = legs
     const { KP, KU, PU, PP, z3 } = equations(
-      { ...input },
+      { ...legs, e, beta },
       {
         PP: 'P^2',
         PU: 'P * U',
         cube: '(beta / 3)↓ * PP',
-        repair: 'P * R + cube',
+        repair: R ? 'P * R + cube' : 'cube',
         others: X ? 'U * (e↓ * U + X) + repair' : 'e↓ * U^2 + repair',
         z3: '3 * cs(P * others)',
         KP: 'others + repair + cube',
@@ -106,19 +103,19 @@ column sums rt, neither of which needs that product.`,
       },
     )
     const K: WithRepair = { P: KP, U: KU, ...(X && { X: PU }), R: PP }
-    return { K, z3, rt: sumOverLegs(K, (kind) => formula('rs(K) @ leg', { K: K[kind], leg: input[kind] })) }
+    return { K, z3, rt: sumOverLegs(legs, (kind) => formula('rs(K) @ leg', { K: K[kind], leg: legs[kind] })) }
   },
 )
 
-export function sumOverLegs(legs: WithRepair, term: (kind: keyof WithRepair) => Tensor): Tensor {
+export function sumOverLegs(legs: WrittenOut, term: (kind: keyof WithRepair) => Tensor): Tensor {
   return (Object.keys(legs) as (keyof WithRepair)[]).map(term).reduce((a, b) => add(a, b))
 }
 
 export interface Newborn {
-  source: Omit<Source, 'rows' | 'repairRows'>
+  source: Omit<Source, 'rows' | 'repair'>
   U: Tensor
   X?: Tensor
-  B: Tensor
+  repair?: { A: Tensor; B: Tensor }
   e: Tensor
   beta: Tensor
 }
@@ -137,16 +134,16 @@ export function withNewborn(older: (Sources & Moved) | undefined, born: Newborn,
     stop: (span?.stop ?? 0) + shape[0],
   })
   const newest = older?.list.at(-1)
-  const spans = { rows: after(newest?.rows, born.U), repairRows: after(newest?.repairRows, born.B) }
+  const repair = born.repair && { A: born.repair.A, rows: after(newest?.repair?.rows, born.repair.B) }
   return {
-    list: [...(older?.list ?? []), { ...born.source, ...spans }],
+    list: [...(older?.list ?? []), { ...born.source, rows: after(newest?.rows, born.U), repair }],
     e: concatenate(present([older?.e, born.e])),
     beta: concatenate(present([older?.beta, born.beta])),
     carried: {
       P: grown(dense('P')),
       U: grown(dense('U'), born.U),
       X: grown(dense('X'), born.X),
-      B: grown(older?.B, born.B)!,
+      B: grown(older?.B, born.repair?.B),
       basis: grown(older?.basis),
     },
     factored: older?.factored ?? {},

@@ -1,5 +1,5 @@
 /** Neurons are sorted by how often they fire, so every subset that a saving keeps is a span of rows or columns. */
-import { add, concatenate, formula, matmul, slice, zeros, type Tensor } from '../../array'
+import { add, concatenate, formula, slice, zeros, type Tensor } from '../../array'
 
 export interface Span {
   start: number
@@ -48,17 +48,4 @@ export function spread(weights: Tensor, span: Span): Tensor {
   const inside = within(weights, span)
   if (inside === weights) return weights
   return formula('inside + (cs(weights) - cs(inside)) / count', { weights, inside, count: lengthOf(span) })
-}
-
-/** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
-export function timesTogether<Blocks extends Record<string, Tensor | undefined>>(
-  blocks: Blocks,
-  matrix: Tensor,
-): Blocks {
-  const entries = Object.entries(blocks).filter((entry): entry is [string, Tensor] => !!entry[1])
-  const product = matmul(concatenate(entries.map(([, block]) => block)), matrix)
-  let stop = 0
-  return Object.fromEntries(
-    entries.map(([name, { shape }]) => [name, slice(product, 0, stop, (stop += shape[0]))]),
-  ) as Blocks
 }

@@ -4,7 +4,15 @@ import { foldFeedback, readFeedback, type Feedback } from './core-feedback'
 import type { LayerPlan } from './plan'
 import type { Settings } from './settings'
 import { nestedSlice, type Snapshot } from './slice'
-import { eachLeg, readSources, repairRows, type Moved, type Sources, type WithRepair } from './sources'
+import {
+  eachLeg,
+  readSources,
+  writeOutRepair,
+  type Moved,
+  type Sources,
+  type WithRepair,
+  type WrittenOut,
+} from './sources'
 import { first, padded, within } from './spans'
 import { treeTerms } from './tree-terms'
 
@@ -22,7 +30,7 @@ interface Input {
 }
 
 export interface Reading {
-  legs: WithRepair
+  legs: WrittenOut
   K: WithRepair
   z3: Tensor
   /** The column sums of the whole slice. */
@@ -34,8 +42,11 @@ export interface Reading {
   dga: Value
 }
 
+export const hasTrees = (layer: number, { treeTerms, treeFrom }: Settings): boolean =>
+  treeTerms && layer >= treeFrom
+
 /** The first source that block C bends at this layer, if any. */
-export function firstBent(layer: number, isLast: boolean, settings: Settings): number | undefined {
+function firstBent(layer: number, isLast: boolean, settings: Settings): number | undefined {
   const { bendTerms, bendFrom, bendGenerations, bendAtLastLayer } = settings
   if (!bendTerms || layer < bendFrom || (isLast && !bendAtLastLayer)) return undefined
   return Math.max(bendFrom - 1, layer - bendGenerations)
@@ -47,11 +58,12 @@ export function readThirdCumulant(input: Input): Reading {
   const { gains } = settings
   const rows = plan.sliceRows
   const N = W.shape[0] + 4
-  const legs = { ...sources.legs, R: repairRows(list, sources.B) }
+  const legs = { ...sources.legs, ...(sources.B && { R: writeOutRepair(list, sources.B) }) }
   const { K, z3, rt } = readSources({ ...legs, e, beta })
-  const narrowed = (arrays: WithRepair): WithRepair => ({
+  const narrowed = <Arrays extends WrittenOut>(arrays: Arrays): Arrays => ({
+    ...arrays,
     ...eachLeg(arrays, (kind) => within(arrays[kind]!, rows, 1)),
-    R: within(arrays.R, rows, 1),
+    ...(arrays.R && { R: within(arrays.R, rows, 1) }),
   })
   const narrow = narrowed(legs)
   const { theta } = equations({ mu: within(input.mu, rows) }, { theta: 'mu / -3' })
@@ -78,7 +90,7 @@ export function readThirdCumulant(input: Input): Reading {
       )
     }
   }
-  if (settings.treeTerms) {
+  if (hasTrees(list.length, settings)) {
     const trees = treeTerms(list.slice(-settings.treeSources), narrow, J, { theta, N, gains })
     dq = trees.dq
     if (!isLast) J = trees.J

@@ -4,7 +4,7 @@
  */
 import { concatenate, equations, formula, full, multiply, routine, stack, type Tensor } from '../../array'
 import type { Neurons } from './edgeworth'
-import type { Core } from './linear'
+import type { Core } from './moving-core'
 import type { Gains } from './settings'
 import type { Legs, Source, WithRepair } from './sources'
 import { addToRows, lengthOf, padded, spread, within, type Span } from './spans'

@@ -1,0 +1,84 @@
+/** Step 8: the star and the repair, which mend the entries of the third cumulant that repeat an index. */
+import { concatenate, equations, expand, routine, type Tensor } from '../../array'
+import { lowRank } from './low-rank'
+import { padded, within, type Span } from './spans'
+import { fitStar, starSlice, starTrace } from './star'
+
+interface GapInput extends Record<'k21' | 'k3h' | 'b' | 'z3' | 'pv' | 'C' | 'd' | 'e' | 'U', Tensor> {
+  X?: Tensor
+}
+
+export const sliceGap = routine(
+  'sliceGap',
+  'The slice after the ReLU, less what the gated older sources and the newborn legs give it.',
+  (input: GapInput) =>
+    equations(
+      { ...input, starSlice },
+      {
+        older: 'b - starSlice(pv, C)',
+        byHub: input.X ? '(2 * e * diag(U) + diag(X))↓ * U + diag(U)↓ * X' : '(2 * e * diag(U))↓ * U',
+        byOthers: input.X ? 'U * (e↓ * U + X)' : 'e↓ * U^2',
+        gap: 'wd(k21 - older * (d^2 ⊗ d), k3h - d^3 * (z3 - 3 * pv)) - byHub - byOthers.T',
+      },
+    ).gap,
+)
+
+interface MendInput extends Record<'gap' | 'S' | 'hub' | 'keptHub', Tensor> {
+  hubs: Span
+  sweeps: number
+  gain: number
+}
+
+export interface Mending {
+  /** The next star. */
+  w: Tensor
+  beta: Tensor
+  repair?: { A: Tensor; B: Tensor }
+}
+
+export const mendByStar = routine(
+  'mendByStar',
+  "The star that has the gap's column sums, and the diagonal beta that it leaves.",
+  ({ hubs, sweeps, ...input }: MendInput): Mending => {
+    const { w, left } = equations(
+      { ...input, fit: (M: Tensor, y: Tensor) => fitStar({ M, y, sweeps }) },
+      { w: 'gain * fit(S, cs(gap) - keptHub * diag(gap))', left: 'hub * (diag(gap) - 3 * diag(S) * w)' },
+    )
+    return { w, beta: within(left, hubs) }
+  },
+)
+
+export const mendByRepair = routine(
+  'mendByRepair',
+  `The star that the fourth cumulant and the last star give. The rest of the gap becomes rank 2, plus one row y
+that keeps every column sum exact, plus the diagonal beta. Neurons that are not kept hand their sums to y.`,
+  ({
+    hubs,
+    sweeps,
+    guess,
+    ...input
+  }: MendInput & Record<'C' | 'gm' | 'gv' | 'pv' | 'd' | 'e' | 'guess', Tensor>): Mending => {
+    const at = (x: Tensor): Tensor => within(x, hubs)
+    const { w, wrong, R0 } = equations(
+      { ...input, starSlice, starTrace, fit: (M: Tensor, y: Tensor) => fitStar({ M, y, sweeps }) },
+      {
+        gates: 'd ⊗ d',
+        w: 'gain * fit(S, starTrace(e * gv / 2, gm * gates) + starTrace(d * pv, C * gates))',
+        wrong: 'gap - starSlice(w, S)',
+        R0: 'hub↓ * off(wrong)',
+      },
+    )
+    const low = lowRank({ M: at(R0), guess, sweeps })
+    const { y, beta } = equations(
+      { ...input, wrong, R0, low, at, wide: (x: Tensor) => padded(x, R0.shape[0], hubs.start) },
+      {
+        fitted: 'wide(rs(low.A * at(low.B.T)))',
+        missing: 'cs(R0) - cs(low.A) @ low.B + (hub - keptHub) * diag(wrong)',
+        y: '(missing + fitted) / max(sum(keptHub) - keptHub, 1)',
+        beta: 'at(hub * (diag(wrong) - 3 * (fitted + y)))',
+      },
+    )
+    const A = concatenate([low.A, expand(at(input.hub), 1)], 1)
+    return { w, beta, repair: { A, B: concatenate([low.B, expand(y, 0)]) } }
+  },
+)
