@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound, roundNames, type Round } from '#shared/contest/rounds'
+import { UserError } from '#shared/errors'
 import { formatInteger, formatScientific } from '#shared/format'
 import { checkProgram } from '#shared/meter/checklist'
 import type { Pipeline } from '#shared/pipeline/file'
@@ -48,6 +49,10 @@ async function check(pipeline: Pipeline, round: Round): Promise<string> {
     return faults.length > 0
       ? `FAILS: ${faults.join('; ')}`
       : `${formatInteger(flops)} FLOPs in both, ${gaps}`
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    process.exitCode = 1
+    return `FAILS: ${error.message}`
   } finally {
     services.close()
     rmSync(folder, { recursive: true, force: true })

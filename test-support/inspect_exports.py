@@ -45,8 +45,9 @@ def imports(tree):
     return sorted({name.split(".")[0] for name in names} - set(sys.stdlib_module_names))
 
 
-def predict(estimator, width, depth, dtype, budget):
+def predict(estimator, width, depth, dtype, budget, gain=1):
     drawn = np.random.default_rng(1).standard_normal((depth, width, width)) * (2 / width) ** 0.5
+    drawn[0] *= gain
     with flops.BudgetContext(flop_budget=10**15, quiet=True):
         weights = [fnp.asarray(W.astype("float32").astype(dtype)) for W in drawn]
     for W in weights:
@@ -76,6 +77,8 @@ def inspect(case):
         "float32": narrow,
         "float64": wide,
         "sameValues": bool((first == second).all()),
+        # Some MLPs have large activations, whose rounding can trip flopscope's checks of symmetry.
+        "large": predict(estimator, width, depth, "float32", bill, gain=50)[0],
         "others": [
             predict(estimator, width, depth, "float32", bill - 1)[0],
             predict(estimator, width, depth + 29, "float64", 10**15)[0],

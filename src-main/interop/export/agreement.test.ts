@@ -62,6 +62,7 @@ async function expectAgreement(cases: ExportCase[]) {
       float32: { flops, fellBack: false },
       float64: { flops: flops + castAllowance, fellBack: false },
       sameValues: true,
+      large: { flops },
       others: [fallback, fallback, fallback],
     })
   })
