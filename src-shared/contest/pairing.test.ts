@@ -89,7 +89,7 @@ test('the kill criteria need fresh MLPs, and a rival of no greater cost', () => 
 describe('plain sampling at 64×8, over 1,000 seeded trials', () => {
   let draws: Draws[]
   beforeAll(async () => {
-    draws = await sampleScores(await openBackend('cpu', { threads: 1 }), 48, 16)
+    draws = await sampleScores(await openBackend('cpu', { threads: 1 }), 48, 64)
   })
 
   test.each([3, 16])('against itself on %d MLPs, a winner is named about 5% of the time at most', (mlps) =>

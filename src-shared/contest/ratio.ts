@@ -43,7 +43,7 @@ function testPositive(
   const reach = quantile(agree && drawAlike ? 4 * alpha : alpha) * meanError
   const ends = [ofMeans - reach, ofMeans + reach]
   // Log ratios are not quite normal either, so they get a margin.
-  const typicalReach = quantile(0.6 * alpha) * typicalError
+  const typicalReach = quantile(0.8 * alpha) * typicalError
   if (agree) ends.push(typical - typicalReach, typical + typicalReach)
   const [lower, upper] = [Math.min(...ends), Math.max(...ends)]
   return {
