@@ -1,4 +1,4 @@
-/** Replays the Phase 1 write-up's climb, from the starter kit to its champion and the designs tried after it. */
+/** Replays the Phase 1 write-up's climb, from the starter kit to its champion, and on to the best preset. */
 import type { Conditions, Run } from '#shared/api/runs'
 import { pair } from '#shared/contest/pairing'
 import { presets } from '#shared/pipeline/presets/index'
@@ -19,6 +19,10 @@ const hypotheses: Record<string, string> = {
   champion: 'A weight for each neuron, and spending the whole free 10%, do better still.',
   'signed-hadamard': 'Any well-spread points on the sphere beat Gaussian ones.',
   'kerdock-prefix': 'Part of a Kerdock design beats Gaussian points.',
+  'derived-scale': 'The bias that the scale removes comes from a fluctuating amplitude, and can be derived.',
+  'kerdock-full': 'The whole design gains more than its bill costs.',
+  'kerdock-pruned': 'Dead neurons and plain products are a waste of the bill.',
+  'phase1-best': 'A cumulant chain knows the early layers better than the samples do.',
 }
 
 /** A rung is kept when its score is at most this share of its parent's. */

@@ -15,6 +15,8 @@ export interface Points {
   mirrored: boolean
   /** The rows times a matrix. A structured set does this for less than the plain product. */
   times: (matrix: Tensor) => Tensor
+  /** `times` costs far less than a product. */
+  isFast?: boolean
   /** Where they exist as an array. */
   rows?: Tensor
 }

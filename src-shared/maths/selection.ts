@@ -14,14 +14,18 @@ export const standardisedMeans = routine(
 )
 
 /**
- * The share of a layer's neurons whose standardised mean is below -threshold, in a wide He network. There
- * the means are Gaussian with variance ρ / (1 - ρ), ρ being the arc-cosine kernel of two independent inputs.
+ * The spread of the standardised means over a layer's neurons, in a wide He network. They are Gaussian with
+ * variance ρ / (1 - ρ), ρ being the arc-cosine kernel of two independent inputs.
  */
-export function shareBeyond(threshold: number, layer: number): number {
+export function alphaSpread(layer: number): number {
   let rho = 0
   for (let t = 0; t < layer; t++) rho = (Math.sqrt(1 - rho ** 2) + rho * (Math.PI - Math.acos(rho))) / Math.PI
-  return rho === 0 ? 0 : normalCdf(-threshold * Math.sqrt((1 - rho) / rho))
+  return Math.sqrt(rho / (1 - rho))
 }
+
+/** The share of a layer's neurons whose standardised mean is below -threshold. */
+export const shareBeyond = (threshold: number, layer: number): number =>
+  layer === 0 ? 0 : normalCdf(-threshold / alphaSpread(layer))
 
 /** The nearest count that Strassen's halvings divide, where the width leaves room for that. */
 export function roundedCount(share: number, width: number): number {

@@ -45,6 +45,6 @@ export default defineBlock({
     })
     const times = (matrix: Tensor): Tensor =>
       basesTimes({ signs, W: rotation ? matmul(rotation, matrix) : padRows(matrix, dimension) })
-    return { points: { mirrored: true, times } }
+    return { points: { mirrored: true, isFast: true, times } }
   },
 })

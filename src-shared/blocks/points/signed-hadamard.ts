@@ -33,7 +33,11 @@ export default defineBlock({
     const dimension = 2 ** Math.ceil(Math.log2(width))
     const { signs } = named({ signs: formula('sign(noise)', { noise: normal([bases, dimension]) }) })
     return {
-      points: { mirrored: true, times: (matrix) => basesTimes({ signs, W: padRows(matrix, dimension) }) },
+      points: {
+        mirrored: true,
+        isFast: true,
+        times: (matrix) => basesTimes({ signs, W: padRows(matrix, dimension) }),
+      },
     }
   },
 })

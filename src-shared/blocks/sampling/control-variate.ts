@@ -64,7 +64,7 @@ export default defineBlock({
       .number()
       .min(1e-4)
       .max(1e4)
-      .default(1)
+      .default(0.5)
       .meta({
         title: 'Ridge',
         description: "r: about the anchor's MSE at this layer over the samples'.",
@@ -75,7 +75,7 @@ export default defineBlock({
       .number()
       .min(0)
       .max(1.5)
-      .default(1)
+      .default(0.7)
       .meta({ title: 'Strength', description: 'ρ, for all directions alike.' }),
   },
   inputs: { anchor: 'estimate', after: 'samplingStep?' },

@@ -34,6 +34,12 @@ export function forwardPass(
     const { z } = named({ z: points.times(W) })
     return points.mirrored ? array.concatenate([z, array.negative(z)]) : z
   }
+  // relu(-z) = relu(z) - z, so the mirrored half of the second product needs only the fast transform.
+  const mirroredProduct = (h: Tensor, W: Tensor): Tensor => {
+    const { half } = named({ half: array.matmul(array.slice(h, 0, 0, h.shape[0] / 2), W) })
+    return array.concatenate([half, array.subtract(half, points.times(array.matmul(weights[0], W)))])
+  }
+  const canMirror = points.mirrored && points.isFast && steps.every(({ adjust }) => !adjust)
 
   array.loop('layer', 0, weights.length, (layer) => {
     const [previous, W] = [layers.at(-1), weights[layer]]
@@ -59,7 +65,8 @@ export function forwardPass(
     const widen = (chosen: Tensor, fallback: () => Tensor): Tensor =>
       selection ? inNaturalOrder({ chosen, fallback: fallback(), order: selection.order }) : chosen
     const nothing = (): Tensor => array.zeros([W.shape[1]])
-    const product = selection?.times ?? array.matmul
+    const product =
+      selection?.times ?? (layer === 0 && canMirror && !selection ? mirroredProduct : array.matmul)
     layers.push({
       z,
       h,

@@ -10,7 +10,7 @@ export const thresholdParameter = (description: string): z.ZodDefault<z.ZodNumbe
     .number()
     .min(1)
     .max(10)
-    .default(3.5)
+    .default(3.75)
     .meta({ title: 'Threshold', description, range: [2, 6], sizesBill: true })
 
 export function pilotAlpha({ preActivations }: Samples, layer: number, width: number): Tensor {

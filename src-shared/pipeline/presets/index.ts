@@ -13,6 +13,9 @@ import signedHadamard from './signed-hadamard.json'
 import kerdockPrefix from './kerdock-prefix.json'
 import derivedScale from './derived-scale.json'
 import kerdockFull from './kerdock-full.json'
+import kerdockPruned from './kerdock-pruned.json'
+import phase1Best from './phase1-best.json'
+import warmupBest from './warmup-best.json'
 import k3 from './k3.json'
 import cumulantChain from './cumulant-chain.json'
 
@@ -43,6 +46,9 @@ export const presets: readonly Preset[] = [
   preset(kerdockPrefix, 'phase1', 'champion'),
   preset(derivedScale, 'phase1', 'readout-scale'),
   preset(kerdockFull, 'phase1', 'champion'),
+  preset(kerdockPruned, 'phase1', 'kerdock-full'),
+  preset(phase1Best, 'phase1', 'kerdock-pruned'),
+  preset(warmupBest, 'warmup', 'covariance'),
   preset(k3, 'phase2', 'covariance'),
   preset(cumulantChain, 'phase2', 'k3'),
 ]
