@@ -14,7 +14,7 @@ import { openSession, runInPlace, stopAfter } from './session'
 
 /** Long stretches are cut too, to report progress and to keep each graph quick to load. */
 const MAX_WORK = 2.5e11
-const MAX_NODES = 8000
+const MAX_NODES = 1500
 const LARGE_BYTES = 2 ** 16
 
 /** Host operations stand alone, and wait until their result is needed, so that several share one break. */
