@@ -15,15 +15,13 @@ import { DATA_FILE, printEstimator } from '#shared/python/estimator'
 import { Generator } from '#shared/random/generator'
 import { python } from '#test/tools'
 import { openBackend, type Values } from '../src-main/backends'
-import { report, timeOnce, timeSideBySide } from './measure'
+import { fairEnvironment as env, report, timeOnce, timeSideBySide } from './measure'
 
 /** Anything slower is timed once, with no warming up. */
 const LONG_SECONDS = 2
 
 const folder = mkdtempSync(join(tmpdir(), 'whetstone-bench-'))
 const backend = await openBackend('cpu')
-// Such settings can hold OpenBLAS to an older processor's instructions.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('OPENBLAS_')))
 
 async function race(
   round: Round,

@@ -9,13 +9,11 @@ import { mean } from '#shared/contest/statistics'
 import { formatBytes } from '#shared/format'
 import { presets } from '#shared/pipeline/presets/index'
 import { projectRoot, whest } from '#test/tools'
-import { report, timeOnce } from './measure'
+import { fairEnvironment, report, timeOnce } from './measure'
 
 const cwd = process.env.WHETSTONE_HOME!
 const bin = join(projectRoot, 'bin/whetstone.js')
-// Such settings can hold OpenBLAS to an older processor's instructions.
-const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('OPENBLAS_'))
-const env = { ...Object.fromEntries(inherited), HF_HOME: join(cwd, 'cache'), HF_HUB_OFFLINE: '1' }
+const env = { ...fairEnvironment, HF_HOME: join(cwd, 'cache'), HF_HUB_OFFLINE: '1' }
 
 /** Each gets a new home, so that no value is cached. */
 function ours(...args: string[]): string {
@@ -96,7 +94,7 @@ const { loadDataset } = await import('../src-main/interop/datasets/load')
 const rows = []
 for (const { round, mlps } of phases) {
   const source = join(cwd, round.name)
-  const before = process.resourceUsage().maxRSS
+  const before = process.memoryUsage.rss()
   const seconds = await timeOnce(() =>
     loadDataset({ source }, { home: cwd, signal: new AbortController().signal, progress: () => {} }),
   )
@@ -104,7 +102,7 @@ for (const { round, mlps } of phases) {
     dataset: `${round.name}, ${mlps} MLPs`,
     file: formatBytes(statSync(join(source, 'data/public-00000-of-00001.parquet')).size),
     seconds,
-    'rise in peak memory': formatBytes(1024 * (process.resourceUsage().maxRSS - before)),
+    'rise in resident memory': formatBytes(Math.max(0, process.memoryUsage.rss() - before)),
   })
 }
 report('Opening a dataset', rows)

@@ -43,3 +43,8 @@ export function report(title: string, rows: Record<string, string | number>[]): 
   ]
   console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`)
 }
+
+/** The environment without settings that can hold OpenBLAS to an older processor's instructions. */
+export const fairEnvironment = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith('OPENBLAS_')),
+)

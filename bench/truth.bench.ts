@@ -6,10 +6,8 @@ import { join } from 'node:path'
 import { rounds } from '#shared/contest/rounds'
 import { formatInteger } from '#shared/format'
 import { projectRoot, whest } from '#test/tools'
-import { report, timeOnce } from './measure'
+import { fairEnvironment as env, report, timeOnce } from './measure'
 
-// Such settings can hold OpenBLAS to an older processor's instructions.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('OPENBLAS_')))
 const bin = join(projectRoot, 'bin/whetstone.js')
 const torchWhest = process.env.TORCH_WHEST
 

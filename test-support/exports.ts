@@ -11,6 +11,7 @@ import { generateWeights } from '#shared/contest/weights'
 import type { Pipeline } from '#shared/pipeline/file'
 import { evaluate } from '../src-main/backends'
 import { designOf } from '../src-main/engine/design'
+import { unwatched } from '../src-main/engine/jobs'
 import type { Services } from '../src-main/engine/services'
 import { writeDataset } from '../src-main/interop/datasets/write'
 import { submissionOf } from '../src-main/interop/export/submission'
@@ -18,7 +19,7 @@ import { writeSubmission } from '../src-main/interop/export/write'
 import { isSensitive } from '../src-main/interop/harness/verify'
 import { readReport } from '../src-main/interop/reports/formats'
 import { ensureTruth } from '../src-main/truth/ensure'
-import { unwatched, whestAll } from './whest'
+import { whestAll } from './whest'
 
 export interface ExportCase {
   pipeline: Pipeline

@@ -3,10 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import type { Watcher } from '../src-main/engine/jobs'
 import { projectRoot, python } from './tools'
-
-export const unwatched: Watcher = { signal: new AbortController().signal, progress: () => {} }
 
 /** Runs a script of this folder, with JSON in and out, and with nothing left in the Hugging Face cache. */
 export function runScript<Result>(name: string, input: unknown): Result {

@@ -14,15 +14,13 @@ import { verify } from '../../interop/harness/verify'
 import { importReport } from '../../interop/reports/import'
 import { ownBlocks } from '../../own-blocks/index'
 import { designOf } from '../design'
-import type { Watcher } from '../jobs'
+import { unwatched } from '../jobs'
 import { resolveSuite, truthOf } from '../suites'
 import type { Handlers, Host } from './handler'
 
 function submission({ pipeline, round }: ParsedInput<'planExport'>, { home }: Host): Submission {
   return submissionOf(designOf(pipeline, resolveRound(round), ownBlocks(home).catalogue))
 }
-
-const unwatched: Watcher = { signal: new AbortController().signal, progress: () => {} }
 
 export const interopHandlers: Handlers<typeof interopMethods> = {
   planExport: (design, host) => {
