@@ -96,6 +96,6 @@ test('a design leaves as a verified submission, and its report comes back as a r
     await expect(window.getByRole('region', { name: 'Checklist' })).toContainText('Would fail on the grader')
     await expect(button('Export to folder…')).toBeDisabled()
     await window.getByRole('button', { name: 'Go to Forward pass' }).click()
-    await expect(bench.inspector).toContainText('Forward')
+    await expect(bench.inspector.getByLabel('Block name')).toHaveValue('Forward pass')
   })
 })
