@@ -32,3 +32,8 @@ test('a diagonal is written in place only into an array that nothing else reads'
     'add',
   ])
 })
+
+test('a Gram matrix of a strided view is taken from a copy, so that it is exactly symmetric', () => {
+  expect(opsOf((A) => array.gram(array.slice(A, 1, 0, 2)))).toEqual(['slice', 'gram'])
+  expect(opsOf((A) => array.gram(array.slice(A, 1, 0, 4, 2)))).toEqual(['slice', 'cast', 'gram'])
+})

@@ -82,7 +82,13 @@ function hasUnplannedTwins(node: Node, first: Node): boolean {
   return !node.symmetric && (node.op === 'outer' || (node.op === 'matmul' && first.symmetric))
 }
 
-/** Copies an operand where Python would otherwise overwrite a live array, or stray from our price. */
+/** BLAS mirrors a Gram matrix exactly only if one axis has unit stride. Otherwise flopscope's check can raise. */
+function mayLackUnitStride(nodes: readonly Node[], node: Node): boolean {
+  if (node.op === 'select' || (node.op === 'slice' && node.attributes.step > 1)) return true
+  return VIEW_OPS.has(node.op) && mayLackUnitStride(nodes, nodes[node.inputs[0]])
+}
+
+/** Copies an operand where Python would otherwise overwrite a live array, raise, or stray from our price. */
 function addCopies(program: Program): Program {
   const { nodes } = program
   const lastReader = new Array<number>(nodes.length).fill(-1)
@@ -93,6 +99,7 @@ function addCopies(program: Program): Program {
   const toCopy = nodes.map((node, id): number | undefined => {
     const first = nodes[node.inputs[0]]
     if (hasUnplannedTwins(node, first)) return 1
+    if (node.op === 'gram' && mayLackUnitStride(nodes, first)) return 0
     if (node.op !== 'withDiagonal') return undefined
     const isShared = VIEW_OPS.has(first.op) || first.op === 'weights' || first.setup !== node.setup
     return isShared || lastReader[node.inputs[0]] !== id ? 0 : undefined
