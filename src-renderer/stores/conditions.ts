@@ -16,7 +16,9 @@ export const useConditions = defineStore('conditions', () => {
 
   function set(change: Partial<Conditions>): void {
     const next = conditionsSchema.parse({ ...current.value, ...change })
-    resolveRound(next.suite.round)
+    const { width, depth } = resolveRound(next.suite.round)
+    // A dataset would otherwise set a shape of its own, and the meter would be showing another round's bill.
+    if (next.suite.mlps.kind === 'dataset') next.suite.round = { ...next.suite.round, width, depth }
     stored.value = next
   }
 
