@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest'
 import * as np from '#shared/array/index'
-import { outputOf, programOf } from '#test/backends'
+import { expectClose, outputOf, programOf, weightsFor } from '#test/backends'
+import { referenceBackend } from '../reference'
 import { openCpu } from './index'
 import { partition } from './stretch'
 
@@ -15,6 +16,29 @@ test('onnxruntime holds a few large arrays at a time, not every term of a long s
   const before = process.resourceUsage().maxRSS
   await outputOf(backend, program)
   expect((process.resourceUsage().maxRSS - before) / 1024).toBeLessThan(100)
+})
+
+test('arrays that cross breaks are reused, and never while they are still needed', async () => {
+  const program = programOf(
+    ([first, ...rest]) => {
+      const history = [np.normal([512, 40])]
+      for (const W of rest) {
+        const rotated = np.matmul(
+          history.at(-1)!,
+          np.orthonormalize(np.add(W, np.sum(np.mean(history.at(-1)!, 0)))),
+        )
+        history.push(np.subtract(rotated, history.at(-3) ?? np.diagonal(first)))
+      }
+      return history.at(-1)!
+    },
+    { width: 40, depth: 8 },
+  )
+  const prepared = await (await openCpu(1)).prepare(program, { wanted: [program.output] })
+  const results = []
+  for (const seed of [1, 2]) results.push(await prepared.run({ weights: weightsFor(program), seed }))
+  for (const [at, values] of results.entries()) {
+    expectClose(values.get(program.output)!, await outputOf(referenceBackend, program, at + 1), 1e-2)
+  }
 })
 
 test('independent host operations share one break', () => {
