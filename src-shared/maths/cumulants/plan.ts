@@ -2,6 +2,7 @@
  * How many neurons each step of each layer works on. The counts are static, so the bill is the same for every
  * MLP: a cutoff on alpha becomes the share of neurons that is expected to pass it.
  */
+import { shareBeyond } from '../selection'
 import type { Cutoffs } from './settings'
 import type { Span } from './spans'
 
@@ -26,16 +27,6 @@ export function countOf(share: number, width: number): number {
   return Math.min(width, step * Math.round((share * width) / step))
 }
 
-/** Within 3e-4 of the normal distribution, which is ample for a count. */
-const normalShare = (x: number): number => 1 / (1 + Math.exp(-1.5976 * x - 0.070566 * x ** 3))
-
-/** The spread of alpha over a layer's neurons, from the correlation of two inputs in an infinitely wide network. */
-function alphaSpread(layer: number): number {
-  let c = 0
-  for (let t = 0; t < layer; t++) c = (Math.sqrt(1 - c * c) + (Math.PI - Math.acos(c)) * c) / Math.PI
-  return Math.sqrt(c / (1 - c))
-}
-
 export function planOf(layer: number, width: number, depth: number, cutoffs?: Cutoffs): LayerPlan {
   const all = { start: 0, stop: width }
   const whole = {
@@ -48,9 +39,8 @@ export function planOf(layer: number, width: number, depth: number, cutoffs?: Cu
   }
   if (!cutoffs || layer === 0) return { ...whole, isSorted: false }
 
-  const spread = alphaSpread(layer)
   const narrowing = cutoffs.taper * (1 - layer / (depth - 1))
-  const share = (cutoff: number): number => normalShare((cutoff - narrowing) / spread)
+  const share = (cutoff: number): number => 1 - shareBeyond(cutoff - narrowing, layer)
   const count = (kept: number, most = width): number => Math.min(most, Math.max(2, countOf(kept, width)))
   if (layer === depth - 1) {
     const columns = count(2 * share(cutoffs.lastColumns) - 1)

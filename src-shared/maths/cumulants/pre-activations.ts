@@ -78,9 +78,10 @@ function ofHidden(mapped: Mapped, state: State, settings: Settings): Cumulants {
   const reading = readThirdCumulant({ sources, history, feedback, W, C, mu, gv, plan, isLast, settings })
 
   const core = moveCore({ ...state.splitCore, rows: coreRows, W, C, columns: plan.coreColumns })
-  const single = hasTrees(mapped.index, settings)
-    ? singleNeuronKurtosis({ ...state.core, k4h: state.k4h, W, gv })
-    : 0
+  const single =
+    hasTrees(mapped.index, settings) && gains.single !== 0
+      ? singleNeuronKurtosis({ ...state.core, k4h: state.k4h, W, gv })
+      : 0
   const filled = (star: Tensor): Tensor => overlay(starSlice(star, C), plan.sliceRows.start, reading.b)
   const fit = (y: Tensor): Tensor => fitStar({ M: C, y, sweeps })
   const cumulants = equations(

@@ -93,7 +93,7 @@ export function readThirdCumulant(input: Input): Reading {
   if (hasTrees(list.length, settings)) {
     const trees = treeTerms(list.slice(-settings.treeSources), narrow, J, { theta, N, gains })
     dq = trees.dq
-    if (!isLast) J = trees.J
+    if (gains.treeFold !== 0 && !isLast) J = trees.J
   }
   const bentFrom = firstBent(list.length, isLast, settings)
   const nested = nestedSlice({

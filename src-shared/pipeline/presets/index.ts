@@ -18,6 +18,7 @@ import phase1Best from './phase1-best.json'
 import warmupBest from './warmup-best.json'
 import k3 from './k3.json'
 import cumulantChain from './cumulant-chain.json'
+import phase2Best from './phase2-best.json'
 
 export interface Preset {
   /** Its `name` is the preset's, and its `note` says what it is. */
@@ -51,6 +52,7 @@ export const presets: readonly Preset[] = [
   preset(warmupBest, 'warmup', 'covariance'),
   preset(k3, 'phase2', 'covariance'),
   preset(cumulantChain, 'phase2', 'k3'),
+  preset(phase2Best, 'phase2', 'cumulant-chain'),
 ]
 
 export function presetNamed(name: string): Pipeline {
