@@ -72,8 +72,8 @@ test("one click replays the write-up's ladder, with its lineage and marks", asyn
   await page.reload()
   await bench.goTo('Runs')
   await button("Replay the write-up's ladder").click()
-  await expect(main().getByText('10 runs, 10 selected')).toBeVisible({ timeout: 90_000 })
-  await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(10)
+  await expect(main().getByText('14 runs, 14 selected')).toBeVisible({ timeout: 90_000 })
+  await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(14)
   await expect(row(await idOf('scale-in-chain'))).toContainText('Killed')
 })
 

@@ -200,7 +200,7 @@ describe('the notebook', () => {
     const [root, middle, leaf] = ['mean-propagation', 'covariance', 'exact-pairs'].map((name) =>
       runs.get(name)!,
     )
-    expect([runs.size, leaf.parentId, middle.parentId, middle.mark]).toEqual([10, middle.id, root.id, 'kept'])
+    expect([runs.size, leaf.parentId, middle.parentId, middle.mark]).toEqual([14, middle.id, root.id, 'kept'])
     await expect(engine.call('annotateRun', { id: root.id, parentId: leaf.id })).rejects.toThrow(
       /descend from itself/,
     )

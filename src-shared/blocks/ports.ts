@@ -64,12 +64,14 @@ export interface PropagationStep {
   adjust?: (moments: Moments, input: GaussianInput, layer: number) => Moments
 }
 
-/** The neurons of a layer that are sampled. Each of the others gets relu(the previous means @ W). */
+/** The neurons of a layer that are sampled. Each of the others is held at a Gaussian estimate of its mean. */
 export interface Selection {
   /** A permutation of the neurons, with the chosen ones first. */
   order: Tensor
   /** Fewer than all. */
   count: number
+  /** Roughly, the variance of every neuron's pre-activation. */
+  v: Tensor
   /** Multiplies these neurons' activations by the next matrix, where that can be done for less. */
   times?: (h: Tensor, W: Tensor) => Tensor
 }

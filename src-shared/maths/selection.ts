@@ -1,16 +1,23 @@
 /** Choosing neurons by how far their pre-activations lie from the kink, in counts that the shape alone fixes. */
-import { argsort, concatenate, equations, mean, routine, slice, take, type Tensor } from '../array'
+import { argsort, concatenate, equations, routine, take, type Tensor } from '../array'
 import { VARIANCE_FLOOR } from './gaussian'
 import { normalCdf } from './normal-distribution'
 
-export const standardisedMeans = routine(
-  'standardisedMeans',
-  "Each neuron's mean pre-activation, in standard deviations.",
+export const pilotMoments = routine(
+  'pilotMoments',
+  `The variance of each neuron's pre-activation, and its mean in standard deviations.
+The rows are first brought to one length, since a row's amplitude cannot make a neuron fire.`,
   ({ z }: { z: Tensor }) =>
     equations(
-      { z, mu: mean(z, 0), N: z.shape[0], floor: VARIANCE_FLOOR },
-      { alpha: 'mu / sqrt(cs((z - mu)^2) / N + floor)' },
-    ).alpha,
+      { z, N: z.shape[0], floor: VARIANCE_FLOOR },
+      {
+        length: 'sqrt(rs(z^2) + floor)',
+        levelled: 'z * (mean(length) / length)↓',
+        mu: 'cs(levelled) / N',
+        v: 'cs((levelled - mu)^2) / N + floor',
+        alpha: 'mu / sqrt(v)',
+      },
+    ),
 )
 
 /**
@@ -35,7 +42,7 @@ export function roundedCount(share: number, width: number): number {
 
 export const inNaturalOrder = routine(
   'inNaturalOrder',
-  'A vector over all the neurons, from the chosen ones and a fallback for the rest.',
-  ({ chosen, fallback, order }: { chosen: Tensor; fallback: Tensor; order: Tensor }) =>
-    take(concatenate([chosen, take(fallback, slice(order, 0, chosen.shape[0]))]), argsort(order)),
+  'A vector over all the neurons, from its values at the chosen ones and at the rest.',
+  ({ chosen, rest, order }: { chosen: Tensor; rest: Tensor; order: Tensor }) =>
+    take(concatenate([chosen, rest]), argsort(order)),
 )

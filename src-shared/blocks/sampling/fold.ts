@@ -2,7 +2,7 @@ import { abs, argsort, named } from '../../array'
 import { roundedCount, shareBeyond } from '../../maths/selection'
 import { defineBlock } from '../define'
 import type { Selection } from '../ports'
-import { pilotAlpha, thresholdParameter } from './pilot'
+import { pilotAt, thresholdParameter } from './pilot'
 
 export default defineBlock({
   type: 'fold',
@@ -12,7 +12,7 @@ export default defineBlock({
     summary:
       "A step that samples only the last layer's neurons near the kink. An always-on neuron is linear, so its " +
       'mean follows from the means before it.',
-    formula: String.raw`m_{L,i} = \operatorname{relu}(m_{L-1} W_L)_i \quad \text{where } |\alpha_i| \text{ is large}`,
+    formula: String.raw`m_{L,i} = \mathbb E \operatorname{relu}\, \mathcal N\big((m_{L-1} W_L)_i,\ \sigma_i^2\big) \quad \text{where } |\alpha_i| \text{ is large}`,
     assumptions: 'The neurons folded almost never change sign.',
     cost: "Lowers the last layer's product to the share of neurons near the kink.",
     source: "SOX's Phase 1 entry.",
@@ -26,7 +26,8 @@ export default defineBlock({
     const select = (layer: number): Selection | undefined => {
       const count = roundedCount(1 - 2 * shareBeyond(threshold, layer), width)
       if (layer < depth - 1 || count === width) return undefined
-      return { ...named({ order: argsort(abs(pilotAlpha(pilot, layer, width))) }), count }
+      const { v, alpha } = pilotAt(pilot, layer, width)
+      return { ...named({ order: argsort(abs(alpha)) }), count, v }
     }
     return { steps: [...after, { select }] }
   },

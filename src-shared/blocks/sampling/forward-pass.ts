@@ -1,6 +1,7 @@
 /** The layer loop of the forward block, which calls each step's hooks. */
 import * as array from '../../array'
 import { formula, named, type Tensor } from '../../array'
+import { reluMoments } from '../../maths/gaussian'
 import { varianceOfMean } from '../../maths/sample-moments'
 import { inNaturalOrder } from '../../maths/selection'
 import type { Points, SampledLayer, SamplingStep, Selection } from '../ports'
@@ -62,22 +63,28 @@ export function forwardPass(
     const map = lastAnswer(steps.map((step) => step.remap?.(current, layer)))
     const mean = map ? formula('mean @ matrix + offset', { ...current, ...map }) : current.mean
 
-    const widen = (chosen: Tensor, fallback: () => Tensor): Tensor =>
-      selection ? inNaturalOrder({ chosen, fallback: fallback(), order: selection.order }) : chosen
-    const nothing = (): Tensor => array.zeros([W.shape[1]])
+    const variance = varianceOfMean({ h, mean: current.mean, mirrored: points.mirrored })
     const product =
       selection?.times ?? (layer === 0 && canMirror && !selection ? mirroredProduct : array.matmul)
+    const sampledTimes = (next: Tensor): Tensor => {
+      const { W } = named({ W: restrict(next, 0) })
+      return map ? formula('product(h, matrix @ W) + offset @ W', { product, h, W, ...map }) : product(h, W)
+    }
+    if (!selection)
+      return void layers.push({ z, h, ...named({ means: mean, variance }), times: sampledTimes })
+
+    const { order, count, v } = selection
+    const { others } = named({ others: array.slice(order, 0, count) })
+    const mu = previous ? array.matmul(previous.means, W) : array.zeros(v.shape)
+    const { held } = named({ held: array.take(reluMoments({ mu, v }).G0, others) })
     layers.push({
       z,
       h,
       ...named({
-        means: widen(mean, previous ? () => array.relu(array.matmul(previous.means, W)) : nothing),
-        variance: widen(varianceOfMean({ h, mean: current.mean, mirrored: points.mirrored }), nothing),
+        means: inNaturalOrder({ chosen: mean, rest: held, order }),
+        variance: inNaturalOrder({ chosen: variance, rest: array.zeros(held.shape), order }),
       }),
-      times: (next) => {
-        const { W } = named({ W: restrict(next, 0) })
-        return map ? formula('product(h, matrix @ W) + offset @ W', { product, h, W, ...map }) : product(h, W)
-      },
+      times: (next) => array.add(sampledTimes(next), array.matmul(held, array.take(next, others))),
     })
   })
   return layers

@@ -1,8 +1,8 @@
 /** What the steps that choose neurons from a pilot run have in common. */
 import { z } from 'zod'
-import { named, type Tensor } from '../../array'
+import type { Tensor } from '../../array'
 import { UserError } from '../../errors'
-import { standardisedMeans } from '../../maths/selection'
+import { pilotMoments } from '../../maths/selection'
 import type { Samples } from '../ports'
 
 export const thresholdParameter = (description: string): z.ZodDefault<z.ZodNumber> =>
@@ -13,8 +13,12 @@ export const thresholdParameter = (description: string): z.ZodDefault<z.ZodNumbe
     .default(3.75)
     .meta({ title: 'Threshold', description, range: [2, 6], sizesBill: true })
 
-export function pilotAlpha({ preActivations }: Samples, layer: number, width: number): Tensor {
+export function pilotAt(
+  { preActivations }: Samples,
+  layer: number,
+  width: number,
+): { v: Tensor; alpha: Tensor } {
   const z = preActivations[layer]
   if (z.shape[1] !== width) throw new UserError('Input "pilot" needs a forward pass that drops no neurons.')
-  return named({ alpha: standardisedMeans({ z }) }).alpha
+  return pilotMoments({ z })
 }

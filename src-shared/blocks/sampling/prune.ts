@@ -4,7 +4,7 @@ import { rarelyFiringProduct } from '../../maths/rarely-firing'
 import { roundedCount, shareBeyond } from '../../maths/selection'
 import { defineBlock } from '../define'
 import type { Selection } from '../ports'
-import { pilotAlpha, thresholdParameter } from './pilot'
+import { pilotAt, thresholdParameter } from './pilot'
 
 export default defineBlock({
   type: 'prune',
@@ -15,7 +15,8 @@ export default defineBlock({
       'A step that leaves out the neurons that a small pilot run finds furthest below zero. How many depends on ' +
       'the layer alone, so the bill is the same on every MLP.',
     formula: String.raw`\text{kept}_t = n\, \Phi\!\left(a \sqrt{(1 - \rho_t) / \rho_t}\right), \qquad \rho_{t+1} = \tfrac 1 \pi \left(\sqrt{1 - \rho_t^2} + \rho_t (\pi - \arccos \rho_t)\right)`,
-    assumptions: 'The neurons left out almost never fire. An MLP with few dead neurons gets a small bias.',
+    assumptions:
+      'The neurons left out almost never fire, so a Gaussian estimate of their means stands in for them. An MLP with few dead neurons gets a small bias.',
     cost: 'Lowers each layer to the product of the two shares kept. The pilot pays in full for its own rows.',
     source:
       'The Phase 1 entries of bin_yong_bong and SOX; rarely firing neurons after marius_binner and kaileh57.',
@@ -39,11 +40,13 @@ export default defineBlock({
     const select = (layer: number): Selection | undefined => {
       const count = roundedCount(1 - shareBeyond(threshold, layer), width)
       if (count === width) return undefined
-      const { order } = named({ order: argsort(negative(pilotAlpha(pilot, layer, width))) })
+      const { v, alpha } = pilotAt(pilot, layer, width)
+      const { order } = named({ order: argsort(negative(alpha)) })
       const cold = coldNeurons > 0 ? Math.min(count - 1, roundedCount(coldNeurons, width)) : 0
       return {
         order,
         count,
+        v,
         times: cold ? (h, W) => rarelyFiringProduct({ h, W, cold, share: coldRows }) : undefined,
       }
     }
