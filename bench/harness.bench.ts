@@ -1,5 +1,5 @@
 // `whetstone run PRESET` beside `whest run` of its export: whole commands, on one dataset's MLPs and truth.
-// PRESETS may list presets, or say "all". By default Phase 1 takes its ladder and Phase 2 three presets.
+// PRESETS may list presets. By default each round takes all that fit it.
 import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdtempSync, statSync } from 'node:fs'
 import { join } from 'node:path'
@@ -28,17 +28,17 @@ function ours(...args: string[]): string {
 }
 const theirs = (...args: string[]): string =>
   String(execFileSync(whest, args, { cwd, env, stdio: 'pipe', maxBuffer: 2 ** 28 }))
-const mseIn = (printed: string): number => JSON.parse(printed).results.final_layer_mse
+const firstMlp = (printed: string): { final_layer_mse: number; flops_used: number } =>
+  JSON.parse(printed).results.per_mlp[0]
 
-const everyName = presets.map(({ pipeline }) => pipeline.name)
-const chosen = process.env.PRESETS === 'all' ? everyName : process.env.PRESETS?.split(',')
+const names = process.env.PRESETS?.split(',') ?? presets.map(({ pipeline }) => pipeline.name)
 const phases = [
-  { round: rounds.phase1, mlps: 10, names: everyName.slice(0, 10) },
-  { round: rounds.phase2, mlps: 2, names: ['mean-propagation', 'covariance', 'champion'] },
+  { round: rounds.phase1, mlps: 3 },
+  { round: rounds.phase2, mlps: 1 },
 ]
 
 ours('presets')
-for (const { round, mlps, names } of phases) {
+for (const { round, mlps } of phases) {
   const { name: dataset, width, depth } = round
   theirs(
     'dataset',
@@ -48,7 +48,12 @@ for (const { round, mlps, names } of phases) {
     dataset,
   )
   // Their default runner is their faster one. Times are not scored, so that neither side's predictions are zeroed.
-  const rules = whestRules({ ...round, lambdaFlopsPerSecond: 0, residualLimitSeconds: null })
+  const rules = whestRules({
+    ...round,
+    lambdaFlopsPerSecond: 0,
+    residualLimitSeconds: null,
+    wallLimitSeconds: 3600,
+  })
   const run = (name: string, ...more: string[]): string =>
     theirs(
       'run',
@@ -66,19 +71,25 @@ for (const { round, mlps, names } of phases) {
       [bin, 'export', name, '--round', round.name, '--output', `${dataset}-${name}`],
       { cwd },
     ).status === 0
-  const fitting = (chosen ?? names).filter(fits)
+  const fitting = names.filter(fits)
   // Their first run converts the dataset into their cache, which is not timed.
   run(fitting[0], '--n-mlps', '1')
 
   const rows = []
   for (const name of fitting) {
-    const mse = { here: 0, there: 0 }
+    const printed = { here: '', there: '' }
     const here = await timeOnce(
-      () => (mse.here = mseIn(ours('run', name, '--dataset', dataset, '--backend', 'cpu'))),
+      () => (printed.here = ours('run', name, '--dataset', dataset, '--backend', 'cpu')),
     )
-    const there = await timeOnce(() => (mse.there = mseIn(run(name))))
-    if (Math.abs(mse.here / mse.there - 1) > 0.03)
-      throw new Error(`${name} scores ${mse.here} here and ${mse.there} there`)
+    const there = await timeOnce(() => (printed.there = run(name)))
+    const [mine, official] = [firstMlp(printed.here), firstMlp(printed.there)]
+    if (
+      mine.flops_used !== official.flops_used ||
+      Math.abs(mine.final_layer_mse / official.final_layer_mse - 1) > 0.03
+    ) {
+      console.error(`${name} did other work under whest: ${JSON.stringify({ mine, official })}`)
+      process.exitCode = 1
+    }
     rows.push({
       preset: name,
       'whest run (s)': there,
