@@ -69,7 +69,7 @@ test("a control variate with a tiny ridge moves its layer's mean onto the anchor
     pipeline(
       points(4000),
       anchor,
-      block('control', 'control-variate', { layer, ridge: 1e-4 }, { anchor: 'anchor' }),
+      block('control', 'control-variate', { layer, ridge: 1e-4, strength: 1 }, { anchor: 'anchor' }),
       forward({ steps: 'control' }),
     )
   const analytic = await predict(pipeline(anchor), small)
