@@ -68,7 +68,7 @@ async function expectAccessible() {
 test("one click replays the write-up's ladder, with its lineage and marks", async () => {
   await bench.meter.waitFor()
   await callEngine(page, 'setSetting', { key: 'conditions', value: conditions })
-  await callEngine(page, 'setSetting', { key: 'runs.panes', value: { detail: 320, charts: 260 } })
+  await callEngine(page, 'setSetting', { key: 'runs.panes', value: { detail: 320, charts: 330 } })
   await page.reload()
   await bench.goTo('Runs')
   await button("Replay the write-up's ladder").click()
