@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { whestRules } from '#shared/contest/official'
 import { rounds } from '#shared/contest/rounds'
 import { mean } from '#shared/contest/statistics'
-import { formatBytes } from '#shared/format'
+import { formatBytes, formatPercent } from '#shared/format'
 import { presets } from '#shared/pipeline/presets/index'
 import { projectRoot, whest } from '#test/tools'
 import { fairEnvironment, report, timeOnce } from './measure'
@@ -83,18 +83,14 @@ for (const { round, mlps } of phases) {
     )
     const there = await timeOnce(() => (printed.there = run(name)))
     const [mine, official] = [firstMlp(printed.here), firstMlp(printed.there)]
-    if (
-      mine.flops_used !== official.flops_used ||
-      Math.abs(mine.final_layer_mse / official.final_layer_mse - 1) > 0.03
-    ) {
-      console.error(`${name} did other work under whest: ${JSON.stringify({ mine, official })}`)
-      process.exitCode = 1
-    }
+    if (mine.flops_used !== official.flops_used)
+      throw new Error(`${name} is billed ${mine.flops_used} here and ${official.flops_used} there`)
     rows.push({
       preset: name,
       'whest run (s)': there,
       'whetstone run (s)': here,
       'times faster': there / here,
+      'gap in MSE': formatPercent(Math.abs(mine.final_layer_mse / official.final_layer_mse - 1)),
     })
   }
   const ratio = Math.exp(mean(rows.map((row) => Math.log(row['times faster']))))

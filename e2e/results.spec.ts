@@ -204,13 +204,14 @@ test('a point opens its run, and HTML and formulas in a name stay text in the wi
   await main().getByRole('radio', { name: 'Frontier' }).click()
   await expect(row(id)).toContainText(trickyText)
 
-  // Run 2 is vermilion, and stands alone on the frontier.
+  // Run 2 is vermilion, and stands alone at the frontier's left.
   const alone = await idOf('mean-propagation')
   await callEngine(page, 'annotateRun', { id: alone, name: trickyText, hypothesis: trickyText })
-  const { x, y, width, height } = (await chart('Cost and error')
-    .locator('.plot path[fill="#d55e00"]')
-    .first()
-    .boundingBox())!
+  const marks = chart('Cost and error').locator('.plot path[fill="#d55e00"]')
+  await expect(marks.first()).toBeVisible()
+  const [{ x, y, width, height }] = await marks.evaluateAll((paths) =>
+    paths.map((path) => path.getBoundingClientRect().toJSON()).sort((a, b) => a.x - b.x),
+  )
   await page.mouse.move(x + width / 2, y + height / 2)
   await expect(page.getByRole('tooltip').locator('strong')).toHaveText(`#${alone} ${trickyText}`)
   await expect(page.locator('img[src=x]')).toHaveCount(0)
