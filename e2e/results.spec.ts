@@ -197,7 +197,7 @@ test('run until decided shows its looks and its verdict, and stores both runs', 
 test('a point opens its run, and HTML and formulas in a name stay text in the window, a tooltip, the report and the CSV', async ({
   shared,
 }) => {
-  const id = await idOf('champion')
+  const id = await idOf('covariance')
   await choose(id)
   await bench.fill('Name', trickyText)
   await bench.fill('Hypothesis', trickyText)
