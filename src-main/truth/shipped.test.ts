@@ -12,7 +12,7 @@ const mini = (count: number) => miniSeeds.slice(0, count).map((seed) => rootMlp(
 test.each([
   ['warm-up', suiteMlps(rounds.warmup, '42', 8), 2e-8],
   ['Phase 1', suiteMlps(rounds.phase1, '42', 48), 1e-8],
-  ['mini', mini(8), 5e-8],
+  ['mini', mini(8), 5e-9],
 ])(
   'shipped %s truth has its floor, and its first layer is as near the closed form as it says',
   (_, mlps, floor) => {
