@@ -35,7 +35,7 @@ async function addWorker(): Promise<void> {
 
 async function bakeSeconds(): Promise<number> {
   const local = createServices({ home: mkdtempSync(join(process.env.WHETSTONE_HOME!, 'bake-')) })
-  const request = { kind: 'fast', samples: 6e6 } as const
+  const request = { kind: 'fast', samples: 15e6 } as const
   return withQueue(local, url, { progress: () => {} }, (services) =>
     timeOnce(() => ensureTruth([rootMlp(rounds.phase1, '2718')], request, { ...services, backend: 'cpu' })),
   ).finally(local.close)
@@ -48,7 +48,7 @@ try {
     await addWorker()
     seconds.push(await bakeSeconds())
   }
-  report('6,000,000 samples’ worth at 256×32, through the queue', [
+  report('15,000,000 samples’ worth at 256×32, through the queue', [
     { 'one worker, s': seconds[0], 'two workers, s': seconds[1], 'times faster': seconds[0] / seconds[1] },
   ])
 } finally {
