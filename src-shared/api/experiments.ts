@@ -4,7 +4,7 @@ import type { Headline, Interval, Notice } from '../contest/score-types'
 import { mlpChoiceSchema } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { JobOf } from './jobs'
-import { idSchema, noInput, parameterRefSchema, returning, type ParameterRef } from './method'
+import { idSchema, noInput, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
 import { conditionsSchema, runRequestSchema } from './runs'
 
 export const experimentLimits = { comparedRuns: 6, sweepPoints: 2_000, fittedParameters: 200 }
@@ -146,10 +146,10 @@ export const experimentMethods = {
   ratiosToBaseline: returning<(Omit<Pairing, 'mlps'> | null)[]>()(
     z.object({ baselineId: idSchema, runIds: z.array(idSchema).max(500) }),
   ),
-  startSweep: returning<JobOf<'sweep'>>()(sweepRequestSchema),
+  startSweep: returning<JobOf<'sweep'>>()(sweepRequestSchema.extend(queueField)),
   /** Newest first. */
   listSweeps: returning<Sweep[]>()(noInput),
   deleteSweep: returning<null>()(z.object({ id: idSchema })),
-  startFit: returning<JobOf<'fit'>>()(fitRequestSchema),
-  startDecide: returning<JobOf<'decide'>>()(decideRequestSchema),
+  startFit: returning<JobOf<'fit'>>()(fitRequestSchema.extend(queueField)),
+  startDecide: returning<JobOf<'decide'>>()(decideRequestSchema.extend(queueField)),
 }

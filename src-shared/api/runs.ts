@@ -7,7 +7,7 @@ import { truthRequestSchema } from '../contest/truth'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema } from '../pipeline/file'
 import type { JobOf } from './jobs'
-import { idSchema, nameSchema, noInput, noteSchema, returning } from './method'
+import { idSchema, nameSchema, noInput, noteSchema, queueField, returning } from './method'
 
 export const backendChoiceSchema = z.enum(['auto', 'cpu', 'gpu', 'reference'])
 export type BackendChoice = z.output<typeof backendChoiceSchema>
@@ -104,9 +104,11 @@ const subjectSchema = z.union([z.object({ runId: idSchema }), z.object({ request
 export type Subject = z.output<typeof subjectSchema>
 
 export const runMethods = {
-  startRun: returning<JobOf<'run'>>()(runRequestSchema.extend(notebookSchema.partial().shape)),
+  startRun: returning<JobOf<'run'>>()(
+    runRequestSchema.extend({ ...notebookSchema.partial().shape, ...queueField }),
+  ),
   /** Runs each rung of the write-up's ladder as a child of the one that it grew from, kept or killed. */
-  startLadder: returning<JobOf<'ladder'>>()(conditionsSchema),
+  startLadder: returning<JobOf<'ladder'>>()(conditionsSchema.extend(queueField)),
   /** Scores an edit from cached values, storing nothing. Call it on every change. */
   rescore: returning<Rescored>()(runRequestSchema),
   /** These two answer at once after a run. They compute again what has left the cache. */

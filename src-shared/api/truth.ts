@@ -3,17 +3,14 @@ import { z } from 'zod'
 import { suiteSchema } from '../contest/suite'
 import { truthRequestSchema, type TruthMethod } from '../contest/truth'
 import type { JobOf } from './jobs'
-import { noInput, returning } from './method'
+import { noInput, queueField, returning } from './method'
 import { backendChoiceSchema } from './runs'
-
-const queueUrlSchema = z.string().max(2048)
 
 export const bakeRequestSchema = z.object({
   suite: suiteSchema,
   truth: truthRequestSchema.prefault({}),
   backend: backendChoiceSchema.default('auto'),
-  /** A Valkey or Redis address, whose workers do the bake. */
-  queue: queueUrlSchema.optional(),
+  ...queueField,
 })
 export type BakeRequest = z.output<typeof bakeRequestSchema>
 
@@ -69,5 +66,5 @@ export const truthMethods = {
   startBake: returning<JobOf<'bake'>>()(bakeRequestSchema),
   listTruths: returning<TruthEntry[]>()(noInput),
   deleteTruths: returning<null>()(z.object({ keys: z.array(z.string().max(300)).max(100_000) })),
-  clusterStatus: returning<ClusterStatus>()(z.object({ queue: queueUrlSchema })),
+  clusterStatus: returning<ClusterStatus>()(z.object(queueField).required()),
 }

@@ -4,16 +4,18 @@ import { compareRuns, ratiosToBaseline } from '../compare'
 import { decide } from '../decide'
 import { fit } from '../fitting/fit'
 import { checkSweep, pathOf, sweep } from '../sweep'
-import type { Handlers } from './handler'
+import { startJob, type Handlers } from './handler'
 
 export const experimentHandlers: Handlers<typeof experimentMethods> = {
   compare: ({ runIds }, host) => compareRuns(host, runIds),
   ratiosToBaseline: ({ baselineId, runIds }, host) => ratiosToBaseline(host, baselineId, runIds),
 
-  startSweep: (request, host) => {
+  startSweep: ({ queue, ...request }, host) => {
     checkSweep(host, request)
     const title = `Sweep ${request.axes.map(pathOf).join(', ')}`
-    return host.jobs.start('sweep', title, (watcher) => sweep(host, request, watcher))
+    return startJob(host, { kind: 'sweep', title, queue }, (services, watcher) =>
+      sweep(services, request, watcher),
+    )
   },
 
   listSweeps: (_, { store }) => listSweeps(store),
@@ -24,11 +26,15 @@ export const experimentHandlers: Handlers<typeof experimentMethods> = {
     return null
   },
 
-  startFit: (request, host) =>
-    host.jobs.start('fit', `Fit ${request.pipeline.name}`, (watcher) => fit(host, request, watcher)),
+  startFit: ({ queue, ...request }, host) =>
+    startJob(host, { kind: 'fit', title: `Fit ${request.pipeline.name}`, queue }, (services, watcher) =>
+      fit(services, request, watcher),
+    ),
 
-  startDecide: (request, host) => {
+  startDecide: ({ queue, ...request }, host) => {
     const title = `${request.challenger.name} against ${request.baseline.name}`
-    return host.jobs.start('decide', title, (watcher) => decide(host, request, watcher))
+    return startJob(host, { kind: 'decide', title, queue }, (services, watcher) =>
+      decide(services, request, watcher),
+    )
   },
 }

@@ -1,5 +1,7 @@
 import type { MethodName, Output, ParsedInput } from '#shared/api'
-import type { Jobs } from '../jobs'
+import type { JobKind, JobOf, JobResults } from '#shared/api/jobs'
+import { withQueue } from '../../cluster/with-queue'
+import type { Jobs, Watcher } from '../jobs'
 import type { Services } from '../services'
 
 export interface Host extends Services {
@@ -12,4 +14,15 @@ export type Handlers<Topic> = {
     input: ParsedInput<Name>,
     host: Host,
   ) => Output<Name> | Promise<Output<Name>>
+}
+
+/** Starts a job whose tasks go to the cluster at `queue`, or to this machine where there is none. */
+export function startJob<Kind extends JobKind>(
+  host: Host,
+  { kind, title, queue }: { kind: Kind; title: string; queue: string | undefined },
+  work: (services: Services, watcher: Watcher<JobResults[Kind]>) => Promise<JobResults[Kind]>,
+): JobOf<Kind> {
+  return host.jobs.start(kind, title, (watcher) =>
+    withQueue(host, queue, watcher, (services) => work(services, watcher)),
+  )
 }

@@ -4,18 +4,20 @@ import { blockErrors, neuronErrors } from '../inspect'
 import { replayLadder } from '../ladder'
 import { rescore } from '../rescore'
 import { runPipeline } from '../runs'
-import type { Handlers } from './handler'
+import { startJob, type Handlers } from './handler'
 
 export const runHandlers: Handlers<typeof runMethods> = {
-  startRun: (request, host) =>
-    host.jobs.start('run', request.name || request.pipeline.name, async (watcher) => {
-      const { id, score } = await runPipeline(host, request, watcher)
+  startRun: ({ queue, ...request }, host) => {
+    const title = request.name || request.pipeline.name
+    return startJob(host, { kind: 'run', title, queue }, async (services, watcher) => {
+      const { id, score } = await runPipeline(services, request, watcher)
       return { runId: id, score }
-    }),
+    })
+  },
 
-  startLadder: (conditions, host) =>
-    host.jobs.start('ladder', "The write-up's ladder", async (watcher) => ({
-      runIds: (await replayLadder(host, conditions, watcher)).map(({ id }) => id),
+  startLadder: ({ queue, ...conditions }, host) =>
+    startJob(host, { kind: 'ladder', title: "The write-up's ladder", queue }, async (services, watcher) => ({
+      runIds: (await replayLadder(services, conditions, watcher)).map(({ id }) => id),
     })),
 
   rescore: (request, host) => rescore(host, request),

@@ -6,7 +6,7 @@ import { withQueue } from '../../cluster/with-queue'
 import { ensureTruth, estimateBake } from '../../truth/ensure'
 import { deleteTruths, listTruths } from '../../truth/inventory'
 import { resolveSuite } from '../suites'
-import type { Handlers } from './handler'
+import { startJob, type Handlers } from './handler'
 
 export const truthHandlers: Handlers<typeof truthMethods> = {
   estimateBake: ({ suite, truth, backend, queue }, host) => {
@@ -24,29 +24,29 @@ export const truthHandlers: Handlers<typeof truthMethods> = {
     })
   },
 
-  startBake: ({ suite, truth, backend, queue }, host) =>
-    host.jobs.start('bake', `Ground truth for ${describeMlps(suite.mlps)}`, (watcher) =>
-      withQueue(host, queue, watcher, async (services) => {
-        const { members } = await resolveSuite(services, suite, watcher)
-        const ready: TruthSummary[] = []
-        const result = (): { mlps: TruthSummary[] } => ({ mlps: ready.filter(Boolean) })
-        await ensureTruth(
-          members.map(({ mlp }) => mlp),
-          truth,
-          {
-            ...services,
-            backend,
-            signal: watcher.signal,
-            onProgress: watcher.progress,
-            onTruth(index, { noiseFloors, samples }) {
-              ready[index] = { name: members[index].name, noiseFloor: noiseFloors.at(-1)!, samples }
-              watcher.partial?.(result)
-            },
+  startBake: ({ suite, truth, backend, queue }, host) => {
+    const title = `Ground truth for ${describeMlps(suite.mlps)}`
+    return startJob(host, { kind: 'bake', title, queue }, async (services, watcher) => {
+      const { members } = await resolveSuite(services, suite, watcher)
+      const ready: TruthSummary[] = []
+      const result = (): { mlps: TruthSummary[] } => ({ mlps: ready.filter(Boolean) })
+      await ensureTruth(
+        members.map(({ mlp }) => mlp),
+        truth,
+        {
+          ...services,
+          backend,
+          signal: watcher.signal,
+          onProgress: watcher.progress,
+          onTruth(index, { noiseFloors, samples }) {
+            ready[index] = { name: members[index].name, noiseFloor: noiseFloors.at(-1)!, samples }
+            watcher.partial?.(result)
           },
-        )
-        return result()
-      }),
-    ),
+        },
+      )
+      return result()
+    })
+  },
 
   listTruths: (_, { store }) => listTruths(store),
 
