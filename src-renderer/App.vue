@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { useEventListener, useTitle } from '@vueuse/core'
-import { runShortcut } from './commands/registry'
+import { defineAsyncComponent } from 'vue'
+import { commitTyping, runShortcut } from './commands/registry'
 import { useAppCommands } from './commands/app-commands'
 import CommandPalette from './frame/CommandPalette.vue'
 import PresetGallery from './frame/PresetGallery.vue'
@@ -12,12 +13,17 @@ import TopBar from './frame/TopBar.vue'
 import { screens } from './screens'
 import { useDocument } from './stores/document'
 import { useCurrentScreen } from './stores/navigation'
+import { overlays } from './stores/overlays'
+
+const OwnBlocks = defineAsyncComponent(() => import('./frame/OwnBlocks.vue'))
+const PriceList = defineAsyncComponent(() => import('./frame/PriceList.vue'))
 
 const screen = useCurrentScreen()
 const document = useDocument()
 
 useAppCommands()
 useEventListener('keydown', runShortcut)
+useEventListener('beforeunload', commitTyping)
 useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – Whetstone`)
 </script>
 
@@ -32,6 +38,8 @@ useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – 
   </div>
   <CommandPalette />
   <PresetGallery />
+  <OwnBlocks v-if="overlays.ownBlocks" />
+  <PriceList v-if="overlays.prices" />
   <Toasts />
   <Tooltip />
 </template>

@@ -9,6 +9,7 @@ import { interopMethods } from './api/interop'
 import { jobMethods, type Job } from './api/jobs'
 import type { Method } from './api/method'
 import { networkMethods } from './api/network'
+import { ownBlockMethods } from './api/own-blocks'
 import { runMethods } from './api/runs'
 import { truthMethods } from './api/truth'
 import { workspaceMethods } from './api/workspace'
@@ -20,6 +21,7 @@ export const methods = {
   ...experimentMethods,
   ...interopMethods,
   ...networkMethods,
+  ...ownBlockMethods,
   ...truthMethods,
   ...workspaceMethods,
 }

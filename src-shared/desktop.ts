@@ -38,6 +38,8 @@ export interface Files {
   open(kind: FileKind): Promise<OpenedFile | null>
   save(kind: FileKind, file: FileToSave): Promise<FileName | null>
   chooseFolder(): Promise<string | null>
+  /** Asks for a folder of blocks, and then whether their code may run. The page has no say in either. */
+  trustFolder(): Promise<string | null>
   /** Shows a file or folder in the system's file manager. */
   reveal(path: string): Promise<void>
 }

@@ -13,6 +13,8 @@ import {
   type OpenedFile,
 } from '#shared/desktop'
 import { messageOf } from '#shared/errors'
+import { BLOCK_SUFFIX, trust } from '../own-blocks/folders'
+import { homeFolder } from '../store/store'
 import { readTextFile } from '../text-file'
 import type { RecentFiles } from './recent-files'
 
@@ -25,7 +27,7 @@ const fileSchema = z.object({
 const requestSchema = z.discriminatedUnion('method', [
   z.object({ method: z.literal('open'), args: z.tuple([kindSchema]) }),
   z.object({ method: z.literal('save'), args: z.tuple([kindSchema, fileSchema]) }),
-  z.object({ method: z.literal('chooseFolder'), args: z.tuple([]) }),
+  z.object({ method: z.literal(['chooseFolder', 'trustFolder']), args: z.tuple([]) }),
   z.object({ method: z.literal('reveal'), args: z.tuple([z.string()]) }),
 ])
 
@@ -74,6 +76,23 @@ export class UserFiles implements Files {
       properties: ['openDirectory', 'createDirectory'],
     })
     return filePaths.at(0) ?? null
+  }
+
+  async trustFolder(): Promise<string | null> {
+    const folder = await this.chooseFolder()
+    if (folder === null) return null
+    const { response } = await dialog.showMessageBox(this.window, {
+      type: 'warning',
+      message: `Trust ${folder}?`,
+      detail: `Every *${BLOCK_SUFFIX} file in it, and any put there later, will run as a program with your rights. Trust it only if you trust everyone who can write to it.`,
+      buttons: ['Cancel', 'Trust This Folder'],
+      defaultId: 0,
+      cancelId: 0,
+      noLink: true,
+    })
+    if (response === 0) return null
+    trust(homeFolder(), folder)
+    return folder
   }
 
   async reveal(path: string): Promise<void> {

@@ -1,4 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
+import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 
 const MOST_KEPT = 10
@@ -28,7 +29,8 @@ export class RecentFiles {
 
   private replace(paths: string[]): void {
     this.paths = paths
-    writeFileSync(this.file, JSON.stringify(paths))
+    // A full disk must not stop a file from opening, nor make a save elsewhere look failed.
+    writeFileAtomic(this.file, JSON.stringify(paths)).catch(console.error)
     this.onChange()
   }
 }

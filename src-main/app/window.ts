@@ -18,7 +18,8 @@ export function openMainWindow(): BrowserWindow {
   window.webContents.on('will-prevent-unload', (event) => {
     const choice = dialog.showMessageBoxSync(window, {
       type: 'question',
-      message: 'The pipeline has unsaved changes.',
+      message: 'Your last edits could not be stored.',
+      detail: 'The status bar says why. Save As can write the pipeline somewhere else.',
       buttons: ['Keep editing', 'Discard them'],
       cancelId: 0,
     })

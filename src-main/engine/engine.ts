@@ -10,6 +10,7 @@ import type { Handlers, Host } from './handlers/handler'
 import { interopHandlers } from './handlers/interop'
 import { jobHandlers } from './handlers/jobs'
 import { networkHandlers } from './handlers/network'
+import { ownBlockHandlers } from './handlers/own-blocks'
 import { runHandlers } from './handlers/runs'
 import { truthHandlers } from './handlers/truth'
 import { workspaceHandlers } from './handlers/workspace'
@@ -23,6 +24,7 @@ const handlers: Handlers<typeof methods> = {
   ...experimentHandlers,
   ...interopHandlers,
   ...networkHandlers,
+  ...ownBlockHandlers,
   ...truthHandlers,
   ...workspaceHandlers,
 }

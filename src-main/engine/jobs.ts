@@ -35,7 +35,8 @@ const limits = { queued: 1_000, ended: 50 }
 
 export class Jobs {
   private readonly entries = new Map<number, Entry>()
-  private lastId = 0
+  /** So that an engine which starts again reuses no id that a page still holds. */
+  private lastId = Date.now()
   private busy = false
 
   constructor(private readonly announce: (job: Job) => void) {}

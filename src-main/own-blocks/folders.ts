@@ -1,5 +1,5 @@
-// Which folders may hold blocks. A block is code, so nothing but the user's own command adds to the list.
-import { existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+// Which folders may hold blocks. A block is code, so only the user adds one, by a command or a native dialog.
+import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { UserError } from '#shared/errors'
@@ -19,8 +19,17 @@ function addedFolders(home: string): string[] {
     .filter(Boolean)
 }
 
+/** The home's own comes first. */
 export function trustedFolders(home: string): string[] {
   return [...new Set([homeBlockFolder(home), ...addedFolders(home)].map(canonical))]
+}
+
+/** The paths of a folder's blocks, and of the files that they may import. */
+export function sourcesIn(folder: string): string[] {
+  if (!isFolder(folder)) return []
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.ts') && !name.startsWith('.'))
+    .map((name) => join(folder, name))
 }
 
 export function isTrusted(home: string, folder: string): boolean {
@@ -28,8 +37,7 @@ export function isTrusted(home: string, folder: string): boolean {
 }
 
 export function trust(home: string, folder: string): void {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new UserError(`${folder} is not a folder.`)
+  if (!isFolder(folder)) throw new UserError(`${folder} is not a folder.`)
   if (/[\r\n]/.test(canonical(folder)))
     throw new UserError('A trusted folder cannot have a line break in its path.')
   if (!isTrusted(home, folder)) saveFolders(home, [...addedFolders(home), canonical(folder)])
@@ -38,8 +46,12 @@ export function trust(home: string, folder: string): void {
 export function distrust(home: string, folder: string): void {
   const added = addedFolders(home)
   const kept = added.filter((other) => canonical(other) !== canonical(folder))
-  if (kept.length === added.length) throw new UserError(`${folder} was not added with \`whetstone trust\`.`)
+  if (kept.length === added.length) throw new UserError(`${folder} is not among the folders that you added.`)
   saveFolders(home, kept)
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
 }
 
 function canonical(folder: string): string {

@@ -1,11 +1,11 @@
 // The catalogue of built-in blocks and the user's own, loaded again whenever one of their files changes.
-import { readdirSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { statSync } from 'node:fs'
+import { basename } from 'node:path'
 import { builtInBlocks } from '#shared/blocks/index'
 import type { Block, Catalogue } from '#shared/blocks/define'
 import { messageOf } from '#shared/errors'
 import { homeFolder } from '../store/store'
-import { BLOCK_SUFFIX, trustedFolders } from './folders'
+import { BLOCK_SUFFIX, sourcesIn, trustedFolders } from './folders'
 import { loadBlock } from './load'
 
 const POLL_MS = 400
@@ -44,13 +44,7 @@ export function watchOwnBlocks(home: string, onChange: () => void): () => void {
 }
 
 function sourceFiles(home: string): { paths: string[]; version: string } {
-  const files = trustedFolders(home)
-    .filter((folder) => statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    .flatMap((folder) =>
-      readdirSync(folder)
-        .filter((name) => name.endsWith('.ts') && !name.startsWith('.'))
-        .map((name) => join(folder, name)),
-    )
+  const files = trustedFolders(home).flatMap(sourcesIn)
   const stamps = files.map((path) => {
     const { ctimeMs, size } = statSync(path, { throwIfNoEntry: false }) ?? {}
     return [path, ctimeMs, size]

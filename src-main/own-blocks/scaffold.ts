@@ -23,10 +23,11 @@ export function scaffoldBlock(name: string, folder: string): string {
   return path
 }
 
-/** Tells an editor where the types of 'whetstone' are. */
+/** Tells an editor where the types of 'whetstone' are. The desktop app has none, and leaves that to an npm install. */
 function describeTypes(folder: string): void {
   const path = join(folder, 'tsconfig.json')
-  if (existsSync(path)) return
+  const types = resourcePath('../src-shared/blocks/public.ts')
+  if (existsSync(path) || !existsSync(types)) return
   const compilerOptions = {
     target: 'ES2023',
     module: 'ESNext',
@@ -34,7 +35,7 @@ function describeTypes(folder: string): void {
     strict: true,
     noEmit: true,
     skipLibCheck: true,
-    paths: { whetstone: [resourcePath('../src-shared/blocks/public.ts')] },
+    paths: { whetstone: [types] },
   }
   writeFileSync(path, `${JSON.stringify({ compilerOptions, include: ['*.ts'] }, null, 2)}\n`)
 }

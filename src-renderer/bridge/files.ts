@@ -12,6 +12,7 @@ export function desktopFiles(desktop: Desktop): Files {
     open: (kind) => call('open', kind),
     save: (kind, { name, path, content }) => call('save', kind, { name, path, content }),
     chooseFolder: () => call('chooseFolder'),
+    trustFolder: () => call('trustFolder'),
     reveal: (path) => call('reveal', path),
   }
 }
@@ -36,5 +37,6 @@ export const browserFiles: Files = {
     return { name }
   },
   chooseFolder: needsDesktop,
+  trustFolder: needsDesktop,
   reveal: needsDesktop,
 }

@@ -38,7 +38,7 @@ export const api = new Proxy({} as Api, {
   get: (_target, method: string) => (input: unknown) => rpc.call(method, input ?? {}),
 })
 
-/** In a browser, saving is a download, and `chooseFolder` and `reveal` are refused: check `isDesktop`. */
+/** In a browser, saving is a download, and whatever concerns a folder is refused: check `isDesktop`. */
 export const files: Files = desktop ? desktopFiles(desktop) : browserFiles
 
 /** Each of these gives the function that stops listening. */

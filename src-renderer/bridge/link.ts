@@ -2,14 +2,15 @@ import type { Channel } from '#shared/channel'
 import type { Desktop } from '#shared/desktop'
 import { UserError } from '#shared/errors'
 
-/** After `restored`, events may have been missed and jobs may be gone: ask again for what is shown. */
-export type Connection = 'lost' | 'restored'
+/** After `restored`, events may have been missed: ask again for what is shown. `restarted` comes between the two. */
+export type Connection = 'lost' | 'restarted' | 'restored'
 
 const RETRY_MS = 1000
 
 export function desktopLink(desktop: Desktop, report: (connection: Connection) => void): Channel {
   desktop.onEngineRestart(() => {
     report('lost')
+    report('restarted')
     report('restored')
   })
   return { send: desktop.sendToEngine, onMessage: desktop.onEngineMessage }

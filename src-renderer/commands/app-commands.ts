@@ -1,5 +1,6 @@
 import {
   Command as CommandIcon,
+  FileCode,
   FilePlus,
   FolderOpen,
   LayoutGrid,
@@ -7,6 +8,7 @@ import {
   Monitor,
   Moon,
   Play,
+  Receipt,
   Save,
   SaveAll,
   SlidersHorizontal,
@@ -69,6 +71,8 @@ const viewCommands: Command[] = [
     run: () => (overlays.conditions = true),
   },
   { id: 'queue', title: 'Show the queue', icon: ListOrdered, run: () => (overlays.queue = true) },
+  { id: 'own-blocks', title: 'Your own blocks…', icon: FileCode, run: () => (overlays.ownBlocks = true) },
+  { id: 'prices', title: 'FLOP prices…', icon: Receipt, run: () => (overlays.prices = true) },
   ...Object.entries(screens).map(([id, { title, icon }], index) => ({
     id: `go-${id}`,
     title: `Go to ${title}`,

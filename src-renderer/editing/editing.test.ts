@@ -8,7 +8,15 @@ import { presetNamed } from '#shared/pipeline/presets/index'
 import { problemsOf } from '#shared/pipeline/validate'
 import { Wiring } from '#shared/pipeline/wiring'
 import { connect, disconnect, WireRules } from './connections'
-import { addBlock, excerpt, insertBlocks, removeBlocks, setParameter, toggleBypass } from './edits'
+import {
+  addBlock,
+  excerpt,
+  insertBlocks,
+  removeBlocks,
+  renameBlock,
+  setParameter,
+  toggleBypass,
+} from './edits'
 import { cardsOf, moveCards, OUTPUT, portPoint, wiresOf } from './graph'
 import { present, record, startHistory, travel } from './history'
 import { tidy, withPositions } from './layout'
@@ -84,6 +92,20 @@ test('bypassing a block gives the same program as removing it and rewiring', () 
   const bypassed = compile(toggleBypass(champion, ['readout']), rounds.warmup)
   expect(bypassed).toEqual(compile(rewired, rounds.warmup))
   expect(bypassed).not.toEqual(compile(champion, rounds.warmup))
+})
+
+test('a renamed block keeps its wires and its record of fitting, and a bad or taken id is refused', () => {
+  const record = { parameters: ['blend.bias', 'blend-2.bias'], width: 1, depth: 1, seeds: [] }
+  const renamed = champion.blocks.reduce((pipeline, { id }) => renameBlock(pipeline, id, `my-${id}`), {
+    ...champion,
+    fittedOn: [record],
+  })
+  expect(JSON.stringify(wiresOf(renamed, declarations)).replaceAll('my-', '')).toBe(
+    JSON.stringify(wiresOf(champion, declarations)),
+  )
+  expect(renamed.fittedOn[0].parameters).toEqual(['my-blend.bias', 'blend-2.bias'])
+  expect(() => renameBlock(champion, 'blend', 'readout')).toThrow('Another block has the id')
+  expect(() => renameBlock(champion, 'blend', 'a.b')).toThrow('must start with a letter')
 })
 
 describe('a block dropped on a wire', () => {

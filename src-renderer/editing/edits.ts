@@ -1,7 +1,13 @@
 /** Edits to a pipeline's blocks. Each gives a new pipeline and leaves the old one as it was. */
 import type { ParameterValue } from '#shared/blocks/declaration'
 import { UserError } from '#shared/errors'
-import { PIPELINE_FORMAT, pipelineLimits, type Pipeline, type PipelineBlock } from '#shared/pipeline/file'
+import {
+  PIPELINE_FORMAT,
+  pipelineBlockSchema,
+  pipelineLimits,
+  type Pipeline,
+  type PipelineBlock,
+} from '#shared/pipeline/file'
 import { splitWire } from '#shared/pipeline/wiring'
 import { changeBlocks, type Point } from './graph'
 
@@ -78,6 +84,22 @@ export function removeBlocks(pipeline: Pipeline, ids: readonly string[]): Pipeli
     ...pipeline,
     blocks: pipeline.blocks.filter(({ id }) => kept(id)).map((block) => rewire(block, kept)),
     output: kept(splitWire(pipeline.output).block) ? pipeline.output : '',
+  }
+}
+
+/** Gives a block another id, in its wires and in the record of what was fitted too. */
+export function renameBlock(pipeline: Pipeline, id: string, to: string): Pipeline {
+  const { error } = pipelineBlockSchema.shape.id.safeParse(to)
+  if (error) throw new UserError(`An id ${error.issues[0].message}.`)
+  if (to !== id && pipeline.blocks.some((block) => block.id === to))
+    throw new UserError(`Another block has the id “${to}”.`)
+  const renamed = (other: string): string => (other === id ? to : other)
+  const inPath = (path: string): string => path.replace(/^[^.]*/, renamed)
+  return {
+    ...pipeline,
+    blocks: pipeline.blocks.map((block) => ({ ...rewire(block, renamed), id: renamed(block.id) })),
+    output: inPath(pipeline.output),
+    fittedOn: pipeline.fittedOn?.map((record) => ({ ...record, parameters: record.parameters.map(inPath) })),
   }
 }
 

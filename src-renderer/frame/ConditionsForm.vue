@@ -8,6 +8,7 @@ import { formatScientific } from '#shared/format'
 import Field from '../components/Field.vue'
 import MlpFields from '../components/MlpFields.vue'
 import NumberInput from '../components/NumberInput.vue'
+import PlaceField from '../components/PlaceField.vue'
 import Segmented from '../components/Segmented.vue'
 import Select from '../components/Select.vue'
 import { useConditions } from '../stores/conditions'
@@ -122,6 +123,7 @@ function setTruth(change: Partial<Conditions['truth']>): void {
         />
       </Field>
     </div>
+    <PlaceField />
   </div>
 </template>
 

@@ -5,9 +5,8 @@ import { hasEnded } from '#shared/api/jobs'
 import Button from '../components/Button.vue'
 import ProgressBar from '../components/ProgressBar.vue'
 import { useJobs } from '../stores/jobs'
-import { useResult } from '../stores/result'
 
-const [jobs, result] = [useJobs(), useResult()]
+const jobs = useJobs()
 const ended = computed(() => jobs.all.filter(hasEnded).toReversed())
 
 const states = {
@@ -41,7 +40,7 @@ const states = {
         <ProgressBar v-if="job.state === 'running'" :label="job.title" :fraction="job.progress.fraction" />
       </div>
       <Button v-if="!hasEnded(job)" small :icon="Square" @click="jobs.stop(job.id)">Stop</Button>
-      <Button v-else-if="job.state !== 'done'" small :icon="RotateCw" @click="result.retry(job.id)"
+      <Button v-else-if="job.state !== 'done'" small :icon="RotateCw" @click="jobs.retry(job.id)"
         >Retry</Button
       >
     </li>

@@ -14,6 +14,7 @@ import { useConditions } from '../stores/conditions'
 import { useDocument } from '../stores/document'
 import { openPipeline } from '../stores/files'
 import { navigate } from '../stores/navigation'
+import { flushOutbox } from '../stores/outbox'
 import { overlays } from '../stores/overlays'
 import { toast } from '../stores/toasts'
 import { roundTitles } from './labels'
@@ -40,6 +41,7 @@ const shelves = computed(() =>
 )
 
 async function loadDrafts(): Promise<void> {
+  await flushOutbox()
   drafts.value = (await api.listDrafts({})).filter(({ id }) => id !== document.id)
 }
 
@@ -69,9 +71,9 @@ function openPreset({ pipeline, round }: Preset): void {
   toast(`The round is now ${roundTitles[round]}, which ${pipeline.name} was made for.`, { action })
 }
 
-async function openDraft(draft: Draft): Promise<void> {
+function openDraft(draft: Draft): void {
   leave(() => navigate('build'))
-  await document.openDraft(draft)
+  document.openDraft(draft)
 }
 
 async function discard(draft: Draft): Promise<void> {

@@ -1,20 +1,23 @@
 <script setup lang="ts">
-import { Cpu, FileText, ListOrdered, Target, Unplug } from '@lucide/vue'
+import { CircleAlert, Cpu, FileText, ListOrdered, Server, Target, Unplug } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { formatCount } from '#shared/format'
-import { onConnection, onEngineEvent } from '../bridge'
+import { onConnection } from '../bridge'
 import Popover from '../components/Popover.vue'
 import ProgressBar from '../components/ProgressBar.vue'
+import { useCluster } from '../stores/cluster'
 import { useConditions } from '../stores/conditions'
 import { useDocument } from '../stores/document'
 import { useJobs } from '../stores/jobs'
+import { outboxFault } from '../stores/outbox'
 import { overlays } from '../stores/overlays'
 import { useResult } from '../stores/result'
-import { toast } from '../stores/toasts'
+
 import JobQueue from './JobQueue.vue'
-import { truthLabel } from './labels'
+import { fileName, truthLabel } from './labels'
 
 const [conditions, document, jobs, result] = [useConditions(), useDocument(), useJobs(), useResult()]
+const cluster = useCluster()
 const isLost = ref(false)
 
 const backend = computed(() => {
@@ -24,22 +27,10 @@ const backend = computed(() => {
 })
 const file = computed(() => {
   if (!document.path) return document.isEdited ? 'Draft kept' : 'No file'
-  return document.path.split(/[\\/]/).at(-1) + (document.isEdited ? ', edits kept as a draft' : ', saved')
+  return fileName(document.path) + (document.isEdited ? ', edits kept as a draft' : ', saved')
 })
 
-onConnection((state) => {
-  isLost.value = state === 'lost'
-  if (isLost.value && jobs.current)
-    toast(`The engine was lost during “${jobs.current.title}”.`, { tone: 'danger' })
-})
-onEngineEvent((event) => {
-  if (event.type !== 'job' || event.job.state !== 'failed') return
-  const { id, title, error } = event.job
-  toast(`${title} failed. ${error}`, {
-    tone: 'danger',
-    action: { title: 'Retry', run: () => result.retry(id) },
-  })
-})
+onConnection((state) => (isLost.value = state === 'lost'))
 </script>
 
 <template>
@@ -69,6 +60,10 @@ onEngineEvent((event) => {
     <strong v-if="isLost" class="item lost" role="alert">
       <Unplug :size="13" aria-hidden="true" /> No connection to the engine. Trying again…
     </strong>
+    <strong v-else-if="outboxFault" class="item lost" role="alert">
+      <CircleAlert :size="13" aria-hidden="true" />
+      <span class="truncate">Your last edits are not stored yet. {{ outboxFault }}</span>
+    </strong>
     <button class="item" data-tip="Ground truth and repeats" @click="overlays.conditions = true">
       <Target :size="13" aria-hidden="true" />
       {{ truthLabel(conditions.current.truth) }}, {{ formatCount(conditions.current.repeats, 'repeat') }}
@@ -76,7 +71,15 @@ onEngineEvent((event) => {
     <button class="item" data-tip="Back end" @click="overlays.conditions = true">
       <Cpu :size="13" aria-hidden="true" /> {{ backend }}
     </button>
-    <span class="item" :data-tip="document.path ?? undefined"
+    <button
+      v-if="cluster.queue"
+      class="item"
+      :data-tip="`Jobs go to ${cluster.server!.address}`"
+      @click="overlays.conditions = true"
+    >
+      <Server :size="13" aria-hidden="true" /> Cluster
+    </button>
+    <span v-if="!outboxFault" class="item" :data-tip="document.path ?? undefined"
       ><FileText :size="13" aria-hidden="true" /> {{ file }}</span
     >
   </footer>
@@ -117,6 +120,7 @@ footer {
 }
 
 .lost {
+  min-width: 0;
   color: var(--danger);
 }
 </style>

@@ -10,6 +10,10 @@ export const roundTitles: Record<Round['name'], string> = {
   custom: 'Custom',
 }
 
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).at(-1)!
+}
+
 export function mlpCount(mlps: MlpChoice): number | undefined {
   return mlps.kind === 'list' ? mlps.seeds.length : mlps.count
 }

@@ -1,5 +1,6 @@
-import { computed, onActivated, onDeactivated, ref, shallowRef, watch, type Ref } from 'vue'
+import { computed, onActivated, onDeactivated, onScopeDispose, ref, shallowRef, watch, type Ref } from 'vue'
 import { messageOf } from '#shared/errors'
+import { onConnection } from '../bridge'
 import { oneAtATime } from './one-at-a-time'
 
 /** Whether the calling component's screen is the one shown. */
@@ -37,6 +38,7 @@ export function useAnswer<Question, Result>(
     }
   })
   watch([key, isShown], refresh, { immediate: true })
+  onScopeDispose(onConnection((state) => state === 'restored' && refresh()))
 
   return {
     answer: computed(() => latest.value?.answer ?? null),

@@ -2,12 +2,12 @@ import { defineStore } from 'pinia'
 import { computed, ref, shallowRef, watch } from 'vue'
 import type { Draft } from '#shared/api/workspace'
 import type { Pipeline } from '#shared/pipeline/file'
-import { api, onConnection } from '../bridge'
+import { api } from '../bridge'
 import { OUTPUT } from '../editing/graph'
 import { present, record, startHistory, travel } from '../editing/history'
 import { withPositions } from '../editing/layout'
 import { useCatalogue } from './catalogue'
-import { oneAtATime } from './one-at-a-time'
+import { keep } from './outbox'
 import { useSetting } from './settings'
 
 const FIRST_PRESET = 'champion'
@@ -19,8 +19,8 @@ export const useDocument = defineStore('document', () => {
   const last = useSetting('document', { id: '', edited: false })
   const runIds = useSetting<Record<string, number | null>>('document.runs', {})
   const id = ref('')
-  /** False from a change until its draft is stored. */
-  let isKept = true
+  /** For each draft that has a new id, the old one, which goes once the new is stored. */
+  const movedFrom = new Map<string, string>()
   const history = shallowRef(startHistory<Pipeline>(undefined!))
   const path = ref<string | null>(null)
   /** As it was opened or last saved. Null for a draft that was never saved in this state. */
@@ -66,21 +66,26 @@ export const useDocument = defineStore('document', () => {
 
   const step = (steps: number) => (): void => void (history.value = travel(history.value, steps))
 
-  const sendDraft = (): Promise<null> =>
-    api.saveDraft({ id: id.value, pipeline: pipeline.value, path: path.value })
-  const saveDraft = oneAtATime(sendDraft)
+  function keepDraft(): void {
+    const draft = { id: id.value, pipeline: pipeline.value, path: path.value }
+    keep(`draft ${draft.id}`, async () => {
+      await api.saveDraft(draft)
+      if (movedFrom.has(draft.id)) await api.deleteDraft({ id: movedFrom.get(draft.id)! })
+      movedFrom.delete(draft.id)
+    })
+  }
 
-  async function keep(): Promise<void> {
-    isKept = false
-    await saveDraft()
-    isKept = true
+  /** Only a document with unsaved edits stays among the drafts. */
+  function close(): void {
+    const closed = id.value
+    if (isEdited.value) keepDraft()
+    else keep(`draft ${closed}`, () => api.deleteDraft({ id: closed }))
   }
 
   /** Starts a fresh document, with nothing to undo. */
   function open(next: Pipeline, from: string | null = null): void {
     const placed = withPositions(next, catalogue.declaration)
-    // The last edit may still be waiting its turn to be stored.
-    if (id.value) void (isEdited.value ? sendDraft() : api.deleteDraft({ id: id.value }))
+    if (id.value) close()
     history.value = startHistory(placed)
     saved.value = placed
     path.value = from
@@ -89,12 +94,11 @@ export const useDocument = defineStore('document', () => {
   }
 
   /** The draft moves to a new id, since another window may have it open, and neither may overwrite the other. */
-  async function openDraft(draft: Draft, edited = true): Promise<void> {
+  function openDraft(draft: Draft, edited = true): void {
     open(draft.pipeline, draft.path)
     if (edited) saved.value = null
     runId.value = runIds.value[draft.id] ?? null
-    await keep()
-    await api.deleteDraft({ id: draft.id })
+    movedFrom.set(id.value, draft.id)
   }
 
   function markSaved(as: Pipeline, to: string | null): void {
@@ -106,11 +110,9 @@ export const useDocument = defineStore('document', () => {
   async function restore(): Promise<void> {
     const { id: lastId, edited } = last.value
     const draft = (await api.listDrafts({})).find(({ id }) => id === lastId)
-    watch([id, pipeline, path], keep)
+    watch([id, pipeline, path], keepDraft)
     watch([id, isEdited], () => (last.value = { id: id.value, edited: isEdited.value }))
-    onConnection((state) => state === 'restored' && keep())
-    window.addEventListener('beforeunload', (event) => isEdited.value && !isKept && event.preventDefault())
-    if (draft) await openDraft(draft, edited)
+    if (draft) openDraft(draft, edited)
     else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
   }
 

@@ -5,8 +5,9 @@ import { hasEnded } from '#shared/api/jobs'
 import { conditionsSchema, type Run, type RunRequest, type Subject } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
 import { UserError } from '#shared/errors'
-import { api, onConnection, onEngineEvent } from '../bridge'
+import { api, onEngineEvent } from '../bridge'
 import { useCheck } from './check'
+import { useCluster } from './cluster'
 import { useConditions } from './conditions'
 import { useDocument } from './document'
 import { useJobs } from './jobs'
@@ -30,6 +31,7 @@ export const useResult = defineStore('result', () => {
   const conditions = useConditions()
   const check = useCheck()
   const jobs = useJobs()
+  const cluster = useCluster()
   /** This document's latest stored run, and the run that was shown before it. */
   const lastRun = shallowRef<Run | null>(null)
   const earlierRun = shallowRef<Run | null>(null)
@@ -101,19 +103,14 @@ export const useResult = defineStore('result', () => {
     await nextTick()
     await until(() => check.isPending).toBe(false)
     if (check.blocked) throw new UserError(check.blocked)
-    const { id } = await api.startRun({
+    const id = await jobs.start('startRun', {
       ...request.value,
+      queue: cluster.queue,
       parentId: lastRun.value?.id ?? null,
       hypothesis: hypothesis.value,
     })
     jobIds.value.push(id)
     hypothesis.value = ''
-  }
-
-  /** Queues any failed or stopped job again, and goes on following it if it was this document's. */
-  async function retry(id: number): Promise<void> {
-    const again = await jobs.retry(id)
-    if (jobIds.value.includes(id)) jobIds.value.push(again.id)
   }
 
   /** Opens a run in the editor, with the pipeline, the MLPs and the truth that made it. */
@@ -134,9 +131,9 @@ export const useResult = defineStore('result', () => {
 
   async function collect(jobId: number, runId: number): Promise<void> {
     const stored = await api.getRun({ id: runId })
-    if (!jobIds.value.includes(jobId)) return
+    if (!ownJobs.value.some(({ id }) => id === jobId)) return
     showRun(stored)
-    jobIds.value = jobIds.value.filter((id) => id > jobId)
+    jobIds.value = ownJobs.value.map(({ id }) => id).filter((id) => id > jobId)
     await refreshScore()
   }
 
@@ -155,11 +152,9 @@ export const useResult = defineStore('result', () => {
   watch(() => document.id, reload)
   watch([() => check.fingerprint, () => conditions.current, () => document.id], refreshScore)
   onEngineEvent((event) => event.type === 'runs' && reload())
-  // A restarted engine numbers its jobs afresh.
-  onConnection((state) => state === 'lost' && (jobIds.value = []))
 
   return {
     ...{ request, score, standing, previous, subject, lastRun, job, hypothesis },
-    ...{ run, retry, openRun, reload },
+    ...{ run, openRun, reload },
   }
 })

@@ -4,6 +4,7 @@ import type { Notebook, RunSummary } from '#shared/api/runs'
 import { api, onConnection, onEngineEvent } from '../bridge'
 import { navigate } from './navigation'
 import { oneAtATime } from './one-at-a-time'
+import { keep } from './outbox'
 import { useSetting } from './settings'
 
 /** The notebook, and which of its runs each screen is showing. */
@@ -37,6 +38,11 @@ export const useRuns = defineStore('runs', () => {
     all.value = all.value.map((run) => (run.id === id ? changed : run))
   }
 
+  /** What the user has typed is kept until it is stored, or until its run is deleted. */
+  function write(id: number, field: 'name' | 'hypothesis' | 'note', text: string): void {
+    keep(`run ${id} ${field}`, async () => byId.value.has(id) && annotate(id, { [field]: text }))
+  }
+
   function show(id: number): void {
     selectedIds.value = [id]
     navigate('runs')
@@ -58,6 +64,6 @@ export const useRuns = defineStore('runs', () => {
 
   return {
     ...{ all, isLoaded, byId, selectedIds, selected, baselineId, baseline, compared, inspectedId, inspected },
-    ...{ annotate, show, inspect, compare },
+    ...{ annotate, write, show, inspect, compare },
   }
 })

@@ -2,7 +2,7 @@
 import { effectScope, ref, watch, type Ref } from 'vue'
 import type { Setting } from '#shared/api/workspace'
 import { api } from '../bridge'
-import { oneAtATime } from './one-at-a-time'
+import { keep } from './outbox'
 
 let stored: Record<string, unknown> = {}
 const refs = new Map<string, Ref<unknown>>()
@@ -17,7 +17,8 @@ export async function loadSettings(): Promise<void> {
 export function useSetting<Value>(key: string, initial: Value): Ref<Value> {
   if (!refs.has(key)) {
     const setting = ref<unknown>(stored[key] ?? initial)
-    const save = oneAtATime(() => api.setSetting({ key, value: setting.value as Setting }))
+    const save = (): void =>
+      keep(`setting ${key}`, () => api.setSetting({ key, value: setting.value as Setting }))
     scope.run(() => watch(setting, save, { deep: true }))
     refs.set(key, setting)
   }

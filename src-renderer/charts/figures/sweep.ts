@@ -14,7 +14,7 @@ type Scored = SweepPoint & { score: object }
 export const axisNames = ({ request }: Sweep): string[] =>
   request.axes.map(({ block, parameter }) => `${block}.${parameter}`)
 
-export const formatValue = (value: SweepValue): string =>
+const formatValue = (value: SweepValue): string =>
   typeof value === 'number' ? formatNumber(value) : String(value)
 
 /** The scored points in order along `axis`: one group for each setting of the other axes. */

@@ -3,6 +3,7 @@ import { computed, ref } from 'vue'
 import { runCommand } from '../../commands/registry'
 import { families } from '../../components/blocks'
 import Callout from '../../components/Callout.vue'
+import CommandButton from '../../components/CommandButton.vue'
 import FamilyIcon from '../../components/FamilyIcon.vue'
 import PortShape from '../../components/PortShape.vue'
 import { search } from '../../components/search'
@@ -72,6 +73,7 @@ function startDrag({ dataTransfer }: DragEvent, type: string): void {
       </template>
       <p v-if="!shelves.length" class="muted">No block matches.</p>
     </div>
+    <footer><CommandButton id="own-blocks" small>Your own blocks…</CommandButton></footer>
   </aside>
 </template>
 
@@ -85,7 +87,13 @@ aside {
   padding: 13px 10px 4px;
 }
 
+footer {
+  padding: 4px;
+  border-top: 1px solid var(--border);
+}
+
 .shelves {
+  flex: 1;
   padding: 0 4px 8px;
   overflow: hidden auto;
 }

@@ -3,12 +3,13 @@ import { Gavel } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
 import { conditionsSchema, type Run } from '#shared/api/runs'
-import { api } from '../../bridge'
+
 import { runLabel } from '../../charts/figures/parts'
 import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import Popover from '../../components/Popover.vue'
 import Select from '../../components/Select.vue'
+import { useCluster } from '../../stores/cluster'
 import { useJobs } from '../../stores/jobs'
 import { useSetting } from '../../stores/settings'
 
@@ -22,7 +23,7 @@ const LIMITS = [
 /** The first is the baseline. */
 const { runs, leaderId } = defineProps<{ runs: readonly Run[]; leaderId: number }>()
 const emit = defineEmits<{ started: [] }>()
-const jobs = useJobs()
+const [jobs, cluster] = [useJobs(), useCluster()]
 const isOpen = ref(false)
 const seconds = useSetting('compare.seconds', 300)
 const chosenId = ref<number>()
@@ -48,11 +49,12 @@ async function start(): Promise<void> {
     name,
   }))
   isOpen.value = false
-  await api.startDecide({
+  await jobs.start('startDecide', {
     ...conditionsSchema.parse(runs[0].request),
     baseline: first,
     challenger: second,
     seconds: seconds.value,
+    queue: cluster.queue,
   })
   emit('started')
 }

@@ -11,32 +11,28 @@ import MlpFields from '../../components/MlpFields.vue'
 import NumberInput from '../../components/NumberInput.vue'
 import Panel from '../../components/Panel.vue'
 import PathButton from '../../components/PathButton.vue'
+import PlaceField from '../../components/PlaceField.vue'
 import Select from '../../components/Select.vue'
 import { roundTitles } from '../../frame/labels'
 import { useAnswer } from '../../stores/answer'
+import { useCluster } from '../../stores/cluster'
 import { useConditions } from '../../stores/conditions'
 import { useJobs } from '../../stores/jobs'
 
 /** `revision` changes whenever the truth at hand does. */
-const { queue, revision } = defineProps<{ queue: string; revision: string }>()
+const { revision } = defineProps<{ revision: string }>()
 const emit = defineEmits<{ write: [] }>()
-const [conditions, jobs] = [useConditions(), useJobs()]
+const [conditions, jobs, cluster] = [useConditions(), useJobs(), useCluster()]
 
 const targets = [
   { value: 'runs', label: 'As runs ask' },
   { value: 'noiseFloor', label: 'Noise floor' },
   { value: 'samples', label: 'Plain samples' },
 ] as const
-const places = computed(() => [
-  { value: 'here', label: 'This machine' },
-  { value: 'cluster', label: queue ? 'The cluster' : 'The cluster (not connected)', disabled: !queue },
-])
+
 const target = ref<(typeof targets)[number]['value']>('runs')
-const [noiseFloor, samples, place] = [
-  ref<number | undefined>(1e-8),
-  ref<number | undefined>(1e7),
-  ref('here'),
-]
+const noiseFloor = ref<number | undefined>(1e-8)
+const samples = ref<number | undefined>(1e7)
 
 const request = computed(() => {
   const { suite, truth, backend } = conditions.current
@@ -49,7 +45,7 @@ const request = computed(() => {
     suite,
     backend,
     truth: truths[target.value],
-    queue: (place.value === 'cluster' && queue) || undefined,
+    queue: cluster.queue,
   }
 })
 const isBaking = computed(() => jobs.waiting.some(({ kind }) => kind === 'bake'))
@@ -71,7 +67,7 @@ const outlook = computed(() => {
 const isAtHand = computed(() => !isPending.value && estimate.value?.mlps === 0)
 
 async function writeDataset(folder: string): Promise<void> {
-  await api.startWriteDataset({ ...request.value, folder })
+  await jobs.start('startWriteDataset', { ...request.value, folder })
   emit('write')
 }
 </script>
@@ -100,7 +96,7 @@ async function writeDataset(folder: string): Promise<void> {
           />
         </Field>
       </div>
-      <Field label="Computed by"><Select v-model="place" :options="places" /></Field>
+      <PlaceField />
       <Callout :tone="error ? 'danger' : isAtHand ? 'good' : 'accent'" role="status">{{
         error ?? outlook
       }}</Callout>
@@ -109,7 +105,7 @@ async function writeDataset(folder: string): Promise<void> {
           variant="primary"
           :icon="Flame"
           :blocked="error ?? (isAtHand || isBaking ? outlook : null)"
-          @click="api.startBake(request)"
+          @click="jobs.start('startBake', request)"
           >Bake</Button
         >
         <PathButton

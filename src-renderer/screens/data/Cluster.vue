@@ -9,16 +9,16 @@ import Callout from '../../components/Callout.vue'
 import EmptyState from '../../components/EmptyState.vue'
 import ShellCommand from '../../components/ShellCommand.vue'
 import { useAnswer } from '../../stores/answer'
+import { useCluster } from '../../stores/cluster'
 
-/** Empty while there is no cluster. It may hold a password, so it is never stored. */
-const queue = defineModel<string>({ required: true })
-const typed = ref(queue.value)
+const cluster = useCluster()
+const typed = ref(cluster.server?.url ?? '')
 const poll = ref(0)
 useIntervalFn(() => poll.value++, 2000)
 
 // A failure is an answer too, so that it stays on screen between polls.
 const { answer } = useAnswer(
-  () => (queue.value ? { queue: queue.value, poll: poll.value } : null),
+  () => cluster.server && { queue: cluster.server.url, poll: poll.value },
   (asked) =>
     api.clusterStatus(asked).then(
       (status) => ({ status, fault: null }),
@@ -30,15 +30,20 @@ const sumOf = (key: 'cores' | 'busy' | 'tasksDone' | 'forwardsPerSecond'): numbe
   workers.value.reduce((sum, worker) => sum + worker[key], 0)
 
 async function toggle(): Promise<void> {
-  const next = queue.value ? '' : typed.value.trim()
-  if (next) await api.clusterStatus({ queue: next })
-  queue.value = next
+  if (cluster.server) cluster.disconnect()
+  else await cluster.connect(typed.value.trim())
 }
 </script>
 
 <template>
   <form class="row toolbar" @submit.prevent="toggle">
-    <input v-if="queue" class="input grow" aria-label="Queue" :value="answer?.status?.address" disabled />
+    <input
+      v-if="cluster.server"
+      class="input grow"
+      aria-label="Queue"
+      :value="cluster.server.address"
+      disabled
+    />
     <input
       v-else
       v-model="typed"
@@ -50,8 +55,8 @@ async function toggle(): Promise<void> {
     />
     <Button
       type="submit"
-      :blocked="queue || typed.trim() ? null : 'Type the address of a Valkey or Redis server.'"
-      >{{ queue ? 'Disconnect' : 'Connect' }}</Button
+      :blocked="cluster.server || typed.trim() ? null : 'Type the address of a Valkey or Redis server.'"
+      >{{ cluster.server ? 'Disconnect' : 'Connect' }}</Button
     >
   </form>
   <div v-if="answer?.fault" class="toolbar">
@@ -61,9 +66,10 @@ async function toggle(): Promise<void> {
     v-else-if="workers.length === 0"
     class="grow"
     :icon="Server"
-    :title="queue ? 'No worker has joined' : 'No cluster'"
+    :title="cluster.server ? 'No worker has joined' : 'No cluster'"
   >
-    Other machines can share a bake through one Valkey or Redis server. Start this on each:
+    Other machines can share runs, sweeps, fits and bakes through one Valkey or Redis server. Start this on
+    each:
     <template #actions
       ><ShellCommand command="whetstone worker --queue redis://:PASSWORD@HOST:6379"
     /></template>

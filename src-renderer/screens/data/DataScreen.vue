@@ -19,7 +19,7 @@ import TruthTable from './TruthTable.vue'
 
 const [jobs, runs] = [useJobs(), useRuns()]
 const tab = useSetting<'truth' | 'datasets' | 'imports' | 'cluster'>('data.tab', 'truth')
-const queue = ref('')
+
 const changes = ref(0)
 onActivated(() => changes.value++)
 
@@ -44,7 +44,7 @@ const tabs = computed(
 <template>
   <Screen title="Data" subtitle="MLPs, their ground truth, and what you bring from the contest">
     <div class="layout">
-      <BakePanel :queue="queue" :revision="revision" @write="tab = 'datasets'" />
+      <BakePanel :revision="revision" @write="tab = 'datasets'" />
       <div class="stack main">
         <JobStatus :job="jobs.latest('bake')" />
 
@@ -61,7 +61,7 @@ const tabs = computed(
               ><div class="page"><Imports :imported="imported" /></div
             ></template>
             <template #cluster
-              ><div class="page"><Cluster v-model="queue" /></div
+              ><div class="page"><Cluster /></div
             ></template>
           </Tabs>
         </Panel>

@@ -22,7 +22,7 @@ const jobs = useJobs()
 const job = computed(() => jobs.waiting.find(({ kind }) => kind === 'dataset') ?? jobs.latest('dataset'))
 
 async function open(source: string, split?: string): Promise<void> {
-  await api.startOpenDataset({ source, split: split?.trim() || undefined })
+  await jobs.start('startOpenDataset', { source, split: split?.trim() || undefined })
 }
 
 async function forget({ source, split }: DatasetEntry): Promise<void> {

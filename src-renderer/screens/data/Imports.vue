@@ -33,7 +33,7 @@ async function importReport(): Promise<void> {
 }
 
 async function runEstimator(path: string): Promise<void> {
-  jobId.value = (await api.startPythonRun({ ...conditions.current, repeats: 1, firstDraw: 0, path })).id
+  jobId.value = await jobs.start('startPythonRun', { ...conditions.current, repeats: 1, firstDraw: 0, path })
 }
 </script>
 

@@ -2,19 +2,22 @@
 import { Play } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { formatNumber } from '#shared/format'
-import { api } from '../../bridge'
+
 import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import NumberInput from '../../components/NumberInput.vue'
 import Select from '../../components/Select.vue'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
+import { useCluster } from '../../stores/cluster'
+import { useJobs } from '../../stores/jobs'
 import { useResult } from '../../stores/result'
 import { useSetting } from '../../stores/settings'
 import { isNumeric, type Tunable } from './parameters'
 
 const { tunables } = defineProps<{ tunables: Tunable[] }>()
 const [result, check, catalogue] = [useResult(), useCheck(), useCatalogue()]
+const [jobs, cluster] = [useJobs(), useCluster()]
 const limits = useSetting('fit.limits', { percent: 100, steps: 20 })
 /** The name of a preset, or empty for the ground truth. */
 const target = ref('')
@@ -37,8 +40,9 @@ const blocked = computed(() => check.blocked ?? (chosen.value.length ? null : 'T
 
 async function start(): Promise<void> {
   if (blocked.value) return
-  await api.startFit({
+  await jobs.start('startFit', {
     ...result.request,
+    queue: cluster.queue,
     parameters: chosen.value.map(({ block, parameter }) => ({ block, parameter })),
     maxUtilization: limits.value.percent / 100,
     maxSteps: limits.value.steps,

@@ -5,11 +5,13 @@ import { experimentLimits, type SweepValue } from '#shared/api/experiments'
 import { messageOf } from '#shared/errors'
 import { formatCount, formatInteger } from '#shared/format'
 import { parseValues } from '#shared/values'
-import { api } from '../../bridge'
+
 import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import Select from '../../components/Select.vue'
 import { useCheck } from '../../stores/check'
+import { useCluster } from '../../stores/cluster'
+import { useJobs } from '../../stores/jobs'
 import { useResult } from '../../stores/result'
 import { isNumeric, suggestedValues, type Tunable } from './parameters'
 
@@ -17,7 +19,7 @@ const MOST_AXES = 3
 
 const { tunables } = defineProps<{ tunables: Tunable[] }>()
 const emit = defineEmits<{ started: [] }>()
-const [result, check] = [useResult(), useCheck()]
+const [result, check, jobs, cluster] = [useResult(), useCheck(), useJobs(), useCluster()]
 const paths = ref<string[]>([])
 /** What the user has typed, by path. */
 const typed = ref<Record<string, string>>({})
@@ -50,8 +52,9 @@ const blocked = computed(() => {
 
 async function start(): Promise<void> {
   if (blocked.value) return
-  await api.startSweep({
+  await jobs.start('startSweep', {
     ...result.request,
+    queue: cluster.queue,
     axes: axes.value.map(({ block, parameter, values }) => ({ block, parameter, values })),
   })
   emit('started')

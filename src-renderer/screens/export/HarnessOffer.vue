@@ -29,7 +29,9 @@ const { answer, error } = useAnswer(
     This needs the official harness. Whetstone can put whestbench {{ WHESTBENCH_VERSION }} in a virtual
     environment of its own.
     <template #actions
-      ><Button small :icon="Download" @click="api.startHarnessInstall({})">Install</Button></template
+      ><Button small :icon="Download" @click="jobs.start('startHarnessInstall', {})"
+        >Install</Button
+      ></template
     >
   </Callout>
   <slot v-else />

@@ -2,7 +2,7 @@
 import { ShieldCheck } from '@lucide/vue'
 import { computed } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
-import { api } from '../../bridge'
+
 import Badge from '../../components/Badge.vue'
 import Button from '../../components/Button.vue'
 import JobStatus from '../../components/JobStatus.vue'
@@ -24,7 +24,11 @@ const isCurrent = computed(() => result.value?.fingerprint === check.fingerprint
 async function verify(): Promise<void> {
   const { round, mlps } = conditions.current.suite
   const first = mlps.kind === 'list' ? { ...mlps, seeds: mlps.seeds.slice(0, 1) } : { ...mlps, count: 1 }
-  await api.startVerify({ ...conditions.current, suite: { round, mlps: first }, pipeline: document.pipeline })
+  await jobs.start('startVerify', {
+    ...conditions.current,
+    suite: { round, mlps: first },
+    pipeline: document.pipeline,
+  })
 }
 </script>
 

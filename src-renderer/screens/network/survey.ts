@@ -2,7 +2,7 @@ import { computed, ref, shallowRef, watch, type Ref } from 'vue'
 import { hasEnded, type JobOf } from '#shared/api/jobs'
 import type { NetworkSurvey } from '#shared/api/network'
 import { rounds, type Shape } from '#shared/contest/rounds'
-import { api } from '../../bridge'
+
 import { mlpCount as countOf } from '../../frame/labels'
 import { useIsShown } from '../../stores/answer'
 import { useCheck } from '../../stores/check'
@@ -60,7 +60,7 @@ export function useSurvey(): Surveying {
   async function start(): Promise<void> {
     if (job.value && !hasEnded(job.value)) void jobs.stop(job.value.id)
     const asked = key.value
-    await api.startSurvey({ ...choice.value, pipeline: document.pipeline })
+    await jobs.start('startSurvey', { ...choice.value, pipeline: document.pipeline })
     // After the call, so that an earlier window's survey is never taken for this one.
     askedKey.value = asked
   }

@@ -1,7 +1,7 @@
 <!-- One page of the notebook. What is typed is saved after a pause, and on leaving the field. -->
 <script setup lang="ts">
 import { Pin, PinOff, ScanSearch, Workflow } from '@lucide/vue'
-import { watchDebounced } from '@vueuse/core'
+import { useEventListener, watchDebounced } from '@vueuse/core'
 import { computed, onBeforeUnmount, reactive, watch } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
 import { api } from '../../bridge'
@@ -38,15 +38,14 @@ for (const field of TEXTS)
     (text, before) => typed[field] === before && (typed[field] = text),
   )
 
-async function save(): Promise<void> {
-  const changed = TEXTS.filter(
-    (field) => typed[field] !== run[field] && (field !== 'name' || typed.name.trim()),
-  )
-  if (changed.length)
-    await runs.annotate(run.id, Object.fromEntries(changed.map((field) => [field, typed[field]])))
+function save(): void {
+  for (const field of TEXTS)
+    if (typed[field] !== run[field] && (field !== 'name' || typed.name.trim()))
+      runs.write(run.id, field, typed[field])
 }
 watchDebounced(typed, save, { debounce: 600 })
 onBeforeUnmount(save)
+useEventListener('beforeunload', save)
 
 const mark = computed({
   get: () => run.mark ?? 'none',

@@ -12,6 +12,7 @@ import JobStatus from '../../components/JobStatus.vue'
 import Menu from '../../components/Menu.vue'
 import Resizer from '../../components/Resizer.vue'
 import Screen from '../../components/Screen.vue'
+import { useCluster } from '../../stores/cluster'
 import { useConditions } from '../../stores/conditions'
 import { useJobs } from '../../stores/jobs'
 import { useRuns } from '../../stores/runs'
@@ -23,7 +24,7 @@ import RunTable from './RunTable.vue'
 import { comparisonFault, comparisonOrder, saveCsv, saveReport } from './save'
 import { arrange, firstView } from './table'
 
-const [runs, jobs, conditions] = [useRuns(), useJobs(), useConditions()]
+const [runs, jobs, conditions, cluster] = [useRuns(), useJobs(), useConditions(), useCluster()]
 const view = useSetting('runs.view', firstView)
 const sizes = useSetting('runs.panes', { detail: 320, charts: 320 })
 const search = ref('')
@@ -56,7 +57,7 @@ useCommands(() => [
     title: "Replay the write-up's ladder",
     icon: Footprints,
     blocked: isReplaying.value,
-    run: () => api.startLadder(conditions.current),
+    run: () => jobs.start('startLadder', { ...conditions.current, queue: cluster.queue }),
   },
   {
     id: 'runs.compare',
@@ -130,8 +131,8 @@ useCommands(() => [
           </template>
         </template>
         <EmptyState v-else-if="runs.isLoaded" class="grow" :icon="NotebookPen" title="The notebook is empty">
-          Every run is kept here with its pipeline, its parent and your hypothesis. Start with the ten steps
-          of the Phase 1 write-up.
+          Every run is kept here with its pipeline, its parent and your hypothesis. Start with the steps of
+          the Phase 1 write-up.
           <template #actions>
             <Button
               variant="primary"

@@ -3,6 +3,7 @@ import { Gauge } from '@lucide/vue'
 import { formatInteger, formatNumber, formatPercent, formatSeconds } from '#shared/format'
 import Chart from '../../../charts/Chart.vue'
 import { costByBlock } from '../../../charts/figures/cost-by-block'
+import CommandButton from '../../../components/CommandButton.vue'
 import EmptyState from '../../../components/EmptyState.vue'
 import { zoneOf } from '../../../frame/budget'
 import { useCheck } from '../../../stores/check'
@@ -38,6 +39,7 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
         </template>
       </dl>
       <p class="muted">{{ zoneOf(check.bill, conditions.round).long }}</p>
+      <CommandButton id="prices" class="prices" small>FLOP prices…</CommandButton>
     </div>
     <Chart class="grow" :figure="costByBlock(check.bill, document.titleOf)" />
   </div>
@@ -56,6 +58,12 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
   padding: 14px;
   overflow: auto;
   border-right: 1px solid var(--border);
+}
+
+.prices {
+  flex: none;
+  align-self: start;
+  margin-left: -8px;
 }
 
 dd {

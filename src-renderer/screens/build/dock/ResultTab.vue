@@ -10,10 +10,11 @@ import ProgressBar from '../../../components/ProgressBar.vue'
 import { mlpsLabel } from '../../../frame/labels'
 import { useCheck } from '../../../stores/check'
 import { useConditions } from '../../../stores/conditions'
+import { useJobs } from '../../../stores/jobs'
 import { useResult } from '../../../stores/result'
 
 const LayerChart = defineAsyncComponent(() => import('./LayerChart.vue'))
-const [check, conditions, result] = [useCheck(), useConditions(), useResult()]
+const [check, conditions, jobs, result] = [useCheck(), useConditions(), useJobs(), useResult()]
 </script>
 
 <template>
@@ -21,7 +22,7 @@ const [check, conditions, result] = [useCheck(), useConditions(), useResult()]
     <Callout v-if="result.job?.state === 'failed'" class="failure" tone="danger" role="alert">
       The run failed. {{ result.job.error }}
       <template #actions
-        ><Button small :icon="RotateCw" @click="result.retry(result.job.id)">Retry</Button></template
+        ><Button small :icon="RotateCw" @click="jobs.retry(result.job.id)">Retry</Button></template
       >
     </Callout>
     <div v-if="result.score" class="scored" :class="{ stale: result.standing === 'out-of-date' }">

@@ -15,6 +15,7 @@ import { useCatalogue } from '../../../stores/catalogue'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
 import BlockHelp from './BlockHelp.vue'
+import IdField from './IdField.vue'
 import InputField from './InputField.vue'
 import ParameterField from './ParameterField.vue'
 import Section from './Section.vue'
@@ -72,6 +73,7 @@ function rename(text: string): void {
       <CommandButton id="duplicate" small />
       <CommandButton id="delete" small />
     </div>
+    <IdField :id="block.id" />
     <Callout
       v-for="{ message, harmless } in problems"
       :key="message"

@@ -1,0 +1,46 @@
+/**
+ * What the user has changed and the engine has not stored yet. A write that fails, as on a full disk or while
+ * the engine starts again, is tried until it works.
+ */
+import { ref } from 'vue'
+import { messageOf } from '#shared/errors'
+import { onConnection } from '../bridge'
+import { oneAtATime } from './one-at-a-time'
+
+const RETRY_MS = 2000
+
+const writes = new Map<string, () => Promise<unknown>>()
+let retryTimer: number | undefined
+
+/** Why something is not stored. */
+export const outboxFault = ref<string | null>(null)
+
+/** Resolves once every write so far has been tried. */
+export const flushOutbox = oneAtATime(async () => {
+  let fault: string | null = null
+  for (const key of [...writes.keys()]) {
+    const write = writes.get(key)!
+    try {
+      await write()
+      if (writes.get(key) === write) writes.delete(key)
+    } catch (error) {
+      fault ??= messageOf(error)
+    }
+  }
+  outboxFault.value = fault
+  clearTimeout(retryTimer)
+  if (fault) retryTimer = window.setTimeout(flushOutbox, RETRY_MS)
+})
+
+/** A write takes the place of one with the same key that is still waiting. */
+export function keep(key: string, write: () => Promise<unknown>): void {
+  writes.set(key, write)
+  void flushOutbox()
+}
+
+onConnection((state) => state === 'restored' && flushOutbox())
+window.addEventListener('beforeunload', (event) => {
+  if (outboxFault.value) event.preventDefault()
+  // The page will be gone before their turn comes.
+  else for (const write of writes.values()) void write()
+})
