@@ -13,6 +13,7 @@ import { withParameter } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
 import { Generator } from '#shared/random/generator'
 import type { Backend } from '../src-main/backends/index'
+import { Rig } from '../src-main/truth/sampling/rig'
 import { prepareSampler } from '../src-main/truth/sampling/sampler'
 import { emptyTally, piecesOf, truthOf, withWave } from '../src-main/truth/tally'
 import { truthOfWave } from './truth'
@@ -23,7 +24,7 @@ function scored(key: number, outcome: (Float32Array | Float64Array)[], truth: Re
   return scoreMlp({ key: String(key), name: '', bill, outcome }, truth)
 }
 
-function uniformIndices(random: Generator, length: number, count: number): number[] {
+export function uniformIndices(random: Generator, length: number, count: number): number[] {
   // The angle of a Gaussian pair is uniform.
   const draws = random.standardNormal(2 * count, 'float64')
   return Array.from({ length: count }, (_, at) =>
@@ -38,7 +39,7 @@ export async function truthBank(
   truths: number,
   replicates: number,
 ): Promise<Truth[]> {
-  const sampler = await prepareSampler(backend, mlp, generateWeights(mlp), 'float32')
+  const sampler = await prepareSampler(await Rig.prepare(backend, mlp), mlp, generateWeights(mlp), 'float32')
   const pool: Float32Array[] = []
   while (pool.length < replicates)
     pool.push(await sampler.sample({ wave: 0, replicate: pool.length, firstBasis: 0, bases: 1 }))
@@ -94,19 +95,25 @@ export interface Draws {
   half: MlpScore[]
 }
 
-export async function sampleScores(backend: Backend, mlps: number, draws: number): Promise<Draws[]> {
-  const round = resolveRound({ width: 64, depth: 8 })
+export async function sampleScores(
+  backend: Backend,
+  mlps: number,
+  draws: number,
+  depth = 8,
+): Promise<Draws[]> {
+  const round = resolveRound({ width: 64, depth })
   const programs = [128, 64].map((rows) =>
     compile(withParameter(presetNamed('monte-carlo'), 'points.rows', rows), round),
   )
   const prepared = await Promise.all(
     programs.map((program) => backend.prepare(program, { wanted: [program.output] })),
   )
+  const rig = await Rig.prepare(backend, round)
   const all: Draws[] = []
   let seed = 0
   for (const mlp of suiteMlps(round, '7', mlps)) {
     const weights = generateWeights(mlp)
-    const sampler = await prepareSampler(backend, mlp, weights, 'float32')
+    const sampler = await prepareSampler(rig, mlp, weights, 'float32')
     const truth = await truthOfWave(sampler, mlp, { index: 0, bases: 1 })
     await sampler.dispose()
     const [full, half]: MlpScore[][] = [[], []]

@@ -30,9 +30,30 @@ export interface Prepared {
   dispose(): Promise<void>
 }
 
+export interface HalfRequest {
+  weights: readonly Float32Array[]
+  /** About the largest activation of each layer. */
+  peaks: readonly number[]
+  /** The length of a point. */
+  dimension: number
+}
+
+/** A copy of a network in half precision, for ground truth. Points are rows of bytes, 256 rows at a time. */
+export interface HalfNetwork {
+  /** `[dimension][width]`, in place of the first weights. */
+  setFirst(matrix: Float32Array): Promise<void>
+  /** Each layer's sums over the rows, then the last layer's sums of squares. */
+  totals(points: Uint8Array): Promise<Float32Array>
+  /** `[rows][width]` */
+  lastLayer(points: Uint8Array): Promise<Float32Array>
+  dispose(): Promise<void>
+}
+
 export interface Backend {
   readonly name: BackendName
   prepare(program: Program, request: Request): Promise<Prepared>
+  /** Only a GPU has it, and gives nothing where it lacks half precision. */
+  openHalfNetwork?(request: HalfRequest): Promise<HalfNetwork | undefined>
   dispose(): Promise<void>
 }
 

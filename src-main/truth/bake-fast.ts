@@ -15,20 +15,22 @@ import {
   worthOfPoint,
   type Tally,
   type Target,
-  type Wave,
 } from './tally'
 import type { PilotReport } from './tasks/pilot'
 
-/** Every worker needs the pilot's work for itself, so a few of this machine's do it at the same time. */
+const mostPilots = 8
+
+/** Every worker needs the pilot's work for itself, so they do it at the same time, and the first reports. */
 export async function pilotOf(
-  { runner, isLocal, backend, method, signal }: Omit<Baker, 'share' | 'report'>,
+  { runner, backend, method, signal }: Omit<Baker, 'share' | 'report'>,
   mlp: Mlp,
   workers: number,
 ): Promise<PilotReport> {
-  const copies = isLocal ? Math.min(8, workers) : 1
-  const run = (): Promise<PilotReport> =>
-    runner.run('truthPilot', { mlp, backend, method }, { signal, affinity: mlpKey(mlp) })
-  const [report] = await Promise.all(Array.from({ length: copies }, run))
+  const report = await Promise.race(
+    Array.from({ length: Math.min(mostPilots, workers) }, (_, turn) =>
+      runner.run('truthPilot', { mlp, backend, method, turn }, { signal, affinity: mlpKey(mlp) }),
+    ),
+  )
   if (!report.variances.every(Number.isFinite))
     throw new UserError(`The activations of MLP ${mlpKey(mlp)} are not finite.`)
   return report
@@ -46,6 +48,9 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
   const ended = new AbortController()
   const options = { signal: AbortSignal.any([signal, ended.signal]), affinity: mlpKey(mlp) }
   setMaxListeners(0, options.signal)
+
+  // A cluster's worker finds its next piece waiting. Here it would go to whoever is free, at the cost of a set-up.
+  const room = (): number => (baker.isLocal ? 1 : 2) * baker.share()
 
   function isFinished(piece: Piece): boolean {
     const name = nameOf(piece)
@@ -75,10 +80,10 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
     })
   }
 
-  function startPieces(waves: Iterable<Wave>): void {
-    for (const wave of waves)
+  function startPieces(most: number): void {
+    for (const wave of comingWaves(mlp, tally, target))
       for (const piece of piecesOf(mlp, wave)) {
-        if (inFlight.size >= baker.share()) return
+        if (inFlight.size >= most) return
         if (!isFinished(piece) && !inFlight.has(nameOf(piece))) arrivals.expect(sample(piece))
       }
   }
@@ -100,9 +105,13 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
           if (piece.wave < Math.max(tally.waves, wave.index + 1)) finished.delete(name)
         continue
       }
-      startPieces(comingWaves(mlp, tally, target))
+      startPieces(room())
       report()
-      if (inFlight.size > 0) save(await arrivals.take())
+      if (inFlight.size === 0) continue
+      const results = await arrivals.take()
+      // First, so that no worker waits for the disk.
+      startPieces(room() + results.length)
+      save(results)
     }
   } finally {
     // Pieces that were started early may not be needed after all.

@@ -9,7 +9,7 @@ function winnerOn(cores: number, cpuSecondsPerPoint: number, change = {}) {
   const answers: Record<string, () => unknown> = {
     chooseBackend: () => 'gpu',
     truthPiece: () => delay(50),
-    truthPilot: () => ({ method: 'int8', variances: [1], secondsPerPoint: cpuSecondsPerPoint }),
+    truthPilot: () => ({ worth: 0.75, variances: [1], secondsPerPoint: cpuSecondsPerPoint }),
   }
   const runner = { size: cores, run: async (name: string) => answers[name]() }
   return fastestBackend({ runner, isLocal: true, ...change } as never, rootMlp(rounds.phase1, '1'))

@@ -1,4 +1,4 @@
-/** What `auto` means for ground truth. A modest GPU in float32 loses to several cores in int8, so the two race. */
+/** What `auto` means for ground truth. A modest GPU loses to several cores in int8, so the two race. */
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import type { BackendName } from '../backends/backend'
 import type { TaskRunner } from '../engine/tasks/index'
@@ -15,14 +15,13 @@ export interface Winner {
 
 type Setting = Omit<Baker, 'share' | 'report' | 'backend'>
 
-/** The int8 copy's noise makes its points worth about a quarter less. */
-const int8Worth = 0.75
 const winners = new WeakMap<TaskRunner, Map<string, Winner>>()
 
 /** A cluster's machines may differ, so there it is the CPU. */
 export async function fastestBackend(setting: Setting, mlp: Mlp): Promise<Winner> {
   const { runner, isLocal, method } = setting
   if (!isLocal || method === 'int8') return { backend: 'cpu' }
+  if (method === 'float16') return { backend: 'gpu' }
   const known = winners.get(runner) ?? new Map<string, Winner>()
   winners.set(runner, known)
   const key = `${mlp.width} ${mlp.depth} ${method}`
@@ -36,11 +35,12 @@ async function race(setting: Setting, mlp: Mlp): Promise<Winner> {
   const [piece] = piecesOf(mlp, { index: 0, bases: designDimension(mlp.width) / 2 })
   const sample = (): Promise<unknown> =>
     runner.run('truthPiece', { mlp, backend: 'gpu', method, piece }, { signal, affinity: mlpKey(mlp) })
+  const gpu = await pilotOf({ ...setting, backend: 'gpu' }, mlp, 1)
   await sample() // This compiles the shaders.
   const start = performance.now()
   await sample()
   const gpuSecondsPerPoint = (performance.now() - start) / 1000 / pointsIn(mlp, piece.bases)
   const cpu = await pilotOf({ ...setting, backend: 'cpu' }, mlp, 1)
-  const cpuSecondsPerPoint = cpu.secondsPerPoint / runner.size / (cpu.method === 'int8' ? int8Worth : 1)
-  return gpuSecondsPerPoint < cpuSecondsPerPoint ? { backend: 'gpu', gpuSecondsPerPoint } : { backend: 'cpu' }
+  const isGpuFaster = gpuSecondsPerPoint / gpu.worth < cpu.secondsPerPoint / cpu.worth / runner.size
+  return isGpuFaster ? { backend: 'gpu', gpuSecondsPerPoint } : { backend: 'cpu' }
 }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 /** The last layer is kept as this many independent means, so that a score's interval can include their spread. */
 export const truthGroupCount = 8
 
-export const samplingMethods = ['int8', 'float32'] as const
+export const samplingMethods = ['int8', 'float16', 'float32'] as const
 export type TruthMethod = (typeof samplingMethods)[number]
 
 export const truthLimits = {

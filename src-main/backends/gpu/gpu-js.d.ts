@@ -2,7 +2,6 @@
 declare module 'gpu.js/dist/gpu-browser.js' {
   export interface Context {
     device: GPUDevice
-    isLost: boolean
   }
 
   /** A counted reference to a buffer of float32 values. */

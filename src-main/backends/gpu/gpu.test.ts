@@ -80,6 +80,13 @@ describe.skipIf(!findVulkanDriver())('the GPU', () => {
     await prepared.run({ weights: weightsFor(program), seed: 0, onProgress: (share) => seen.push(share) })
     expect(seen.at(-1)).toBe(1)
     await expect(prepared.run({ weights: [new Float32Array(4)], seed: 0 })).rejects.toThrow(NumericalError)
+
+    const request = { weights: [Float32Array.of(0), Float32Array.of(3)], peaks: [2, 6], dimension: 4 }
+    const network = (await remote.openHalfNetwork!(request))!
+    await network.setFirst(Float32Array.of(1, -2, 0, -1))
+    const points = Uint8Array.from({ length: 4 * 256 }, (_, at) => [2, 0, 0, 2][at % 4])
+    expect([...(await network.totals(points))]).toEqual([2 * 256, 6 * 256, 36 * 256])
+    expect(new Set(await network.lastLayer(points))).toEqual(new Set([6]))
     stop()
     await expect(prepared.run({ weights: weightsFor(program), seed: 0 })).rejects.toThrow()
   })

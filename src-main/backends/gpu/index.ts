@@ -9,6 +9,7 @@ import type { Schedule } from '../plan/schedule'
 import { sequence, type Step } from '../plan/steps'
 import type { TileSize } from '../plan/tile-store'
 import { fuse } from './fusion'
+import { openHalfNetwork } from './half-network'
 import { Machine, type Buffer } from './machine'
 import { GPU_RULES, needsHost } from './rules'
 
@@ -88,6 +89,7 @@ export async function openGpu(tileSize = TILE_SIZE): Promise<Backend> {
         // Asked for anew, so that a lost device costs only the programs that were prepared on it.
         compile: async (schedule) => compile(schedule, await Machine.acquire()),
       }),
+    openHalfNetwork,
     dispose: async () => {},
   }
 }

@@ -5,12 +5,15 @@ import type { Channel } from '#shared/channel'
 import {
   NumericalError,
   type Adapter,
+  type HalfNetwork,
+  type HalfRequest,
   type Prepared,
   type Request,
   type RunInput,
   type Values,
 } from '../backend'
 import { describeAdapter } from './adapter'
+import { openHalfNetwork } from './half-network'
 import { openGpu } from './index'
 
 export interface PageFunctions {
@@ -18,6 +21,10 @@ export interface PageFunctions {
   prepare(handle: number, program: Program, request: Request): Promise<void>
   /** A numerical failure comes back as its message, since an error loses its class on the way. */
   run(handle: number, input: Omit<RunInput, 'onProgress'>): Promise<Values | string>
+  /** False where the GPU lacks half precision. */
+  openHalfNetwork(handle: number, request: HalfRequest): Promise<boolean>
+  setFirst(handle: number, matrix: Float32Array): Promise<void>
+  forward(handle: number, wanted: 'totals' | 'lastLayer', points: Uint8Array): Promise<Float32Array>
   dispose(handle: number): Promise<void>
 }
 
@@ -28,6 +35,7 @@ export interface CallerFunctions {
 /** Returns what to call once the other process is gone: it stops that process's run and drops its programs. */
 export function serveGpu(channel: Channel): () => void {
   const programs = new Map<number, Prepared>()
+  const networks = new Map<number, HalfNetwork>()
   const functions: PageFunctions = {
     async adapter() {
       const { navigator } = globalThis as { navigator?: { gpu?: GPU } }
@@ -48,9 +56,19 @@ export function serveGpu(channel: Channel): () => void {
         throw error
       }
     },
+    async openHalfNetwork(handle, request) {
+      const network = await openHalfNetwork(request)
+      if (network) networks.set(handle, network)
+      return network !== undefined
+    },
+    setFirst: (handle, matrix) => networks.get(handle)!.setFirst(matrix),
+    forward: (handle, wanted, points) => networks.get(handle)![wanted](points),
     async dispose(handle) {
-      await programs.get(handle)?.dispose()
-      programs.delete(handle)
+      for (const held of [programs, networks]) {
+        const thing = held.get(handle)
+        held.delete(handle)
+        await thing?.dispose()
+      }
     },
   }
   const caller = createBirpc<CallerFunctions, PageFunctions>(functions, {
@@ -58,5 +76,5 @@ export function serveGpu(channel: Channel): () => void {
     on: (listener) => channel.onMessage(listener),
     eventNames: ['progress'],
   })
-  return () => programs.clear()
+  return () => [...programs.keys(), ...networks.keys()].forEach((handle) => void functions.dispose(handle))
 }

@@ -3,14 +3,13 @@
  * registers, and so loads a quarter of a number for each multiplication.
  */
 import type { ProductLayout } from '../layout'
+import { each } from './device'
 import type { Buffer, Machine } from './machine'
 
 const BLOCK = 8
 const THREADS = 8
 const TILE = BLOCK * THREADS
 
-const each = (count: number, line: (index: number) => string, separator = '\n'): string =>
-  Array.from({ length: count }, (_, index) => line(index)).join(separator)
 const eachQuad = (line: (row: number, quad: number) => string): string =>
   each(BLOCK, (row) => each(BLOCK / 4, (quad) => line(row, quad)))
 
@@ -72,7 +71,11 @@ export function product(
   )
   const result = machine.allocate(pairs.length * rows * columns)
   const tiles = pairs.length * Math.ceil(rows / TILE) * Math.ceil(columns / TILE)
-  machine.shade(SHADER, [job, left, right, result], tiles)
+  machine.shade(
+    SHADER,
+    [job, left, right, result].map(({ buffer }) => buffer),
+    tiles,
+  )
   job.delete()
   return result
 }

@@ -27,6 +27,16 @@ export function connectGpu(channel: Channel): GpuLink {
         dispose: () => page.dispose(handle),
       }
     },
+    async openHalfNetwork(request) {
+      const handle = handles++
+      if (!(await page.openHalfNetwork(handle, request))) return undefined
+      return {
+        setFirst: (matrix) => page.setFirst(handle, matrix),
+        totals: (points) => page.forward(handle, 'totals', points),
+        lastLayer: (points) => page.forward(handle, 'lastLayer', points),
+        dispose: () => page.dispose(handle),
+      }
+    },
     dispose: async () => {},
   }
   return { adapter: () => page.adapter(), open: async () => backend }

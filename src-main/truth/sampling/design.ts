@@ -3,6 +3,7 @@
  * random rotation every point is uniform on the sphere, so any part of it gives an unbiased mean. One
  * basis integrates cubics exactly, and all of them together very nearly quintics.
  */
+import { LRUCache } from 'lru-cache'
 import { kerdockDimension, kerdockSigns } from '#shared/maths/kerdock'
 
 /** A narrower network reads the first coordinates. The least size keeps a rotation worth its cost. */
@@ -17,6 +18,11 @@ const negateFour = 0x02020202
 export class Design {
   private readonly hadamard: Int32Array
   private readonly flips: Int32Array
+  /** Every survey, and every replicate of a small wave, asks for the same few rows. */
+  private readonly recent = new LRUCache<string, Float32Array>({
+    maxSize: 4e6,
+    sizeCalculation: (points) => points.byteLength,
+  })
 
   constructor(readonly dimension: number) {
     const bytes = new Uint8Array(dimension * dimension)
@@ -46,11 +52,14 @@ export class Design {
     return new Uint8Array(words.buffer)
   }
 
-  /** The same rows as numbers, followed by rows of zeros up to `rows`. Those add nothing to any sum. */
+  /** The same rows as numbers, to be read only, followed by rows of zeros up to `rows`. Those add nothing to any sum. */
   floats(first: number, count: number, rows = count): Float32Array {
+    const key = `${first} ${count} ${rows}`
+    if (this.recent.has(key)) return this.recent.get(key)!
     const bytes = this.bytes(first, count, false)
     const points = new Float32Array(rows * this.dimension)
     for (let at = 0; at < bytes.length; at++) points[at] = bytes[at] - zeroByte
+    this.recent.set(key, points)
     return points
   }
 }

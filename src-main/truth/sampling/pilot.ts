@@ -1,43 +1,30 @@
-/** A look at about a thousand points, which scales the int8 copy and decides whether it pays on this machine. */
-import type { Shape } from '#shared/contest/rounds'
+/** Scales a cheap copy of the network, and decides whether it pays on this machine. */
 import type { TruthMethod } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
-import type { Backend, Data } from '../../backends/backend'
-import type { Design } from './design'
-import { cpuBatchRows as rows, prepareSurveyForward, type SurveyForward } from './forward'
-import { Int8Forward } from './int8-forward'
-import { codingOf, neuronBlock, type LayerSurvey } from './quantise'
-import { addInto, meanOf, meanSquareOf, rowsOf } from './vectors'
+import type { Data } from '../../backends/backend'
+import { copies, type Copy } from './copy'
+import { cpuPace, gpuPace } from './pace'
+import type { Rig } from './rig'
+import { surveyOf } from './survey'
+import { addInto, meanSquareOf, rowsOf } from './vectors'
 
-export interface Pilot {
-  /** Absent where float32 alone is faster. */
-  copy?: Int8Forward
-  /** The share of points that go through the float32 network. */
-  checkedShare: number
+export interface PilotFindings {
+  method: TruthMethod
   /** Each layer's variance, averaged over its neurons. */
   variances: number[]
+  /** On one worker. */
   secondsPerPoint: number
+  /** Of a point, beside one in float32. The copy's noise makes it less than 1. */
+  worth: number
 }
 
-interface Setting {
-  backend: Backend
-  mlp: Shape
-  weights: readonly Float32Array[]
-  design: Design
-  /** A rotated first matrix that no piece uses. */
-  first: Float32Array
-  method?: TruthMethod
+export interface Pilot extends PilotFindings {
+  /** Absent where float32 alone is faster. */
+  copy?: Copy
+  /** The share of points that go through the float32 network. */
+  checkedShare: number
 }
 
-interface Survey {
-  layers: LayerSurvey[]
-  /** The last layer on further rows, which the copy's scales have not seen. */
-  heldOut: Data
-  /** For one point. */
-  exactSeconds: number
-}
-
-const surveyedRows = 1024
 /**
  * What the copy is assumed to cost beside float32 in choosing the share to check. The optimum is flat,
  * and a measured cost would make the result depend on timing.
@@ -45,67 +32,44 @@ const surveyedRows = 1024
 const nominalCost = 0.18
 /** About what the design leaves of a point's variance. It leaves all of the copy's rounding noise. */
 const designVariance = 0.4
-/** A neuron is left out where the noise that this adds costs less than the time that it saves. */
-const negligibleOverDepth = 0.05
+/** Under this width the copy's overheads eat its gain. */
+const leastWidth = 64
 
-export async function runPilot(setting: Setting): Promise<Pilot> {
-  const { backend, mlp, weights, design, first, method } = setting
-  const copyCanRun = backend.name === 'cpu' && mlp.depth > 1 && mlp.width >= neuronBlock
-  if (method === 'int8' && !copyCanRun)
-    throw new UserError(
-      `The int8 method needs the cpu back end, two layers, and a width of ${neuronBlock} or more.`,
-    )
+/** `first` is a rotated first matrix that no piece uses. */
+export async function runPilot(
+  rig: Rig,
+  weights: readonly Float32Array[],
+  first: Float32Array,
+  asked?: TruthMethod,
+): Promise<Pilot> {
+  const survey = await surveyOf(rig, weights, first)
+  const { variances, heldOut } = survey
+  const isGpu = rig.backend.name === 'gpu'
+  const pace = isGpu ? await gpuPace(rig, weights, first) : cpuPace(survey.secondsPerPoint)
+  const plain: Pilot = {
+    method: 'float32',
+    checkedShare: 1,
+    worth: 1,
+    variances,
+    secondsPerPoint: pace.exact,
+  }
 
-  const { layers, heldOut, exactSeconds } = await survey(setting)
-  const variances = layers.map(({ means, meanSquares }) =>
-    Math.max(0, meanOf(meanSquares) - meanSquareOf(means)),
-  )
-  const plain = { checkedShare: 1, variances, secondsPerPoint: exactSeconds }
-  // Under this width the copy's overheads eat its gain.
-  if (method === 'float32' || !copyCanRun || (!method && mlp.width < 64)) return plain
+  const method = asked ?? (rig.shape.width < leastWidth ? 'float32' : isGpu ? 'float16' : 'int8')
+  if (method === 'float32') return plain
+  const copy = await copies[method].open(rig, weights, survey)
+  if (!copy && asked) throw new UserError(`The ${method} method needs ${copies[method].needs}.`)
+  if (!copy) return plain
 
-  const finalVariance = variances.at(-1)!
-  const codings = layers.map((layer) => codingOf(layer, (negligibleOverDepth * finalVariance) / mlp.depth))
-  const copy = await Int8Forward.prepare(weights, codings, design.dimension, rows)
   await copy.setFirst(first)
-  const bytes = design.bytes(surveyedRows, rows, false)
-  const clock = new Stopwatch()
-  for (let attempt = 0; attempt < 3; attempt++) await clock.time(() => copy.totals(bytes))
-  const copySeconds = clock.leastSeconds / rows
-  const noise =
-    varianceOfGap(heldOut, await copy.lastLayer(bytes), mlp.width) / (designVariance * finalVariance)
+  const gap = varianceOfGap(heldOut.last, await copy.lastLayer(heldOut.firstRow), rig.shape.width)
+  const noise = gap / (designVariance * variances.at(-1)!)
   const checkedShare = Math.min(1, Math.max(0.02, Math.sqrt(noise * nominalCost) || 1))
-  const secondsPerPoint = copySeconds + checkedShare * exactSeconds
-  if (method === 'int8' || secondsPerPoint * (1 + noise * (1 / checkedShare - 1)) < exactSeconds)
-    return { copy, checkedShare, variances, secondsPerPoint }
+  const worth = 1 / (1 + (noise * (1 / checkedShare - 1) || 0))
+  const secondsPerPoint = await pace.twoLevels(copy, checkedShare)
+  if (asked || secondsPerPoint / worth < pace.exact)
+    return { method, copy, checkedShare, worth, variances, secondsPerPoint }
   await copy.dispose()
   return plain
-}
-
-async function survey({ backend, mlp, weights, design, first }: Setting): Promise<Survey> {
-  const forward = await prepareSurveyForward(backend, mlp, design.dimension, rows)
-  const [means, meanSquares, peaks] = [0, 1, 2].map(() => new Float64Array(mlp.depth * mlp.width))
-  const clock = new Stopwatch()
-  const run = (row: number): ReturnType<SurveyForward['run']> =>
-    clock.time(() => forward.run(weights, { points: design.floats(row, rows), first }))
-  for (let row = 0; row < surveyedRows; row += rows) {
-    const batch = await run(row)
-    addInto(means, batch.sums, 1 / surveyedRows)
-    addInto(meanSquares, batch.squares, 1 / surveyedRows)
-    batch.peaks.forEach((peak, at) => (peaks[at] = Math.max(peaks[at], peak)))
-  }
-  const { last } = await run(surveyedRows)
-  await forward.dispose()
-  const [meanRows, squareRows, peakRows] = [means, meanSquares, peaks].map((all) => rowsOf(all, mlp.width))
-  return {
-    layers: meanRows.map((row, layer) => ({
-      means: row,
-      meanSquares: squareRows[layer],
-      peaks: peakRows[layer],
-    })),
-    heldOut: last,
-    exactSeconds: clock.leastSeconds / rows,
-  }
 }
 
 /** The variance of a − b over the rows, averaged over the columns. */
@@ -114,16 +78,4 @@ function varianceOfGap(a: Data, b: Float32Array, width: number): number {
   const meanGaps = new Float64Array(width)
   for (const row of rowsOf(gaps, width)) addInto(meanGaps, row, width / gaps.length)
   return meanSquareOf(gaps) - meanSquareOf(meanGaps)
-}
-
-/** Keeps the shortest time, which is the one least disturbed by other work. */
-class Stopwatch {
-  leastSeconds = Infinity
-
-  async time<Result>(work: () => Promise<Result>): Promise<Result> {
-    const start = performance.now()
-    const result = await work()
-    this.leastSeconds = Math.min(this.leastSeconds, (performance.now() - start) / 1000)
-    return result
-  }
 }

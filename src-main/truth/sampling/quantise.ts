@@ -1,11 +1,5 @@
 /** An int8 copy of a network. It need only be close: the float32 checks remove whatever bias it has. */
-
-/** What a few rows showed of one layer's neurons. */
-export interface LayerSurvey {
-  means: Float64Array
-  meanSquares: Float64Array
-  peaks: Float64Array
-}
+import type { LayerSurvey } from './survey'
 
 /** How one layer's activations are held: the kept neuron k is `steps[k]` times a byte. */
 export interface Coding {

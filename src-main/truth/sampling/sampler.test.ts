@@ -6,6 +6,7 @@ import { findVulkanDriver } from '#test/tools'
 import { firstLayerMeans, gapOverFloor, truthOfWave } from '#test/truth'
 import { openBackend } from '../../backends'
 import { Design } from './design'
+import { Rig } from './rig'
 import { prepareRotator } from './rotation'
 import { prepareSampler } from './sampler'
 import { meanOf } from './vectors'
@@ -53,10 +54,11 @@ test('a rotation keeps lengths and angles, and its trace has the moments of the 
 describe.each(['float32', 'int8'] as const)('%s has no bias', (method) => {
   test('in a depth-2 network whose second layer never clips, where all means have a closed form', async () => {
     const ratios: number[][] = [[], []]
+    const rig = await Rig.prepare(cpu, { width: 80, depth: 2 })
     for (const mlp of suiteMlps({ width: 80, depth: 2 }, '1', 4)) {
       const [first, second] = generateWeights(mlp)
       const weights = [first, second.map(Math.abs)]
-      const sampler = await prepareSampler(cpu, mlp, weights, method)
+      const sampler = await prepareSampler(rig, mlp, weights, method)
       const exact = [firstLayerMeans(first), times(firstLayerMeans(first), weights[1])]
       for (const index of [0, 1, 2, 3]) {
         const truth = await truthOfWave(sampler, mlp, { index, bases: 6 })
@@ -83,7 +85,7 @@ describe.each(['float32', 'int8'] as const)('%s has no bias', (method) => {
       h.forEach((value, at) => (exact[at] += (value * Math.sqrt(Math.PI / 2)) / angles))
       meanSquare += (2 * dot(h, h)) / angles
     }
-    const sampler = await prepareSampler(cpu, mlp, weights, method)
+    const sampler = await prepareSampler(await Rig.prepare(cpu, mlp), mlp, weights, method)
     const ratios: number[] = []
     for (let index = 0; index < 12; index++) {
       const truth = await truthOfWave(sampler, mlp, { index, bases: 8 })
@@ -101,7 +103,12 @@ describe.each(['reference', 'gpu'] as const)('the %s back end', (name) => {
     const other = await openBackend(name)
     const pieces: Float32Array[] = []
     for (const backend of [cpu, other]) {
-      const sampler = await prepareSampler(backend, mlp, generateWeights(mlp), 'float32')
+      const sampler = await prepareSampler(
+        await Rig.prepare(backend, mlp),
+        mlp,
+        generateWeights(mlp),
+        'float32',
+      )
       pieces.push(await sampler.sample({ wave: 1, replicate: 2, firstBasis: 3, bases: 5 }))
       await sampler.dispose()
     }

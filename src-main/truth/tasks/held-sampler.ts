@@ -5,6 +5,7 @@ import { samplingMethods } from '#shared/contest/truth'
 import { backendFor } from '../../engine/tasks/backend'
 import type { TaskContext } from '../../engine/tasks/task'
 import { Held } from '../sampling/held'
+import { Rig } from '../sampling/rig'
 import { prepareSampler, type Sampler } from '../sampling/sampler'
 import { weightsOf } from '../weights'
 
@@ -14,7 +15,8 @@ export const samplerSchema = z.object({
   method: z.enum(samplingMethods).optional(),
 })
 
-const held = new Held<Sampler>()
+const rigs = new Held<Rig>()
+const samplers = new Held<Sampler>()
 
 export async function withSampler<Result>(
   { mlp, backend: choice, method }: z.output<typeof samplerSchema>,
@@ -22,9 +24,15 @@ export async function withSampler<Result>(
   work: (sampler: Sampler) => Promise<Result>,
 ): Promise<Result> {
   const backend = await backendFor(choice, context)
-  return held.use(
-    `${mlpKey(mlp)} ${backend.name} ${method}`,
-    async () => prepareSampler(backend, mlp, await weightsOf(mlp), method),
-    work,
+  const place = `${backend.name} ${context.threads}`
+  return rigs.use(
+    `${place} ${mlp.width} ${mlp.depth}`,
+    () => Rig.prepare(backend, mlp),
+    (rig) =>
+      samplers.use(
+        `${place} ${mlpKey(mlp)} ${method}`,
+        async () => prepareSampler(rig, mlp, await weightsOf(mlp), method),
+        work,
+      ),
   )
 }

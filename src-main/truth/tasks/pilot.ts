@@ -1,22 +1,18 @@
-import type { TruthMethod } from '#shared/contest/truth'
+import { z } from 'zod'
 import { defineTask } from '../../engine/tasks/task'
+import type { PilotFindings } from '../sampling/pilot'
 import { samplerSchema, withSampler } from './held-sampler'
 
-export interface PilotReport {
-  method: TruthMethod
-  variances: number[]
-  /** On one worker. */
-  secondsPerPoint: number
+export interface PilotReport extends PilotFindings {
   setUpSeconds: number
 }
 
 export default defineTask({
-  input: samplerSchema,
+  /** `turn` tells apart the pilots that several workers run at once, which a cluster would take for one job. */
+  input: samplerSchema.extend({ turn: z.int() }),
   run: (input, context): Promise<PilotReport> =>
-    withSampler(input, context, async ({ setUpSeconds, pilot: { copy, variances, secondsPerPoint } }) => ({
-      method: copy ? 'int8' : 'float32',
-      variances,
-      secondsPerPoint,
+    withSampler(input, context, async ({ setUpSeconds, pilot: { copy, checkedShare, ...findings } }) => ({
+      ...findings,
       setUpSeconds,
     })),
 })

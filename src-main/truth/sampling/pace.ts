@@ -1,0 +1,58 @@
+/** How long a point takes on this machine, in float32 alone and on two levels. */
+import type { Copy } from './copy'
+import { batchRows, cpuBatchRows } from './forward'
+import type { Rig } from './rig'
+import { secondsOf } from './stopwatch'
+
+export interface Pace {
+  exact: number
+  twoLevels(copy: Copy, checkedShare: number): Promise<number>
+}
+
+const pairsInBatch = cpuBatchRows / 2
+
+/** How many of a piece's pairs of points go through both networks: whole batches, and at least one. */
+export function checkedPairs(pairs: number, checkedShare: number): number {
+  return Math.min(pairs, pairsInBatch * Math.max(1, Math.round((pairs * checkedShare) / pairsInBatch)))
+}
+
+/** A CPU takes the same time for every batch, and the survey has timed one. */
+export function cpuPace(exact: number): Pace {
+  return {
+    exact,
+    twoLevels: async (copy, checkedShare) =>
+      (await secondsOf(() => copy.totals(0, pairsInBatch))) / cpuBatchRows + checkedShare * exact,
+  }
+}
+
+const gpuPaces = new WeakMap<Rig, { pairs: number; exact: number; twoLevels?: number }>()
+
+/** A GPU shows its speed only on a large batch. That takes a while, so it is timed once for each shape. */
+export async function gpuPace(
+  rig: Rig,
+  weights: readonly Float32Array[],
+  first: Float32Array,
+): Promise<Pace> {
+  const exactSeconds = (pairs: number): Promise<number> =>
+    secondsOf(() => rig.exactTotals(weights, first, 0, pairs))
+  if (!gpuPaces.has(rig)) {
+    const mostPairs = batchRows(rig.backend, Infinity, rig.design.dimension) / 2
+    const latency = await exactSeconds(pairsInBatch)
+    let [pairs, seconds] = [pairsInBatch, latency]
+    while (pairs < mostPairs && seconds < Math.min(0.25, 20 * latency)) {
+      pairs = Math.min(mostPairs, 4 * pairs)
+      seconds = await exactSeconds(pairs)
+    }
+    gpuPaces.set(rig, { pairs, exact: seconds / (2 * pairs) })
+  }
+  const known = gpuPaces.get(rig)!
+  const { pairs, exact } = known
+  return {
+    exact,
+    twoLevels: async (copy, checkedShare) =>
+      (known.twoLevels ??=
+        ((await secondsOf(() => copy.totals(0, pairs))) +
+          (await exactSeconds(checkedPairs(pairs, checkedShare)))) /
+        (2 * pairs)),
+  }
+}
