@@ -11,7 +11,7 @@ import {
 } from '../format'
 import { FREE_SHARE, type Bill } from './bill'
 import { graderLimits } from './limits'
-import { largestArray, peakMemory } from './memory'
+import { exportMemory, largestArray } from './memory'
 import { price } from './prices'
 import { graderSeconds } from './time'
 
@@ -103,7 +103,7 @@ function array({ program }: Subject): CheckItem {
 }
 
 function memory({ program, round }: Subject): CheckItem {
-  const peak = peakMemory(program)
+  const peak = exportMemory(program)
   // The grader's float64 weights stay beside our float32 copy.
   const bytes = peak.bytes + graderLimits.idleBytes + 8 * program.width ** 2 * program.depth
   const limit = round.memoryLimitBytes ?? Infinity

@@ -1,6 +1,7 @@
 /** The memory that a program's export holds, when each array is dropped after its last use. */
 import { bytesOf, operandsOf, VIEW_OPS, type Node, type NodeId, type Program } from '../array/program'
-import { markedCost } from './strassen'
+import { levelsOf } from './strassen'
+import { bufferBytes, totalBytes, workspacesOf } from './workspaces'
 
 export interface Held {
   bytes: number
@@ -22,17 +23,27 @@ function scratchBytes(program: Program, node: Node): number[] {
   if (node.op === 'sandwich') return [bytesOf(operands[1])]
   // flopscope evaluates these in several float64 steps.
   if (node.op === 'normCdf' || node.op === 'normPdf') return [1, 2, 3, 4].map(() => bytesOf(node))
-  return markedCost(node, operands)?.bufferBytes ?? []
+  return []
 }
 
 export function largestArray(program: Program): Held {
+  const buffer = Math.max(0, ...workspacesOf(program).flatMap(bufferBytes))
   return program.nodes
-    .map((node) => ({ bytes: Math.max(bytesOf(node), ...scratchBytes(program, node)), block: node.block }))
+    .map((node) => ({
+      bytes: Math.max(bytesOf(node), ...scratchBytes(program, node), levelsOf(node) && buffer),
+      block: node.block,
+    }))
     .reduce((largest, held) => (held.bytes > largest.bytes ? held : largest))
 }
 
+/** With the scratch arrays of flopscope, and the buffers of Strassen's method. */
+export function exportMemory(program: Program): Held {
+  const { bytes, block } = peakMemory(program, scratchBytes)
+  return { bytes: bytes + totalBytes(workspacesOf(program)), block }
+}
+
 /** The weights, and what `setup()` leaves for the estimate, are held throughout. */
-export function peakMemory(program: Program, scratchOf = scratchBytes): Held {
+export function peakMemory(program: Program, scratchOf: typeof scratchBytes = () => []): Held {
   const { nodes, output } = program
   const owner: NodeId[] = []
   const lastUse = nodes.map((_, id) => id)

@@ -3,8 +3,8 @@ import { ancestry } from '../array/passes'
 import { operandsOf, type Node, type NodeId, type Program } from '../array/program'
 import type { Round } from '../contest/rounds'
 import { callsOf, price } from './prices'
-import { markedCost } from './strassen'
 import { graderSeconds } from './time'
+import { isWithinArrayLimit, totalBytes, workspaceFor, workspacesOf } from './workspaces'
 
 export interface StrassenOptions {
   /** The most that any product gets. */
@@ -13,11 +13,10 @@ export interface StrassenOptions {
   callPrice: number
 }
 
-/** Graded runs have failed, unexplained, on arrays a little larger. */
-const LARGEST_BUFFER_BYTES = 1e9
-/** How much of the round's caps the estimates may fill, since both are estimates. */
+/** How much of the round's caps the estimates may fill, since all are estimates. */
 const SHARE_OF_CALLS = 2 / 3
 const SHARE_OF_TIME = 3 / 4
+const SHARE_OF_MEMORY = 1 / 2
 
 interface Choice {
   levels: number
@@ -40,9 +39,7 @@ const marked = (node: Node, levels: number): Node =>
 
 function choicesFor(program: Program, node: Node, most: number): Choice[] {
   const operands = operandsOf(program, node)
-  const fits = (levels: number): boolean =>
-    markedCost(marked(node, levels), operands)?.bufferBytes.every((bytes) => bytes <= LARGEST_BUFFER_BYTES) ??
-    true
+  const fits = (levels: number): boolean => levels === 0 || isWithinArrayLimit(workspaceFor(operands, levels))
   return Array.from({ length: most + 1 }, (_, levels) => levels)
     .filter(fits)
     .map((levels) => ({ levels, ...measure(program, marked(node, levels)) }))
@@ -50,7 +47,8 @@ function choicesFor(program: Program, node: Node, most: number): Choice[] {
 
 /**
  * Marks the matrix products that `result` depends on. Each starts at its cheapest; then, while time or
- * calls exceed the round's caps, the one that loses least by it gives up levels.
+ * calls exceed the round's caps, the one that loses least by it gives up levels. All lose the deepest
+ * level if their buffers would take too much of the memory.
  */
 export function markStrassen(
   program: Program,
@@ -102,5 +100,10 @@ export function markStrassen(
   }
   const updated = [...nodes]
   for (const { id, chosen } of plans) updated[id] = marked(nodes[id], chosen.levels)
-  return { ...program, nodes: updated }
+  const outcome = { ...program, nodes: updated }
+  const isTooLarge =
+    totalBytes(workspacesOf(outcome)) > SHARE_OF_MEMORY * (round.memoryLimitBytes ?? Infinity)
+  return isTooLarge && options.levels > 0
+    ? markStrassen(program, result, { ...options, levels: options.levels - 1 }, round)
+    : outcome
 }

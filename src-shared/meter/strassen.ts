@@ -1,5 +1,5 @@
 /** What one call of the exported `strassen` routine costs. It follows `python/strassen.ts` call by call. */
-import { bytesOf, type ArrayType, type Node } from '../array/program'
+import type { ArrayType, Node } from '../array/program'
 
 export interface StrassenCost {
   /** In the one batched product of the smallest blocks. */
@@ -7,14 +7,21 @@ export interface StrassenCost {
   /** In the sums, and in the copies into and out of the buffers. */
   sumFlops: number
   calls: number
-  /** The buffers of the two operands and of the result, which are all alive at once. */
-  bufferBytes: number[]
 }
 
-export function strassenCost([a, b]: readonly ArrayType[], levels: number): StrassenCost {
-  const sides = [...a.shape, b.shape[1]]
-  const [m, k, n] = sides.map((length) => Math.ceil(length / 2 ** levels))
-  const [padsM, padsK, padsN] = sides.map((length) => length % 2 ** levels > 0)
+/** What the Strassen pass has marked a node with, or 0. */
+export const levelsOf = (node: Node): number => (node.op === 'matmul' && node.attributes.strassen) || 0
+
+const sidesOf = ([a, b]: readonly ArrayType[]): number[] => [...a.shape, b.shape[1]]
+
+/** The rows, inner length and columns of the smallest products. */
+export const leafSides = (operands: readonly ArrayType[], levels: number): number[] =>
+  sidesOf(operands).map((length) => Math.ceil(length / 2 ** levels))
+
+function strassenCost(operands: readonly ArrayType[], levels: number): StrassenCost {
+  const [m, k, n] = leafSides(operands, levels)
+  const turned = Number(m > k) + Number(k > n) + Number(m > n)
+  const [padsM, padsK, padsN] = sidesOf(operands).map((length) => length % 2 ** levels > 0)
   const [padsA, padsB] = [Number(padsM || padsK), Number(padsK || padsN)]
   // Level l adds 7^l · 4^(levels - l - 1) blocks at a time; this is the sum over l.
   const blocksAdded = (7 ** levels - 4 ** levels) / 3
@@ -22,13 +29,12 @@ export function strassenCost([a, b]: readonly ArrayType[], levels: number): Stra
   return {
     productFlops: 7 ** levels * m * n * (2 * k - 1),
     sumFlops: blocksAdded * (4 * m * k + 4 * k * n + 7 * m * n) + copies,
-    calls: 14 + 21 * levels + padsA + padsB + Number(padsM || padsN),
-    bufferBytes: [m * k, k * n, m * n].map((block) => bytesOf({ ...a, shape: [7 ** levels, block] })),
+    calls: 15 + 21 * levels + turned + padsA + padsB + Number(padsM || padsN),
   }
 }
 
 /** The cost of a product that the Strassen pass has marked. */
 export function markedCost(node: Node, operands: readonly ArrayType[]): StrassenCost | undefined {
-  const levels = node.op === 'matmul' && node.attributes.strassen
+  const levels = levelsOf(node)
   return levels ? strassenCost(operands, levels) : undefined
 }

@@ -3,11 +3,12 @@ import type { DType, NodeId, Program, Shape } from '../array/program'
 import type { Round } from '../contest/rounds'
 import { bill } from '../meter/bill'
 import { FLOPSCOPE_VERSION } from '../meter/prices'
+import { workspacesOf } from '../meter/workspaces'
 import { Body, type Module } from './body'
 import { isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
 import { Outline } from './outline'
-import { STRASSEN_SOURCE } from './strassen'
+import { strassenSource } from './strassen'
 import { docstring, firstFree, indent, kindOfLiteral, pythonInteger, wrap } from './text'
 import { Labels } from './variables'
 
@@ -82,7 +83,7 @@ const FALLBACK = `def mean_propagation(weights):
         means.append(mean)
     return fnp.stack(means)`
 
-function estimatorClass(setup: string[], draws: boolean): string {
+function estimatorClass(setup: string[], estimate: string): string {
   return `class Estimator(BaseEstimator):
 ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}\n\n` : ''}\
     def predict(self, mlp, budget):
@@ -95,7 +96,7 @@ ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}
                 file=sys.stderr,
             )
             return mean_propagation(weights)
-        return estimate(weights${draws ? ', fnp.random.default_rng(mlp.seed)' : ''})`
+        return ${estimate}`
 }
 
 export function printEstimator(
@@ -144,12 +145,14 @@ export function printEstimator(
   estimateBody.finish([output])
 
   const draws = nodes.some(({ op }) => op === 'normal')
+  const given = draws ? 'weights, fnp.random.default_rng(mlp.seed)' : 'weights'
+  const workspaces = workspacesOf(program)
   const loading = [
     'folder = ctx.submission_dir or os.path.dirname(os.path.abspath(__file__))',
     `tables.data = fnp.load(os.path.join(str(folder), "${DATA_FILE}"))`,
   ]
   const definitions = [
-    nodes.some((node) => node.op === 'matmul' && node.attributes.strassen) && STRASSEN_SOURCE,
+    workspaces.length > 0 && strassenSource(workspaces),
     ...routines,
     tables.size > 0 &&
       definition(
@@ -165,7 +168,10 @@ export function printEstimator(
       estimateBody.lines,
     ),
     FALLBACK,
-    estimatorClass([...(shipped.size ? loading : []), ...(tables.size ? ['make_tables()'] : [])], draws),
+    estimatorClass(
+      [...(shipped.size ? loading : []), ...(tables.size ? ['make_tables()'] : [])],
+      workspaces.length > 0 ? `with_workspaces(estimate, ${given})` : `estimate(${given})`,
+    ),
   ]
     .filter(Boolean)
     .join('\n\n\n')

@@ -1,25 +1,48 @@
 /** The one routine that every marked product calls. `meter/strassen.ts` prices it call by call. */
-export const STRASSEN_SOURCE = `def slots(buffer, level, levels, first):
+import type { Workspace } from '../meter/workspaces'
+import { tuple } from './text'
+
+const ROUTINES = `def workspace(levels, dtype, sides):
+    """Three buffers for the products whose smallest blocks fit \`sides\`. Buffer i lacks side i.
+
+    Products share them, since freeing new ones after each would take half of the unmetered time.
+    """
+    shapes = [(7,) * levels + sides[:i] + sides[i + 1 :] for i in range(3)]
+    return levels, dtype, sides, [fnp.empty(shape, dtype=dtype) for shape in shapes]
+
+
+def buffers(levels, dtype, sides):
+    """Room for two operands and their products, with an axis of seven slots for each level."""
+    ranked = sorted(range(3), key=lambda side: sides[side])
+    held = next(
+        held
+        for its_levels, its_dtype, most, held in workspaces
+        if (its_levels, its_dtype) == (levels, dtype) and all(sides[i] <= m for i, m in zip(ranked, most))
+    )
+    for row, column in ((0, 1), (1, 2), (0, 2)):
+        buffer = held[ranked.index(3 - row - column)]
+        if sides[row] > sides[column]:
+            buffer = fnp.swapaxes(buffer, -1, -2)
+        yield buffer[..., : sides[row], : sides[column]]
+
+
+def slots(buffer, level, levels, first):
     """Views of one level's seven slots. Deeper levels hold only their quadrants, from slot \`first\`."""
     deeper = (slice(first, first + 4),) * (levels - level - 1)
     return fnp.split(buffer[(slice(None),) * (level + 1) + deeper] if deeper else buffer, 7, axis=level)
 
 
-def to_slots(x, levels, first, by_column):
-    """A buffer with an axis of seven slots for each level, and the quadrants of x in four of them."""
-    side = 2**levels
-    padding = tuple((0, -length % side) for length in x.shape)
+def to_slots(x, buffer, levels, first, by_column):
+    """Copies the quadrants of x into four slots of each level."""
+    rows, columns = buffer.shape[-2:]
+    padding = ((0, rows * 2**levels - x.shape[0]), (0, columns * 2**levels - x.shape[1]))
     if padding != ((0, 0), (0, 0)):
         x = fnp.pad(x, padding)
-    rows, columns = (length // side for length in x.shape)
     x = fnp.reshape(x, (2,) * levels + (rows,) + (2,) * levels + (columns,))
     halves = [(level, levels + 1 + level) for level in range(levels)]
     order = [axis for pair in halves for axis in (pair[::-1] if by_column else pair)]
     x = fnp.transpose(x, (*order, levels, 2 * levels + 1))
-    x = fnp.reshape(x, (4,) * levels + (rows, columns))
-    buffer = fnp.empty((7,) * levels + (rows, columns), dtype=x.dtype)
-    fnp.positive(x, out=buffer[(slice(first, first + 4),) * levels])
-    return buffer
+    fnp.positive(x, out=fnp.reshape(buffer[(slice(first, first + 4),) * levels], x.shape))
 
 
 def strassen(A, B, levels):
@@ -27,7 +50,10 @@ def strassen(A, B, levels):
 
     With A = [c d; a b] and B = [e f; g h], the sums are laid out so that no quadrant is copied.
     """
-    left, right = to_slots(A, levels, 0, False), to_slots(B, levels, 2, True)
+    sides = [-(-length // 2**levels) for length in (*A.shape, B.shape[1])]
+    left, right, products = buffers(levels, str(A.dtype), sides)
+    to_slots(A, left, levels, 0, False)
+    to_slots(B, right, levels, 2, True)
     for level in range(levels):
         c, d, a, b, s2, s4, s3 = slots(left, level, levels, 0)
         fnp.subtract(a, c, out=s3)
@@ -39,8 +65,7 @@ def strassen(A, B, levels):
         fnp.subtract(f, e, out=t1)
         fnp.subtract(h, t1, out=f)  # t2
         fnp.subtract(f, g, out=t4)
-    products = left @ right
-    del left, a, b, c, d, s2, s3, s4, right, e, f, g, h, t1, t3, t4
+    fnp.matmul(left, right, out=products)
     for level in reversed(range(levels)):
         m5, m4, m1, m2, m6, m3, m7 = slots(products, level, levels, 1)
         fnp.add(m1, m6, out=m6)
@@ -50,9 +75,30 @@ def strassen(A, B, levels):
         fnp.subtract(m7, m4, out=m4)  # upper left
         fnp.add(m6, m5, out=m6)
         fnp.add(m6, m3, out=m6)  # lower right
-    rows, columns = products.shape[-2:]
+    rows, _, columns = sides
     x = fnp.reshape(products[(slice(1, 5),) * levels], (2, 2) * levels + (rows, columns))
     x = fnp.transpose(x, (*range(0, 2 * levels + 2, 2), *range(1, 2 * levels + 2, 2)))
     padded = (rows * 2**levels, columns * 2**levels)
-    x = fnp.reshape(x, padded)
+    x = fnp.reshape(x, padded)  # a copy, so the buffer is free again
     return x if padded == (A.shape[0], B.shape[1]) else x[: A.shape[0], : B.shape[1]]`
+
+/** The routines, and `with_workspaces`, inside which they may be called. */
+export function strassenSource(workspaces: readonly Workspace[]): string {
+  const made = workspaces.map(
+    ({ levels, dtype, sides }) =>
+      `        workspaces.append(workspace(${levels}, "${dtype}", ${tuple(sides.map(String))}))`,
+  )
+  return `workspaces = []
+
+
+def with_workspaces(function, *arguments):
+    """Holds the buffers of Strassen's method for one MLP."""
+    try:
+${made.join('\n')}
+        return function(*arguments)
+    finally:
+        workspaces.clear()
+
+
+${ROUTINES}`
+}
