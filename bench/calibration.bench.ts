@@ -1,48 +1,47 @@
-// Do the intervals and verdicts keep their stated rates? On real truths and real draws, with fixed seeds.
-import { suiteMlps } from '#shared/contest/seeds'
-import type { Truth } from '#shared/contest/truth'
+// Do verdicts keep their stated error rates? On real draws, with fixed seeds.
 import { formatPercent } from '#shared/format'
-import { coverage, sampleScores, truthBank, verdictRate } from '#test/calibration'
+import { sampleScores, verdictRate } from '#test/calibration'
+import { decisionRate, type Match } from '#test/decisions'
 import { openBackend } from '../src-main/backends/index'
 import { report } from './measure'
 
 const trials = 2000
 const backend = await openBackend('cpu', { threads: 1 })
 
-const draws = await sampleScores(backend, 100, 24)
+const shallow = await sampleScores(backend, 100, 24)
+const deep = await sampleScores(backend, 100, 24, 32)
+await backend.dispose()
+
 report(
-  'Comparisons that name a winner: plain sampling at 64×8, one draw for each MLP',
+  `Comparisons that name a winner in ${trials} trials: plain sampling, one draw for each MLP`,
   (['itself', 'twice as bad', 'its expectation'] as const).map((rival) => ({
     against: rival,
-    '3 MLPs, 200 trials': formatPercent(verdictRate(draws, rival, 3, 200)),
-    '16 MLPs, 200 trials': formatPercent(verdictRate(draws, rival, 16, 200)),
-    '3 MLPs, 2,000 trials': formatPercent(verdictRate(draws, rival, 3, trials)),
-    '16 MLPs, 2,000 trials': formatPercent(verdictRate(draws, rival, 16, trials)),
+    '64×8, 3 MLPs': formatPercent(verdictRate(shallow, rival, 3, trials)),
+    '64×8, 16 MLPs': formatPercent(verdictRate(shallow, rival, 16, trials)),
+    '64×32, 16 MLPs': formatPercent(verdictRate(deep, rival, 16, trials)),
   })),
 )
 
-const banks: Truth[][] = []
-for (const mlp of suiteMlps({ width: 32, depth: 8 }, '7', 3))
-  banks.push(await truthBank(backend, mlp, trials, 500))
-const cases: [errorOverFloor: number, repeats: number][] = [
-  [1000, 0],
-  [30, 0],
-  [3, 0],
-  [0.3, 0],
-  [100, 1],
-  [100, 4],
-  [100, 40],
+const even = { floor: 1e-6, ratio: 1, startMlps: 3 }
+const matches: Match[] = [
+  { ...even, kinds: ['random', 'random'] },
+  { ...even, kinds: ['random', 'steady'] },
+  { ...even, kinds: ['random', 'steady'], startMlps: 16 },
+  { ...even, kinds: ['erratic', 'steady'], startMlps: 16 },
+  { ...even, kinds: ['erratic', 'steady'], startMlps: 16, floor: 1 },
+  { ...even, kinds: ['random', 'random'], ratio: 1.5 },
 ]
-report(
-  `Coverage of corrected_score_interval in ${trials} trials at 32×8, each with a new truth`,
-  cases.map(([errorOverFloor, repeats]) => ({
-    estimator: repeats === 0 ? 'fixed' : `random, --repeats ${repeats}`,
-    'MSE over noise floor': String(errorOverFloor),
-    '1 MLP':
-      repeats === 1
-        ? 'draws not covered'
-        : formatPercent(coverage(banks.slice(0, 1), errorOverFloor, repeats)),
-    '3 MLPs': formatPercent(coverage(banks, errorOverFloor, repeats)),
-  })),
-)
-await backend.dispose()
+const rows = []
+for (const match of matches) {
+  const [first, second] = [
+    await decisionRate(shallow, match, trials),
+    await decisionRate(deep, match, trials),
+  ]
+  rows.push({
+    ...{ ...match, kinds: match.kinds.join(' and ') },
+    '64×8': formatPercent(first.rate),
+    '64×32': formatPercent(second.rate),
+    'looks, 64×8': first.looks,
+  })
+}
+report(`Runs until decided that name a winner in ${trials} trials`, rows)

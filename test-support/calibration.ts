@@ -12,11 +12,11 @@ import { compile } from '#shared/pipeline/compile'
 import { withParameter } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
 import { Generator } from '#shared/random/generator'
-import type { Backend } from '../src-main/backends/index'
+import type { Backend, Data } from '../src-main/backends/index'
 import { Rig } from '../src-main/truth/sampling/rig'
 import { prepareSampler } from '../src-main/truth/sampling/sampler'
-import { emptyTally, piecesOf, truthOf, withWave } from '../src-main/truth/tally'
-import { truthOfWave } from './truth'
+import { comingWaves, emptyTally, truthOf, type Target } from '../src-main/truth/tally'
+import { truthOfWave, withSampledWave } from './truth'
 
 const bill = { flops: 1, calls: 1, effectiveCompute: 1, multiplier: 0.1 }
 
@@ -32,36 +32,51 @@ export function uniformIndices(random: Generator, length: number, count: number)
   )
 }
 
-/** Truths of one wave each, whose replicates are drawn from a pool of real ones: baking them all takes minutes. */
-export async function truthBank(
-  backend: Backend,
-  mlp: Mlp,
-  truths: number,
-  replicates: number,
-): Promise<Truth[]> {
-  const sampler = await prepareSampler(await Rig.prepare(backend, mlp), mlp, generateWeights(mlp), 'float32')
-  const pool: Float32Array[] = []
-  while (pool.length < replicates)
-    pool.push(await sampler.sample({ wave: 0, replicate: pool.length, firstBasis: 0, bases: 1 }))
+/** Independent bakes of one MLP, each on rotations of its own, and each taken to one target after another. */
+export async function truthBank(rig: Rig, mlp: Mlp, targets: Target[], count: number): Promise<Truth[]> {
+  const sampler = await prepareSampler(rig, mlp, generateWeights(mlp), 'float32')
+  const bank: Truth[] = []
+  let waves = 0
+  while (bank.length < count) {
+    let tally = emptyTally(mlp, sampler.pilot.variances)
+    for (const target of targets)
+      for (let [wave] = comingWaves(mlp, tally, target); wave; [wave] = comingWaves(mlp, tally, target))
+        tally = await withSampledWave(sampler, mlp, tally, { ...wave, index: waves++ })
+    bank.push(truthOf(tally, false))
+  }
   await sampler.dispose()
-  const random = Generator.fromSeed(mlp.seed)
-  const wave = { index: 0, bases: 1 }
-  return Array.from({ length: truths }, () => {
-    const results = uniformIndices(random, replicates, piecesOf(mlp, wave).length).map((index) => pool[index])
-    return truthOf(withWave(mlp, emptyTally(mlp, sampler.pilot.variances), wave, results), false)
+  return bank
+}
+
+/** With so many truths, their mean stands for the exact answer. */
+function exactMeans(bank: Reference[]): Float64Array {
+  return Float64Array.from(bank[0].means, (_, at) => mean(bank.map(({ means }) => means[at])))
+}
+
+/** How often the interval holds the true score of one fixed prediction for each MLP. */
+export function coverageOf(banks: Reference[][], predictions: Data[]): number {
+  const width = banks[0][0].groups![0].length
+  const score = mean(
+    banks.map((bank, key) => bill.multiplier * layerMse(predictions[key], exactMeans(bank), width).at(-1)!),
+  )
+  const covered = banks[0].filter((_, trial) => {
+    const mlps = banks.map((bank, key) => scored(key, [predictions[key]], bank[trial]))
+    const [lower, upper] = scoreInterval(mlps, false).interval
+    return lower <= score && score <= upper
   })
+  return covered.length / banks[0].length
 }
 
 /**
- * `banks` holds many independent truths of each MLP. Their mean stands for the exact answer, and their errors,
- * scaled to `errorOverFloor`, for an estimator's: one fixed error where `repeats` is 0, and fresh ones otherwise.
+ * `banks` holds many independent truths of each MLP. Their errors, scaled to `errorOverFloor`, stand
+ * for an estimator's: one fixed error where `repeats` is 0, and fresh ones otherwise.
  */
 export function coverage(banks: Reference[][], errorOverFloor: number, repeats: number): number {
   const trials = banks[0].length
   const width = banks[0][0].groups![0].length
   const random = Generator.fromSeed(1)
   const cases = banks.map((bank) => {
-    const exact = Float64Array.from(bank[0].means, (_, at) => mean(bank.map(({ means }) => means[at])))
+    const exact = exactMeans(bank)
     const predictions = bank.map(({ means }) =>
       exact.map((value, at) => value + Math.sqrt(errorOverFloor) * (means[at] - value)),
     )
@@ -89,7 +104,7 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
   return covered / trials
 }
 
-/** For each MLP at 64×8, plain sampling's scores over many draws: at some number of rows, and at half as many. */
+/** For each MLP of width 64, plain sampling's scores over many draws: at some number of rows, and at half as many. */
 export interface Draws {
   full: MlpScore[]
   half: MlpScore[]

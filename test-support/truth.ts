@@ -2,12 +2,24 @@
 import type { Shape } from '#shared/contest/rounds'
 import type { Truth } from '#shared/contest/truth'
 import type { Sampler } from '../src-main/truth/sampling/sampler'
-import { emptyTally, piecesOf, truthOf, withWave, type Wave } from '../src-main/truth/tally'
+import { emptyTally, piecesOf, truthOf, withWave, type Tally, type Wave } from '../src-main/truth/tally'
 
-export async function truthOfWave(sampler: Sampler, shape: Shape, wave: Wave): Promise<Truth> {
+export async function withSampledWave(
+  sampler: Sampler,
+  shape: Shape,
+  tally: Tally,
+  wave: Wave,
+): Promise<Tally> {
   const results: Float32Array[] = []
   for (const piece of piecesOf(shape, wave)) results.push(await sampler.sample(piece))
-  return truthOf(withWave(shape, emptyTally(shape, sampler.pilot.variances), wave, results), false)
+  return withWave(shape, tally, wave, results)
+}
+
+export async function truthOfWave(sampler: Sampler, shape: Shape, wave: Wave): Promise<Truth> {
+  return truthOf(
+    await withSampledWave(sampler, shape, emptyTally(shape, sampler.pilot.variances), wave),
+    false,
+  )
 }
 
 /** σ / √(2π) for each neuron. */

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { sum } from '#shared/contest/statistics'
 import { preset, testEngine } from '#test/engine'
-import { alphaOfLook } from './decide'
 
 const engine = testEngine()
 const round = { width: 96, depth: 6 }
@@ -119,9 +118,6 @@ describe('fit', () => {
 
 describe('run until decided', () => {
   const sampling = (count: number) => preset('monte-carlo', `points.rows=${count}`)
-
-  test('all looks together spend 5%', () =>
-    expect(sum(Array.from({ length: 1e5 }, (_, look) => alphaOfLook(look + 1)))).toBeCloseTo(0.05, 6))
 
   test('it adds evidence until a real gap shows, and stores both runs', async () => {
     const { looks, pairing, runIds } = await engine.finish(

@@ -1,6 +1,13 @@
 /** The ratio of two mean scores, from the pairs of scores on the same MLPs. */
 import type { Interval } from './score-types'
-import { covarianceOfMeans, jackknifeError, mean, studentQuantile, varianceOfMean } from './statistics'
+import {
+  covarianceOfMeans,
+  jackknifeError,
+  mean,
+  skewness,
+  studentQuantile,
+  varianceOfMean,
+} from './statistics'
 
 export interface RatioTest {
   /** Null where it has no bound. */
@@ -16,6 +23,7 @@ export interface RatioTest {
  * MLPs that interval is too narrow, because errors are skewed. So, unless the data show that the typical MLP
  * has another ratio than the mean, it is widened to take in the t interval of the MLPs' log ratios.
  * Where both estimators draw alike their skews cancel, and the log ratios can carry more of the weight.
+ * Elsewhere it also reaches further on the side of the skew.
  */
 function testPositive(
   baseline: number[],
@@ -42,6 +50,12 @@ function testPositive(
 
   const reach = quantile(agree && drawAlike ? 4 * alpha : alpha) * meanError
   const ends = [ofMeans - reach, ofMeans + reach]
+  if (!drawAlike) {
+    // The first term of the Cornish-Fisher expansion of t. Leaving an MLP out moves the ratio against it.
+    const z = studentQuantile(Infinity, alpha)
+    const lean = (-skewness(ofMeansWithout) * (2 * z * z + 1) * meanError) / (6 * Math.sqrt(count))
+    ends.push(ends[0] + lean, ends[1] + lean)
+  }
   // Log ratios are not quite normal either, so they get a margin.
   const typicalReach = quantile(0.8 * alpha) * typicalError
   if (agree) ends.push(typical - typicalReach, typical + typicalReach)

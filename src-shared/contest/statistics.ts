@@ -24,6 +24,12 @@ export function varianceOfMean(values: readonly number[]): number {
   return covarianceOfMeans(values, values)
 }
 
+export function skewness(values: readonly number[]): number {
+  const centre = mean(values)
+  const moment = (power: number): number => mean(values.map((value) => (value - centre) ** power))
+  return moment(3) / moment(2) ** 1.5 || 0
+}
+
 /** From the estimates made with each item left out in turn. */
 export function jackknifeError(estimates: readonly number[]): number {
   return Math.sqrt(varianceOfMean(estimates)) * (estimates.length - 1)

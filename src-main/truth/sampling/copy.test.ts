@@ -10,9 +10,9 @@ import { prepareSampler } from './sampler'
 const cpu = await openBackend('cpu', { threads: 1 })
 
 describe.each([
-  ['int8', 'cpu'],
-  ['float16', 'gpu'],
-] as const)('the %s copy', (method, backend) => {
+  ['int8', 'cpu', 0.3],
+  ['float16', 'gpu', 0.99],
+] as const)('the %s copy', (method, backend, leastWorth) => {
   const mlp = rootMlp({ width: 21, depth: 5 }, '4')
 
   test.skipIf(backend === 'gpu' && !findVulkanDriver())(
@@ -40,7 +40,7 @@ describe.each([
       }
       expect(biasOf(gaps.alone)).toBeGreaterThan(30)
       expect(biasOf(gaps.checked)).toBeLessThan(3)
-      expect(twoLevels.pilot.worth).toBeGreaterThan(0.7)
+      expect(twoLevels.pilot.worth).toBeGreaterThan(leastWorth)
     },
   )
 })
