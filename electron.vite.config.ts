@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import vue from '@vitejs/plugin-vue'
 import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
+import { digestOfSources } from './src-main/numerics.ts'
 import { entries } from './src-main/paths.ts'
 
 // Another folder at the top of the checkout, such as out-mine, keeps two builds apart.
@@ -19,7 +20,11 @@ const withoutRequireShim: Plugin = {
 export default defineConfig({
   main: {
     plugins: [withoutRequireShim],
-    define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
+    define: {
+      __dirname: 'import.meta.dirname',
+      __filename: 'import.meta.filename',
+      BUILT_NUMERICS: JSON.stringify(digestOfSources(import.meta.dirname)),
+    },
     build: {
       outDir: join(out, 'main'),
       // Installed only so that an editor can type users' own blocks. Bundled, they load faster.

@@ -1,62 +1,28 @@
-import { spawn, type ChildProcess } from 'node:child_process'
-import { once } from 'node:events'
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { Queue } from 'bullmq'
 import { stringify } from 'devalue'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { mlpKey, rootMlp } from '#shared/contest/seeds'
+import { jsonOf, kill, patience, piecesStored, start, whetstone } from '#test/commands'
 import { freePort } from '#test/ports'
 import { scratchFolder } from '#test/scratch'
 import { findQueueServer } from '#test/tools'
-import { nodeEntry } from '../paths'
 import { openStore } from '../store/store'
 import { loadTally } from '../truth/storage'
+import { Cluster } from './cluster'
 import { connect } from './connection'
 import { decodeJob, queueName } from './protocol'
 import { clusterStatus } from './status'
-
-const patience = { timeout: 90_000, interval: 20 }
-
-function start(program: string, args: string[], home = scratchFolder()) {
-  const child = spawn(program, args, { cwd: home, env: { ...process.env, WHETSTONE_HOME: home } })
-  onTestFinished(() => void child.kill('SIGKILL'))
-  let [stdout, stderr] = ['', '']
-  child.stdout.on('data', (data) => (stdout += data))
-  child.stderr.on('data', (data) => (stderr += data))
-  const ended = once(child, 'close').then(([status]) => ({ status, stdout, stderr }))
-  return Object.assign(child, { ended })
-}
-
-function whetstone(args: string[], home?: string) {
-  const { path, execArgv } = nodeEntry('cli')
-  return start(process.execPath, [...execArgv, path, ...args, '--json'], home)
-}
-
-async function jsonOf({ ended }: ReturnType<typeof start>) {
-  const { status, stdout, stderr } = await ended
-  expect(status, stderr).toBe(0)
-  return JSON.parse(stdout)
-}
-
-async function kill(child: ChildProcess) {
-  child.kill('SIGKILL')
-  await once(child, 'exit')
-}
+import { work } from './worker'
 
 /** A server of our own on a free loopback port, which keeps nothing on disk. */
 async function queueServer() {
   const port = await freePort()
   const url = `redis://:secret@127.0.0.1:${port}`
   async function restart() {
-    const server = start(findQueueServer()!, [
-      '--port',
-      `${port}`,
-      '--bind',
-      '127.0.0.1',
-      '--save',
-      '',
-      '--requirepass',
-      'secret',
-    ])
+    const options = `--port ${port} --bind 127.0.0.1 --requirepass secret`.split(' ')
+    const server = start([findQueueServer()!, ...options, '--save', ''])
     await vi.waitFor(() => clusterStatus(url), patience)
     return server
   }
@@ -76,8 +42,7 @@ describe.skipIf(!findQueueServer())('on a real queue server', () => {
       const home = scratchFolder()
       const store = openStore(home)
       onTestFinished(() => store.close())
-      const piecesDone = () =>
-        16 * (loadTally(store, mlpKey(mlp))?.waves ?? 0) + store.all('SELECT 1 FROM truth_pieces').length
+      const piecesDone = () => piecesStored(store, mlpKey(mlp))
       async function someProgress() {
         const before = piecesDone()
         await vi.waitUntil(() => piecesDone() >= before + 3, patience)
@@ -112,7 +77,7 @@ describe.skipIf(!findQueueServer())('on a real queue server', () => {
     },
   )
 
-  test('a run scores as it does locally, on a worker that has just refused bad jobs', async () => {
+  test('a run and a sweep score as they do locally, on a worker that has just refused bad jobs', async () => {
     const { url } = await queueServer()
     const { redis } = await connect(url)
     onTestFinished(() => redis.disconnect())
@@ -127,12 +92,40 @@ describe.skipIf(!findQueueServer())('on a real queue server', () => {
     const queued = await jsonOf(whetstone([...run, '--queue', url]))
     const local = await jsonOf(whetstone(run))
     expect(queued.results.final_layer_mse / local.results.final_layer_mse).toBeCloseTo(1, 3)
+    const sweep = ['sweep', 'champion', ...suite, '--n-samples', '1e5', '--over', 'points.rows=500,1000,2000']
+    const tasksDone = async () => (await clusterStatus(url)).workers[0].tasksDone
+    const home = scratchFolder()
+    const { points } = await jsonOf(whetstone(sweep, home))
+    // With the truth at hand and no cached values, each point is a task for the worker.
+    rmSync(join(home, 'cache.db'))
+    const before = await tasksDone()
+    expect((await jsonOf(whetstone([...sweep, '--queue', url], home))).points).toEqual(points)
+    await vi.waitUntil(async () => (await tasksDone()) >= before + 3, patience)
     expect((await queue.getFailed()).map(({ failedReason }) => failedReason)).toEqual([
       expect.stringContaining('JSON'),
       expect.stringContaining('outside the design'),
     ])
     worker.kill('SIGTERM')
     expect((await jsonOf(worker)).tasks_done).toBeGreaterThan(16)
+  })
+
+  test('a job outlives any number of workers that are stopped in the middle of it', async () => {
+    const { url } = await queueServer()
+    const input = { mlp, backend: 'cpu', turn: 0 } as const
+    const cluster = await Cluster.connect(url, undefined as never, () => {})
+    onTestFinished(() => cluster.close())
+    const result = cluster.run('truthPilot', input)
+    for (let turn = 0; turn < 4; turn++) {
+      const stop = new AbortController()
+      const run = async () => {
+        if (turn === 3) return 'done'
+        stop.abort()
+        throw stop.signal.reason
+      }
+      const working = work(url, { size: 1, run } as never, { signal: stop.signal, onStatus: () => {} })
+      if (turn === 3) expect(await result.finally(() => stop.abort())).toBe('done')
+      await Promise.race([working, result])
+    }
   })
 
   test('a wrong password and a stopped server are named at once, without the password', async () => {

@@ -25,6 +25,8 @@ const checkEveryMs = 2_000
 const patienceMs = 120_000
 /** A result outlives a killed sender for this long, and a resumed bake picks it up. */
 const kept = { age: 600 }
+/** Events carry the results, so few are kept. The regular check finds any that are missed. */
+const keptEvents = 300
 
 export class Cluster implements TaskRunner {
   /** The cores of the workers now present. */
@@ -41,8 +43,10 @@ export class Cluster implements TaskRunner {
     private readonly local: TaskRunner,
     private readonly onWait: (reason: string) => void,
   ) {
-    // Events carry the results, so few are kept. The regular check finds any that are missed.
-    this.queue = new Queue(queueName, { connection: connection.redis, streams: { events: { maxLen: 300 } } })
+    this.queue = new Queue(queueName, {
+      connection: connection.redis,
+      streams: { events: { maxLen: keptEvents } },
+    })
     this.events = new QueueEvents(queueName, { connection: connection.redis })
     // A lost connection is reported by `tick`.
     this.queue.on('error', () => {})
@@ -122,7 +126,7 @@ export class Cluster implements TaskRunner {
     this.settle(id, (waiter) => waiter.reject(new UserError(`A worker failed: ${reason}`)))
   }
 
-  /** A job that cannot be removed now, being active or out of reach, expires by itself. */
+  /** A job that cannot be removed now, being active or out of reach, is cleared away as later jobs end. */
   private forget(id: string): void {
     this.sent.delete(id)
     this.queue.remove(id).catch(() => {})
@@ -137,7 +141,7 @@ export class Cluster implements TaskRunner {
       )
       for (const id of this.sent.keys()) this.settle(id, (waiter) => waiter.reject(error))
     } else if (silenceMs > 3 * checkEveryMs) this.onWait(`Waiting for the queue server at ${address}`)
-    else if (this.cores === 0) this.onWait(`Waiting for a worker on ${address}`)
+    else if (this.cores === 0) this.onWait(`Waiting for a worker on ${address}, of this same version`)
     // A check that fails leaves `answeredAt` as it was.
     if (!this.isChecking) this.check().catch(() => {})
   }
@@ -147,6 +151,8 @@ export class Cluster implements TaskRunner {
     try {
       this.cores = (await listWorkers(this.connection.redis)).reduce((total, { cores }) => total + cores, 0)
       await Promise.all([...this.sent].map(([id, job]) => this.checkJob(id, job)))
+      // A server that has restarted has forgotten the limit.
+      await this.queue.trimEvents(keptEvents)
       this.answeredAt = Date.now()
     } finally {
       this.isChecking = false

@@ -5,11 +5,11 @@ import { z } from 'zod'
 import { mlpSchema } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
-import manifest from '../../package.json'
 import type { TaskName } from '../engine/tasks/index'
+import { numerics } from '../numerics'
 
-/** One queue for each version, so that a worker never computes something other than what was meant. */
-export const queueName = `whetstone-${manifest.version}`
+/** Each build that computes differently has its own queue, so that a worker never computes something other than what was meant. */
+export const queueName = `whetstone-${numerics()}`
 
 const sharedTasks = ['truthPilot', 'truthPiece', 'truthOfficial', 'predict'] as const satisfies TaskName[]
 const maxJobLength = 64 * 2 ** 20

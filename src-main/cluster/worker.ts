@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { hostname } from 'node:os'
 import { setTimeout as delay } from 'node:timers/promises'
-import { Worker, type Job } from 'bullmq'
+import { WaitingError, Worker, type Job } from 'bullmq'
 import type { ClusterWorker } from '#shared/api/truth'
 import { mlpKey } from '#shared/contest/seeds'
 import type { TaskInput, TaskRunner } from '../engine/tasks/index'
@@ -38,7 +38,7 @@ export async function work(
   }
   let recent: { from: number; to: number; forwards: number }[] = []
 
-  async function perform(job: Job<unknown>): Promise<string> {
+  async function perform(job: Job<unknown>, token?: string): Promise<string> {
     const { name, input } = decodeJob(job.name, job.data)
     const from = performance.now()
     status.busy++
@@ -51,6 +51,11 @@ export async function work(
       status.tasksDone++
       recent.push({ from, to: performance.now(), forwards: forwardsIn(name, input) })
       return encodeResult(output)
+    } catch (error) {
+      if (!signal.aborted) throw error
+      // Failing it would use up one of its attempts.
+      await job.moveToWait(token)
+      throw new WaitingError()
     } finally {
       status.busy--
     }

@@ -9,9 +9,11 @@ export interface NodeHashes {
   random: boolean[]
 }
 
-/** Not JSON throughout, which writes both infinities as null. */
+/** Not JSON throughout, which writes both infinities as null. Neither tells −0 from 0. */
 function attributeText(value: unknown): string {
-  return Array.isArray(value) && typeof value[0] === 'object' ? JSON.stringify(value) : String(value)
+  if (Array.isArray(value) && typeof value[0] !== 'object') return value.map(attributeText).join()
+  if (typeof value === 'object') return JSON.stringify(value)
+  return Object.is(value, -0) ? '-0' : String(value)
 }
 
 export function hashNodes({ nodes }: Program): NodeHashes {

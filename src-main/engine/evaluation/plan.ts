@@ -4,8 +4,8 @@ import { ancestry } from '#shared/array/passes'
 import { sizeOf, type NodeId, type Program } from '#shared/array/program'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { generateState, seedSequence } from '#shared/random/seed-sequence'
-import manifest from '../../../package.json'
 import type { BackendName, Data } from '../../backends/backend'
+import { numerics } from '../../numerics'
 import type { Design } from '../design'
 import type { ValueCache } from './cache'
 import { bordersOf, cutPiece, type Piece } from './piece'
@@ -50,9 +50,7 @@ export function planOf(
   const missing = new Map<NodeId, string>()
   const needed = ancestry(program.nodes, [node], (id) => {
     if (!borders.has(id)) return false
-    const key = [hashes.digests[id], mlpKey(mlp), hashes.random[id] && seed, backend, manifest.version].join(
-      ' ',
-    )
+    const key = [hashes.digests[id], mlpKey(mlp), hashes.random[id] && seed, backend, numerics()].join(' ')
     const bytes = cache.get(key)
     const isDouble = bytes?.byteLength === 8 * sizeOf(program.nodes[id].shape)
     if (bytes) known.set(id, isDouble ? new Float64Array(bytes) : new Float32Array(bytes))
