@@ -69,6 +69,10 @@ test('a run has the official keys, and can be listed, noted, compared and delete
     ratio: expect.any(Number),
     differences: [{ label: 'readout.scale' }],
   })
+  const { per_layer_corrected_mse: layers } = await json('compare 1 2 --layers')
+  expect([layers[1][0] === layers[0][0], layers[1][2] > 10 * layers[0][2]]).toEqual([true, true])
+  expect(await json('cost run:1')).toEqual(await json('cost champion --width 32 --depth 3'))
+  expect(await json('cost run:1 --round phase1')).toEqual(await json('cost champion --round phase1'))
   expect(await whetstone('runs')).toContain('a [2Jb')
   await expect(whetstone('delete 1 3')).rejects.toThrow('There is no run 3.')
   await whetstone('delete 1')
@@ -78,9 +82,9 @@ test('a run has the official keys, and can be listed, noted, compared and delete
 test('a pipeline saved on Windows costs what the preset does', async () => {
   const text = pipelineText(presetNamed('champion')).replaceAll('\n', '\r\n')
   expect(await json('cost', saved('my champion.json', `\uFEFF${text}`))).toEqual(await json('cost champion'))
-  await expect(
-    whetstone('cost', saved('wide.json', Buffer.from(`\uFEFF${text}`, 'utf16le'))),
-  ).rejects.toThrow(/UTF-16/)
+  expect(await json('cost', saved('wide.json', Buffer.from(`\uFEFF${text}`, 'utf16le')))).toEqual(
+    await json('cost champion'),
+  )
 })
 
 test('bad input gets one clear message, and changes nothing stored', async () => {

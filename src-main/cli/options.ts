@@ -43,7 +43,10 @@ export function collect(text: string, earlier: string[] = []): string[] {
 export function addRoundOptions(command: Command): Command {
   return command
     .addOption(
-      new Option('--round <name>', 'shape, budget and time rules (default: phase2)').choices(roundNames),
+      new Option(
+        '--round <name>',
+        'shape, budget and time rules (default: phase2, or that of run:ID)',
+      ).choices(roundNames),
     )
     .option('--width <n>', 'another width, which makes a custom round', countArgument)
     .option('--depth <n>', 'another depth', countArgument)

@@ -91,6 +91,17 @@ export function compareRuns({ store, home }: Services, runIds: number[]): Compar
   }
 }
 
+/** Each run's corrected MSE by layer, on the MLPs that all of them share. */
+export function sharedLayerErrors(runs: readonly Run[]): number[][] {
+  const keys = runs.map(({ score }) => new Set(score.mlps.map(({ key }) => key)))
+  return runs.map(({ round, score }) => {
+    const shared = score.mlps.filter(({ key }) => keys.every((set) => set.has(key)))
+    if (shared.length === 0)
+      throw new UserError('No MLP is in all of these runs, so their layers cannot be compared.')
+    return summarise(round, shared).layers.corrected
+  })
+}
+
 export function ratiosToBaseline(
   { store }: Services,
   baselineId: number,

@@ -11,7 +11,7 @@ import { openBench } from './runs'
 import type { Services } from './services'
 import { truthOf, type KnownTruth } from './suites'
 
-export function requestOf({ store }: Services, subject: Subject): RunRequest {
+function requestOf({ store }: Services, subject: Subject): RunRequest {
   if ('request' in subject) return subject.request
   const { request, backend } = getRun(store, subject.runId)
   if (!request)

@@ -12,7 +12,6 @@ export const bakeRequestSchema = z.object({
   backend: backendChoiceSchema.default('auto'),
   ...queueField,
 })
-export type BakeRequest = z.output<typeof bakeRequestSchema>
 
 export interface BakeEstimate {
   /** The MLPs whose truth is not at hand. */

@@ -38,13 +38,13 @@ export function limitFailure({ flops, calls, effectiveCompute }: Charge, round: 
   return null
 }
 
-/** The harness fails an MLP for a NaN or an infinity in any layer. */
+/** The harness fails an MLP for a NaN or an infinity in any layer, once it is cast to float32. */
 export function nonFiniteFailure(prediction: Means, width: number): Failure | null {
   for (let index = 0; index < prediction.length; index++)
-    if (!Number.isFinite(prediction[index]))
+    if (!Number.isFinite(Math.fround(prediction[index])))
       return {
         reason: 'error',
-        message: `it predicts ${prediction[index]} in layer ${Math.floor(index / width) + 1}`,
+        message: `it predicts ${Math.fround(prediction[index])} in layer ${Math.floor(index / width) + 1}`,
       }
   return null
 }

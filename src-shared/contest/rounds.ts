@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { UserError } from '../errors'
 
 /** The largest network accepted: four times Phase 2's width, and 256 MB of weights. */
-export const shapeLimits = { width: 4096, depth: 256, weights: 2 ** 26 } as const
+const shapeLimits = { width: 4096, depth: 256, weights: 2 ** 26 } as const
 
 function countUpTo(name: string, limit: number): z.ZodNumber {
   const error = `${name} must be a whole number from 1 to ${limit}`

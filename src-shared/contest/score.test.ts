@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { coverage } from '#test/calibration'
 import { Generator } from '../random/generator'
-import { limitFailure, scoreMlp, type Reference } from './mlp-score'
+import { limitFailure, nonFiniteFailure, scoreMlp, type Reference } from './mlp-score'
 import { rounds } from './rounds'
 import { summarise } from './score'
 import { mean, studentQuantile } from './statistics'
@@ -31,6 +31,11 @@ test('a NaN in any layer scores as zeros with no discount, and the notice says w
   expect(score).toMatchObject({ officialScore: 12.5, multiplier: 1, failedMlps: 1 })
   expect(score.notices[0].message).toContain('NaN in layer 1')
 })
+
+test('a float64 prediction fails where float32 cannot hold it', () =>
+  expect(nonFiniteFailure(Float64Array.of(1, 1, 1e39, 1), 2)?.message).toBe(
+    'it predicts Infinity in layer 2',
+  ))
 
 test('an error below the noise floor is called unresolved', () => {
   const score = summarise(round, [scoreMlp(attempt([[1, 2, 3.05, 4]], 0.1), truth)])

@@ -32,7 +32,7 @@ interface Options extends SuiteOptions, TruthOptions, JsonOption {
 export default function bake(command: Command): void {
   addQueueOption(addBackendOption(addTruthOptions(addSuiteOptions(command))))
     .description(
-      'Sample ground truth and store it. A stopped bake resumes, and a finished one can be extended',
+      'sample ground truth and store it; a stopped bake resumes, and a finished one can be extended',
     )
     .addOption(
       new Option('--method <name>', 'how fast truth is sampled (default: a pilot chooses)').choices(

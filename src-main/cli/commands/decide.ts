@@ -7,7 +7,7 @@ import { addConditionOptions, conditionsOf, type ConditionOptions } from '../con
 import { collect, numberArgument } from '../options'
 import { print, printable, table } from '../output'
 import { pairingJson } from '../pairing-output'
-import { loadPipeline, type PipelineOptions } from '../pipeline'
+import { inheritRound, loadPipeline, type PipelineOptions } from '../pipeline'
 import { withServices } from '../session'
 
 export default function define(command: Command): void {
@@ -17,6 +17,7 @@ export default function define(command: Command): void {
     .argument('[challenger]', 'another; by default the baseline, with --set')
     .option('--set <block.parameter=value>', 'change a parameter of the challenger; may be repeated', collect)
     .option('--seconds <limit>', 'give up after this long', numberArgument, 300)
+    .hook('preAction', inheritRound)
     .action(
       async (
         baseline: string,

@@ -1,6 +1,7 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { Option, type Command } from 'commander'
+import writeFileAtomic from 'write-file-atomic'
 import { fitRequestSchema, type FitRequest } from '#shared/api/experiments'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
@@ -9,13 +10,15 @@ import { pipelineText, type Pipeline } from '#shared/pipeline/file'
 import { findParameter } from '#shared/pipeline/overrides'
 import { fit } from '../../engine/fitting/fit'
 import { pathOf } from '../../engine/sweep'
+import { writing } from '../../interop/user-paths'
 import { ownBlocks } from '../../own-blocks/index'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, countArgument, shareArgument } from '../options'
 import { print, printable, table } from '../output'
 import { pairingJson } from '../pairing-output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
-import { headlineJson, scoreText } from '../run-output'
+import { headlineJson } from '../run-json'
+import { scoreText } from '../run-output'
 import { readSeedList } from '../seed-list'
 import { withServices } from '../session'
 
@@ -81,7 +84,8 @@ export default function define(command: Command): void {
       const request = parseOrExplain(fitRequestSchema, asked, 'Bad fit')
       const result = await withServices((services, watcher) => fit(services, request, watcher), options)
       const { before, after, beforeRunId, afterRunId, pairing } = result.report!
-      if (output !== undefined) writeFileSync(output, pipelineText(result.pipeline))
+      if (output !== undefined)
+        await writing(output, () => writeFileAtomic(output, pipelineText(result.pipeline)))
       const json = {
         parameters: Object.fromEntries(result.values.map((value) => [pathOf(value), value.after])),
         training_scores: result.history,

@@ -2,7 +2,8 @@ import type { Command } from 'commander'
 import { replayLadder } from '../../engine/ladder'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { print } from '../output'
-import { runTable, summaryJson } from '../run-output'
+import { summaryJson } from '../run-json'
+import { runTable } from '../run-output'
 import { withServices } from '../session'
 
 export default function define(command: Command): void {

@@ -2,7 +2,8 @@ import { Option, type Command } from 'commander'
 import { annotateRun } from '../../store/runs'
 import { addNotebookOptions, notebookOf, runIdArgument, type NotebookOptions } from '../notebook'
 import { print, type JsonOption } from '../output'
-import { runTable, summaryJson } from '../run-output'
+import { summaryJson } from '../run-json'
+import { runTable } from '../run-output'
 import { withServices } from '../session'
 
 export default function define(command: Command): void {

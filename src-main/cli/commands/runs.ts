@@ -3,7 +3,8 @@ import { getRun, listRuns } from '../../store/runs'
 import { runIdArgument } from '../notebook'
 import { countArgument } from '../options'
 import { print, type JsonOption } from '../output'
-import { printRun, runTable, summaryJson } from '../run-output'
+import { summaryJson } from '../run-json'
+import { printRun, runTable } from '../run-output'
 import { withServices } from '../session'
 
 export default function define(command: Command): void {

@@ -12,7 +12,8 @@ import { addConditionOptions, conditionsOf, type ConditionOptions } from '../con
 import { collect } from '../options'
 import { print, table } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
-import { headlineJson, scoreText } from '../run-output'
+import { headlineJson } from '../run-json'
+import { scoreText } from '../run-output'
 import { withServices } from '../session'
 
 function axisOf(text: string, pipeline: Pipeline): SweepRequest['axes'][number] {

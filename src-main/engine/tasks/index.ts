@@ -4,7 +4,7 @@ import { parseOrExplain } from '#shared/explain'
 import type { Task, TaskContext } from './task'
 
 /** Every task. Each is loaded when first needed, so a worker starts quickly. */
-export const tasks = {
+const tasks = {
   predict: () => import('./predict'),
   chooseBackend: () => import('./choose-backend'),
   describeBackends: () => import('./describe-backends'),
