@@ -1,4 +1,6 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { seeded, soupOf, unlessRefused } from '#test/fuzz'
 import { evaluate } from '../../src-main/backends'
 import { constant, equations, formula } from '.'
 import { trace } from './trace'
@@ -29,6 +31,10 @@ test.for([
   ['u > 1 ? u : 0', [0, 2]],
   ['(u >= 1 && u < 2) * 7', [7, 0]],
   ['finite(1 / (u - 1)) ? u : -1', [-1, 2]],
+  ['-u**2', [-1, -4]],
+  ['+u ×\u00a02 − 1', [1, 3]],
+  ['u == 2 ? u : 0', [0, 2]],
+  ['k > 2 ? u : -u', [1, 2]],
 ])('%s', async ([text, expected]) => {
   expect(await valueOf((known) => formula(text, known))).toEqual(expected)
 })
@@ -38,7 +44,12 @@ test('each equation sees the ones before it', async () => {
 })
 
 test.for([
-  ['u + w', '"w" is not defined'],
+  ['u + w', '"w" is not defined. The names here are u, M, k, G'],
+  ['np.abs(u)', '"np" is not defined'],
+  ['k(u + 1)', '"k" is not a function'],
+  ['u * u.id', 'not defined on an array'],
+  ['0 < u < 2', 'do not chain'],
+  [' ', 'empty'],
   ['u.constructor', '"constructor" is not defined'],
   ['toString(u)', '"toString" is not defined'],
   ['u M', 'operator missing'],
@@ -52,4 +63,82 @@ test.for([
   ['1 + 2', 'an array is needed where there is 3'],
 ])('%s is refused with its cause', ([text, cause]) => {
   expect(() => traced((known) => formula(text, known))).toThrow(cause)
+})
+
+/** A formula with only the brackets that the usual precedence needs, and its value for each entry of u. */
+const { term } = fc.letrec((tie) => {
+  const bracketed = ({ text, level }, least) => (level < least ? `(${text})` : text)
+  const binary = (sign, level, apply) =>
+    fc.tuple(tie('term'), tie('term')).map(([a, b]) => ({
+      text: `${bracketed(a, level === 3 ? 4 : level)} ${sign} ${bracketed(b, level + 1)}`,
+      level,
+      at: (u) => Number(apply(a.at(u), b.at(u))),
+    }))
+  const unary = (write, level, least, apply) =>
+    tie('term').map((a) => ({ text: write(bracketed(a, least)), level, at: (u) => apply(a.at(u)) }))
+  return {
+    term: fc.oneof(
+      { maxDepth: 3 },
+      fc
+        .constantFrom('u', 'u', '0', '1', '2')
+        .map((text) => ({ text, level: 9, at: (u) => (text === 'u' ? u : Number(text)) })),
+      binary('||', 1, (a, b) => a !== 0 || b !== 0),
+      binary('&&', 2, (a, b) => a !== 0 && b !== 0),
+      binary('==', 3, (a, b) => a === b),
+      binary('!=', 3, (a, b) => a !== b),
+      binary('<', 3, (a, b) => a < b),
+      binary('>=', 3, (a, b) => a >= b),
+      binary('+', 4, (a, b) => a + b),
+      binary('-', 4, (a, b) => a - b),
+      binary('*', 5, (a, b) => a * b),
+      unary(
+        (a) => `-${a}`,
+        6,
+        6,
+        (a) => -a,
+      ),
+      unary(
+        (a) => `${a}^2`,
+        7,
+        8,
+        (a) => a * a,
+      ),
+      unary(
+        (a) => `max(${a}, 1)`,
+        9,
+        0,
+        (a) => Math.max(a, 1),
+      ),
+    ),
+  }
+})
+
+test('random formulas have the values of the arithmetic that they spell', async () => {
+  await fc.assert(
+    fc.asyncProperty(term, async ({ text, at }) => {
+      expect(await valueOf((known) => formula(`u + (${text})`, known))).toEqual([1 + at(1), 2 + at(2)])
+    }),
+    seeded(300),
+  )
+})
+
+test('any text gives an array or a message', async () => {
+  const pieces = [
+    ...'uuMkG012+-*/^@⊗↓<?:,.()[]"!; ',
+    '==',
+    '&&',
+    '.T',
+    'max(',
+    'diag(',
+    'cs(',
+    'this',
+    'true',
+    '__proto__',
+  ]
+  await fc.assert(
+    fc.asyncProperty(soupOf(pieces, 7), async (text) => {
+      await unlessRefused(() => valueOf((known) => formula(text, known)))
+    }),
+    seeded(2000),
+  )
 })

@@ -4,17 +4,17 @@
  *     + - * / ^   elementwise, with numpy's broadcasting      a @ b   matrix product, or dot product
  *     u ⊗ v       outer product                                v↓      v as a column, scaling rows
  *     M.T         transpose                                    G[2], source.U   members of the scope
- *     < > <= >= &&   masks, which multiply as 0 and 1          c ? a : b   `where`
+ *     c ? a : b   `where`                                      < > <= >= == != && ||   masks, as 0 and 1
  *
- * `* / @ ⊗` bind equally, from the left. The functions are in `FUNCTIONS`, and any in the scope.
+ * `* / @ ⊗` bind equally, from the left. The functions are those of formula-words.ts, and any in the scope.
  */
 import jsep from 'jsep'
 import { UserError } from '../errors'
+import { COMPARISONS, FUNCTIONS, OPERATORS, negate, tensor, value, type Operator } from './formula-words'
 import * as array from './operations'
-import type { Value } from './operations'
 import { Tensor, named } from './trace'
 
-export type Scope = Readonly<Record<string, unknown>>
+type Scope = Readonly<Record<string, unknown>>
 type Syntax = jsep.CoreExpression
 
 jsep.addBinaryOp('@', 10)
@@ -28,98 +28,56 @@ jsep.hooks.add('after-token', function (this: jsep.HookScope, env) {
   env.node = { type: 'UnaryExpression', operator: '↓', argument: env.node, prefix: false }
 })
 
-function tensor(x: unknown): Tensor {
-  if (x instanceof Tensor) return x
-  throw new UserError(`an array is needed where there is ${typeof x === 'number' ? x : 'something else'}`)
+jsep.hooks.add('gobble-token', function (this: jsep.HookScope, env) {
+  if (this.char !== '(') return
+  const group = this.gobbleGroup() as jsep.Expression | false
+  if (group) env.node = this.gobbleTokenProperty({ ...group, grouped: true })
+  else this.throwError('Empty brackets')
+})
+
+/** Python's power, and the signs that text copied from a page or a paper has. */
+const SPELLINGS: Record<string, string> = {
+  '**': '^',
+  '−': '-',
+  '–': '-',
+  '×': '*',
+  '÷': '/',
+  '≤': '<=',
+  '≥': '>=',
+  '\u00a0': ' ',
 }
-
-const value = (x: unknown): Value => (typeof x === 'number' ? x : tensor(x))
-
-type Operator = (...operands: unknown[]) => unknown
-
-const onArrays =
-  (operation: (...xs: Tensor[]) => Tensor): Operator =>
-  (...operands) =>
-    operation(...operands.map(tensor))
-
-/** Plain numbers are worked out while tracing, so the export holds literals. */
-const folding =
-  <Operands extends Value[]>(
-    operation: (...xs: Operands) => Tensor,
-    fold: (...xs: number[]) => number,
-  ): Operator =>
-  (...operands) =>
-    operands.every((x) => typeof x === 'number')
-      ? fold(...operands)
-      : operation(...(operands.map(value) as Operands))
-
-function raise(base: Value, exponent: Value): Tensor {
-  if (typeof exponent !== 'number') throw new UserError('an exponent must be a plain number')
-  return array.power(tensor(base), exponent)
-}
-
-const negate = folding(array.negative, (x) => -x)
-
-const OPERATORS: Record<string, Operator> = {
-  '+': folding(array.add, (a, b) => a + b),
-  '-': folding(array.subtract, (a, b) => a - b),
-  '*': folding(array.multiply, (a, b) => a * b),
-  '/': folding(array.divide, (a, b) => a / b),
-  '^': folding(raise, Math.pow),
-  '@': onArrays(array.matmul),
-  '⊗': onArrays(array.outer),
-  '&&': onArrays(array.logicalAnd),
-  '>': (a, b) => array.greater(value(a), value(b)),
-  '<': (a, b) => array.greater(value(b), value(a)),
-  '>=': (a, b) => array.greaterEqual(value(a), value(b)),
-  '<=': (a, b) => array.greaterEqual(value(b), value(a)),
-}
-
-/** Each with the number of arguments that it takes. */
-const FUNCTIONS: Record<string, [arity: number, Operator]> = {
-  abs: [1, folding(array.abs, Math.abs)],
-  sign: [1, folding(array.sign, Math.sign)],
-  sqrt: [1, folding(array.sqrt, Math.sqrt)],
-  exp: [1, folding(array.exp, Math.exp)],
-  log: [1, folding(array.log, Math.log)],
-  asin: [1, folding(array.arcsin, Math.asin)],
-  max: [2, folding(array.maximum, Math.max)],
-  min: [2, folding(array.minimum, Math.min)],
-  clip: [3, (x, low, high) => array.clip(tensor(x), value(low), value(high))],
-  Phi: [1, onArrays(array.normCdf)],
-  phi: [1, onArrays(array.normPdf)],
-  finite: [1, onArrays(array.isFinite)],
-  float32: [1, onArrays((x) => array.cast(x, 'float32'))],
-  float64: [1, onArrays((x) => array.cast(x, 'float64'))],
-  sum: [1, onArrays((x) => array.sum(x))],
-  mean: [1, onArrays((x) => array.mean(x))],
-  cs: [1, onArrays((x) => array.sum(x, 0))],
-  rs: [1, onArrays((x) => array.sum(x, 1))],
-  diag: [1, onArrays((x) => (x.shape.length === 1 ? array.diag(x) : array.diagonal(x)))],
-  tr: [1, onArrays((x) => array.sum(array.diagonal(x)))],
-  off: [1, onArrays((x) => array.withDiagonal(x, 0))],
-  wd: [2, (x, values) => array.withDiagonal(tensor(x), value(values))],
-  gram: [1, onArrays(array.gram)],
-  sandwich: [2, onArrays(array.sandwich)],
-  solve: [2, onArrays(array.solve)],
-}
-
-const CONSTANTS: Scope = { pi: Math.PI }
 
 function member(owner: unknown, key: string): unknown {
-  if (owner instanceof Tensor && key === 'T') return array.transpose(owner)
+  if (owner instanceof Tensor) {
+    if (key === 'T') return array.transpose(owner)
+    throw new UserError(`"${key}" is not defined on an array, which has only .T and cannot be indexed`)
+  }
   if (typeof owner === 'object' && owner && Object.hasOwn(owner, key)) return (owner as Scope)[key]
   throw new UserError(`"${key}" is not defined`)
 }
 
+function variable(name: string, scope: Scope): unknown {
+  if (Object.hasOwn(scope, name)) return scope[name]
+  if (name === 'pi') return Math.PI
+  throw new UserError(`"${name}" is not defined. The names here are ${Object.keys(scope).join(', ')}`)
+}
+
 function call(name: string, operands: unknown[], scope: Scope): unknown {
-  if (Object.hasOwn(scope, name) && typeof scope[name] === 'function') {
-    return (scope[name] as Operator)(...operands)
-  }
-  const [arity, operator] = member(FUNCTIONS, name) as (typeof FUNCTIONS)[string]
+  const isInScope = Object.hasOwn(scope, name)
+  if (isInScope && typeof scope[name] === 'function') return (scope[name] as Operator)(...operands)
+  if (!Object.hasOwn(FUNCTIONS, name))
+    throw new UserError(
+      isInScope
+        ? `"${name}" is not a function; is an operator missing?`
+        : `"${name}" is not defined. The functions are ${Object.keys(FUNCTIONS).join(', ')}`,
+    )
+  const [arity, operator] = FUNCTIONS[name]
   if (operands.length !== arity) throw new UserError(`${name} takes ${arity} argument${arity > 1 ? 's' : ''}`)
   return operator(...operands)
 }
+
+const isBareComparison = ({ operator, grouped }: jsep.Expression): boolean =>
+  !grouped && Object.hasOwn(COMPARISONS, String(operator))
 
 function evaluate(expression: jsep.Expression, scope: Scope): unknown {
   const syntax = expression as Syntax
@@ -128,31 +86,35 @@ function evaluate(expression: jsep.Expression, scope: Scope): unknown {
     case 'Literal':
       return value(syntax.value)
     case 'Identifier':
-      return member(Object.hasOwn(scope, syntax.name) ? scope : CONSTANTS, syntax.name)
+      return variable(syntax.name, scope)
     case 'MemberExpression':
       return member(
         inner(syntax.object),
         String(syntax.computed ? inner(syntax.property) : syntax.property.name),
       )
     case 'CallExpression':
-      if (syntax.callee.type !== 'Identifier') break
-      return call(String(syntax.callee.name), syntax.arguments.map(inner), scope)
-    case 'ConditionalExpression':
-      return array.where(
-        tensor(inner(syntax.test)),
-        value(inner(syntax.consequent)),
-        value(inner(syntax.alternate)),
-      )
+      if (syntax.callee.type === 'Identifier')
+        return call(String(syntax.callee.name), syntax.arguments.map(inner), scope)
+      // Names the cause of np.abs(a).
+      inner(syntax.callee)
+      break
+    case 'ConditionalExpression': {
+      const [test, then, otherwise] = [syntax.test, syntax.consequent, syntax.alternate].map(inner).map(value)
+      if (typeof test === 'number') return test ? then : otherwise
+      return array.where(test, then, otherwise)
+    }
     case 'UnaryExpression':
       if (syntax.operator === '↓') return array.column(tensor(inner(syntax.argument)))
       if (syntax.operator === '-') return negate(inner(syntax.argument))
-      break
+      if (syntax.operator === '+') return inner(syntax.argument)
+      throw new UserError(`"${syntax.operator}" is not an operator`)
     case 'BinaryExpression': {
       const { operator, left, right } = syntax
       // jsep binds a minus sign first, but -x^2 means -(x^2).
-      if (operator === '^' && left.type === 'UnaryExpression' && left.operator === '-' && !left.grouped) {
-        return negate(inner({ ...syntax, left: left.argument }))
-      }
+      if (operator === '^' && left.type === 'UnaryExpression' && left.prefix && !left.grouped)
+        return inner({ ...left, argument: { ...syntax, left: left.argument } })
+      if (Object.hasOwn(COMPARISONS, operator) && [left, right].some(isBareComparison))
+        throw new UserError('comparisons do not chain; write a < b && b < c')
       if (Object.hasOwn(OPERATORS, operator)) return OPERATORS[operator](inner(left), inner(right))
       throw new UserError(`"${operator}" is not an operator`)
     }
@@ -160,18 +122,12 @@ function evaluate(expression: jsep.Expression, scope: Scope): unknown {
   throw new UserError('this is not one expression; is an operator missing?')
 }
 
-jsep.hooks.add('gobble-token', function (this: jsep.HookScope, env) {
-  if (this.char !== '(') return
-  const group = this.gobbleGroup() as jsep.Expression | false
-  if (group) env.node = this.gobbleTokenProperty({ ...group, grouped: true })
-  else this.throwError('Empty brackets')
-})
-
 const parsed = new Map<string, jsep.Expression>()
 
 function parse(text: string): jsep.Expression {
   try {
-    if (!parsed.has(text)) parsed.set(text, jsep(text))
+    if (!parsed.has(text))
+      parsed.set(text, jsep(text.replace(/\*\*|[^ -~]/g, (sign) => SPELLINGS[sign] ?? sign)))
     return parsed.get(text)!
   } catch (error) {
     throw new UserError((error as Error).message)
@@ -179,6 +135,7 @@ function parse(text: string): jsep.Expression {
 }
 
 export function formula(text: string, scope: Scope): Tensor {
+  if (!text.trim()) throw new UserError('the formula is empty')
   try {
     return tensor(evaluate(parse(text), scope))
   } catch (error) {
