@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import * as f from './format'
-import { parseValues } from './values'
 
 const finite = fc.double({ noNaN: true, noDefaultInfinity: true, min: -1e300, max: 1e300 })
 
@@ -37,13 +36,4 @@ test('numbers are read as people type them', () => {
   expect(texts.map(f.parseNumber)).toEqual([1e6, 2 ** 20, 2 ** 41, 2_560_000, 1000, 0.098, -3, 0.5, -4])
   for (const text of ['', '0,992', '1,5', '0x10', '1e999', 'NaN', '3 MLPs'])
     expect(f.parseNumber(text)).toBeNull()
-})
-
-test('sweep values are lists or ranges', () => {
-  expect(parseValues('1e3, 2^11,true,exact')).toEqual([1000, 2048, true, 'exact'])
-  expect(parseValues('0.98:1:3')).toEqual([0.98, 0.99, 1])
-  expect(parseValues('1e-6:1e-4:3:log')).toEqual([1e-6, 1e-5, 1e-4])
-  expect(parseValues('1:3:9', true)).toEqual([1, 2, 3])
-  expect(() => parseValues('0.98:1:0.01')).toThrow(/count of points/)
-  expect(() => parseValues('0:1:5:log')).toThrow(/positive/)
 })

@@ -92,7 +92,7 @@ export function formatCount(count: number, noun: string): string {
   return `${formatInteger(count)} ${noun}${count === 1 ? '' : 's'}`
 }
 
-const decimal = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?`
+const decimal = String.raw`[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?`
 const numberPattern = new RegExp(String.raw`^(${decimal})(?:(?:\^|\*\*)(${decimal}))?(%)?$`, 'i')
 const groupedPattern = /^[+-]?[1-9]\d{0,2}([,_ \u00a0\u202f])\d{3}(?:\1\d{3})*(?:\.\d*)?$/
 

@@ -7,12 +7,29 @@ import { parseNumber } from './format'
  * or a geometric one (`1e-6:1e-3:10:log`). With `whole`, a range is rounded and its repeats are dropped.
  */
 export function parseValues(text: string, whole = false): SweepValue[] {
-  if (text.includes(':')) return parseRange(text, whole)
-  const items = text.split(',').map((item) => item.trim())
+  // A formula has a colon after its question mark.
+  if (/^[^?]*:/.test(text)) return parseRange(text, whole)
+  const items = itemsOf(text)
   if (items.includes('')) throw new UserError(`"${text}" has an empty value. Write a list such as 1,2,4.`)
+  if (items.slice(1).some((item) => /^0\d/.test(item)))
+    throw new UserError(
+      `Commas part the values of "${text}", so they cannot be in a number. Write 2000 or 0.05.`,
+    )
   return items.map((item) =>
-    item === 'true' || item === 'false' ? item === 'true' : (parseNumber(item) ?? item),
+    /^(true|false)$/i.test(item) ? item.toLowerCase() === 'true' : (parseNumber(item) ?? item),
   )
+}
+
+/** A comma in brackets belongs to its formula. */
+function itemsOf(list: string): string[] {
+  const items = ['']
+  let depth = 0
+  for (const character of list) {
+    depth += Number(character === '(') - Number(character === ')')
+    if (character === ',' && depth <= 0) items.push('')
+    else items[items.length - 1] += character
+  }
+  return items.map((item) => item.trim())
 }
 
 function parseRange(text: string, whole: boolean): number[] {
@@ -29,7 +46,7 @@ function parseRange(text: string, whole: boolean): number[] {
   if (geometric && (from <= 0 || to <= 0)) throw new UserError(`The log range "${text}" needs positive ends.`)
   const values = Array.from({ length: count }, (_, index) => {
     const along = index / (count - 1)
-    const value = geometric ? from * (to / from) ** along : from * (1 - along) + to * along
+    const value = geometric ? from ** (1 - along) * to ** along : from * (1 - along) + to * along
     return whole ? Math.round(value) : Number(value.toPrecision(12))
   })
   return [...new Set(values)]
