@@ -1,6 +1,8 @@
 /** The pipeline file: the submission config, and the form that presets take. */
+import { parse } from 'lossless-json'
 import { z } from 'zod'
 import { UserError, messageOf } from '../errors'
+import { parseOrExplain } from '../explain'
 
 export const PIPELINE_FORMAT = 1
 export const pipelineLimits = { blocks: 500, characters: 1_000_000 } as const
@@ -17,7 +19,12 @@ export const pipelineBlockSchema = z.strictObject({
   /** The user's own name for it. */
   label: z.string().max(200).optional(),
   /** Any left out takes its default. */
-  parameters: z.record(z.string(), z.union([z.number(), z.boolean(), z.string().max(2000)])).default({}),
+  parameters: z
+    .record(
+      z.string(),
+      z.union([z.number(), z.boolean(), z.string().max(2000)], 'must be a number, true, false or text'),
+    )
+    .default({}),
   /** For each wired input, `block` or `block.port`. */
   inputs: z.record(z.string(), z.string().max(200)).default({}),
   /** As if removed: each output passes on the first input of its type. */
@@ -27,7 +34,7 @@ export const pipelineBlockSchema = z.strictObject({
 export type PipelineBlock = z.output<typeof pipelineBlockSchema>
 
 /** Which MLPs some parameters were tuned on, so that a score on the same ones can be flagged. */
-export const fitRecordSchema = z.strictObject({
+const fitRecordSchema = z.strictObject({
   /** As `block.parameter`. */
   parameters: z.array(z.string().max(200)).max(500),
   width: z.int(),
@@ -35,14 +42,13 @@ export const fitRecordSchema = z.strictObject({
   /** Each MLP's `mlp.seed`. */
   seeds: z.array(z.string().regex(/^\d{1,20}$/)).max(10_000),
 })
-export type FitRecord = z.output<typeof fitRecordSchema>
 
 export const pipelineSchema = z.strictObject({
   format: z.literal(PIPELINE_FORMAT, {
     error: ({ input }) =>
       typeof input === 'number' && input > PIPELINE_FORMAT
         ? `is ${input}, which needs a newer Whetstone`
-        : `must be ${PIPELINE_FORMAT}`,
+        : `must be the number ${PIPELINE_FORMAT}`,
   }),
   name: z.string().max(200),
   note: z.string().max(10_000).optional(),
@@ -59,22 +65,22 @@ function readJson(text: string): unknown {
     throw new UserError(`A pipeline file holds at most ${pipelineLimits.characters} characters.`)
   }
   try {
-    return JSON.parse(text)
+    // Unlike JSON.parse, it refuses a key that is given two values, and always says where it stopped.
+    return parse(text, null, Number)
   } catch (error) {
-    const lineAt = (position: string): number => text.slice(0, Number(position)).split('\n').length
-    const cause = messageOf(error)
-      .replace(/\s+/g, ' ')
-      .replace(/at position (\d+).*/, (_, position: string) => `on line ${lineAt(position)}`)
-    throw new UserError(`The pipeline is not valid JSON: ${cause}`)
+    if (error instanceof RangeError) throw new UserError('Not a pipeline file: it is nested too deeply.')
+    const cause = messageOf(error).replace(/at position (\d+)$/, (_, position: string) => {
+      const line = text.slice(0, Number(position)).split('\n').length
+      return `on line ${line}`
+    })
+    const hint = /got '[/#]'/.test(cause) ? ' JSON has no comments; use "note".' : ''
+    throw new UserError(`The pipeline is not valid JSON: ${cause}.${hint}`)
   }
 }
 
 /** Checks the form of the file alone. Unknown blocks and bad wires survive, for `problemsOf` to point at. */
 export function parsePipeline(text: string): Pipeline {
-  const result = pipelineSchema.safeParse(readJson(text))
-  if (result.success) return result.data
-  const [{ path, message }] = result.error.issues
-  throw new UserError(`Not a pipeline file: ${path.length ? `${z.core.toDotPath(path)}: ` : ''}${message}.`)
+  return parseOrExplain(pipelineSchema, readJson(text), 'Not a pipeline file')
 }
 
 export function pipelineText(pipeline: Pipeline): string {

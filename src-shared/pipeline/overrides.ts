@@ -7,7 +7,7 @@ import type { Pipeline } from './file'
 import { PipelineError } from './validate'
 import { splitWire } from './wiring'
 
-export interface FoundParameter {
+interface FoundParameter {
   block: string
   declaration: ParameterDeclaration
   value: ParameterValue
@@ -15,14 +15,20 @@ export interface FoundParameter {
 
 export function findParameter(pipeline: Pipeline, path: string, catalogue: Catalogue): FoundParameter {
   const { block: id, port: name } = splitWire(path)
-  if (!name) throw new UserError(`Name a parameter as block.parameter, not "${path}".`)
+  const parametersOf = (type: string): ParameterDeclaration[] | undefined =>
+    catalogue.get(type)?.declaration.parameters
+  if (!name) {
+    const owner = pipeline.blocks.find(({ type }) => parametersOf(type)?.some(({ name }) => name === path))
+    const hint = owner ? ` Did you mean ${owner.id}.${path}?` : ''
+    throw new UserError(`Name a parameter as block.parameter, not "${path}".${hint}`)
+  }
   const block = pipeline.blocks.find((candidate) => candidate.id === id)
   if (!block) {
     throw new UserError(
       `There is no block "${id}". The pipeline has: ${pipeline.blocks.map((b) => b.id).join(', ')}.`,
     )
   }
-  const parameters = catalogue.get(block.type)?.declaration.parameters
+  const parameters = parametersOf(block.type)
   if (!parameters)
     throw new PipelineError({ block: id, message: `There is no block of type "${block.type}".` })
   const declaration = parameters.find((candidate) => candidate.name === name)
@@ -42,7 +48,7 @@ export function withParameter(pipeline: Pipeline, path: string, value: Parameter
 }
 
 /** A value as typed, for a parameter of this kind. Text that does not fit stays text, for the validator to name. */
-export function parseParameter(text: string, { kind }: ParameterDeclaration): ParameterValue {
+function parseParameter(text: string, { kind }: ParameterDeclaration): ParameterValue {
   if (kind === 'integer' || kind === 'number') return parseNumber(text) ?? text
   if (kind === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true'
   return text

@@ -4,7 +4,7 @@ import type { PipelineBlock } from './file'
 
 export type Declarations = (type: string) => BlockDeclaration | undefined
 
-export interface Source {
+interface Source {
   block: PipelineBlock
   port: PortDeclaration
 }
