@@ -1,22 +1,29 @@
-import { readFileSync, statSync } from 'node:fs'
+import { closeSync, openSync, readSync } from 'node:fs'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { messageOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 
-/** A user's file as UTF-8, without its byte-order mark. */
-export function readUserFile(path: string, maxBytes: number): string {
+/** The limit is on what is read, since a pipe has no size. */
+function readUpTo(path: string, maxBytes: number): Buffer {
+  const file = openSync(path, 'r')
   try {
-    if (statSync(path).size > maxBytes)
-      throw new Error(`it is larger than the limit of ${formatBytes(maxBytes)}`)
-    return new TextDecoder().decode(readFileSync(path))
-  } catch (error) {
-    throw new UserError(`Cannot read ${path}: ${messageOf(error)}.`)
+    const bytes = Buffer.allocUnsafe(maxBytes + 1)
+    for (let length = 0; length <= maxBytes;) {
+      const count = readSync(file, bytes, length, bytes.length - length, null)
+      if (count === 0) return bytes.subarray(0, length)
+      length += count
+    }
+    throw new Error(`it is larger than the limit of ${formatBytes(maxBytes)}`)
+  } finally {
+    closeSync(file)
   }
 }
 
-/** The same, refusing what is plainly not UTF-8. */
+/** A user's file: UTF-8, or the UTF-16 that Windows PowerShell's `>` writes. */
 export function readTextFile(path: string, maxBytes: number): string {
-  const text = readUserFile(path, maxBytes)
-  if (text.includes('\0'))
-    throw new UserError(`${path} is not UTF-8 text (it may be UTF-16). Save it as UTF-8.`)
-  return text
+  try {
+    return legacyHookDecode(readUpTo(path, maxBytes))
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}.`)
+  }
 }

@@ -2,7 +2,6 @@
 import { join } from 'node:path'
 import { builtInBlocks } from '#shared/blocks/index'
 import { layerMse } from '#shared/contest/mlp-score'
-import { whestRules } from '#shared/contest/official'
 import type { Round } from '#shared/contest/rounds'
 import { rootMlp } from '#shared/contest/seeds'
 import { miniSeeds } from '#shared/contest/mini'
@@ -16,7 +15,8 @@ import type { Services } from '../src-main/engine/services'
 import { writeDataset } from '../src-main/interop/datasets/write'
 import { submissionOf } from '../src-main/interop/export/submission'
 import { writeSubmission } from '../src-main/interop/export/write'
-import { isSensitive } from '../src-main/interop/harness/verify'
+import { isSensitive } from '../src-main/interop/harness/readings'
+import { untimedRules } from '../src-main/interop/harness/whest'
 import { readReport } from '../src-main/interop/reports/formats'
 import { ensureTruth } from '../src-main/truth/ensure'
 import { whestAll } from './whest'
@@ -27,7 +27,7 @@ export interface ExportCase {
   runner: 'subprocess' | 'local'
 }
 
-export interface Agreement {
+interface Agreement {
   name: string
   flops: number
   /** The root mean square gap between the two predictions, over that of ours. */
@@ -75,13 +75,6 @@ export async function checkExports(
       unwatched,
     )
     const estimator = ['--estimator', join(output, 'estimator.py')]
-    // Only the time limits are lifted, since they would measure this machine.
-    const rules = whestRules({
-      ...round,
-      lambdaFlopsPerSecond: 0,
-      residualLimitSeconds: null,
-      wallLimitSeconds: 3600,
-    })
     commands[`validate ${index}`] = ['validate', ...estimator]
     commands[`validate-package ${index}`] = ['validate-package', join(output, 'submission.tar.gz')]
     commands[`run ${index}`] = [
@@ -91,9 +84,7 @@ export async function checkExports(
       dataset,
       '--runner',
       runner,
-      '--setup-timeout',
-      '120',
-      ...rules,
+      ...untimedRules(round),
     ]
     prepared.push({ design, ours, truth: truths.at(0) })
   }

@@ -1,7 +1,7 @@
 /** JSON as Python writes it, which allows NaN, Infinity and whole numbers of any size. */
 
-/** A JSON string. Matching these first keeps a pattern out of their insides. */
-export const jsonString = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"`
+/** A JSON string, or an unclosed one to its line's end. Matching these first keeps a pattern out of their insides. */
+export const jsonString = String.raw`"(?:\\.?|[^"\\\n]+)*"?`
 
 const pattern = new RegExp(String.raw`("seed"\s*:\s*)(\d+)(?![\d.eE])|${jsonString}|NaN|Infinity`, 'g')
 const spellings: Record<string, string> = { NaN: 'null', Infinity: '1e999' }

@@ -2,10 +2,11 @@ import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 import { UserError } from '#shared/errors'
 
-/** A path as typed, where no shell may have expanded its tilde. */
-export function absolutePath(path: string): string {
-  if (!path.trim()) throw new UserError('The path is empty.')
-  return resolve(path.trim().replace(/^~(?=$|[/\\])/, homedir))
+/** A path as typed or pasted, where no shell may have expanded its tilde or taken off its quotes. */
+export function absolutePath(typed: string): string {
+  const path = typed.trim().replace(/^"(.*)"$/, '$1')
+  if (!path) throw new UserError('The path is empty.')
+  return resolve(path.replace(/^~(?=$|[/\\])/, homedir))
 }
 
 /** Turns the file system's refusal, such as a full disk, into a sentence about the user's folder. */

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { Command } from 'commander'
 import type { Exported, Verification } from '#shared/api/interop'
 import { submissionCommands } from '#shared/contest/official'
+import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatBytes, formatCount } from '#shared/format'
 import type { CheckItem } from '#shared/meter/checklist'
@@ -15,7 +16,7 @@ import { ownBlocks } from '../../own-blocks/index'
 import { conditionsOf, type ConditionOptions } from '../conditions'
 import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
 import { addBackendOption, addSuiteOptions, addTruthOptions } from '../options'
-import { print, table } from '../output'
+import { print, printable, table } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { withServices } from '../session'
 
@@ -100,8 +101,17 @@ export default function define(command: Command): void {
       const { flops, calls } = design.bill
       print(
         options,
-        { output: exported?.folder, files: exported?.files, flops, calls, checklist, verification },
+        {
+          round: design.round.name,
+          output: exported?.folder,
+          files: exported?.files,
+          flops,
+          calls,
+          checklist,
+          verification,
+        },
         () => [
+          `${printable(pipeline.name)}, for ${roundLabel(design.round)}`,
           checklistText(checklist),
           exported
             ? `Wrote ${exported.folder}:\n${table(

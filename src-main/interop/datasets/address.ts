@@ -10,7 +10,7 @@ export interface HubAddress {
 const name = String.raw`\w[\w.-]*/\w[\w.-]*`
 const hubPattern = new RegExp(String.raw`^hf://(?:datasets/(?=.*/))?(${name})(?:@(\w[\w./-]*?))?/?$`)
 const pagePattern = new RegExp(
-  String.raw`^https://huggingface\.co/datasets/(${name})(?:/tree/(\w[\w.-]*))?/?$`,
+  String.raw`^https://(?:huggingface|hf)\.co/datasets/(${name})(?:/tree/(\w[\w.-]*)(?:/data)?)?/?(?:[?#].*)?$`,
 )
 
 /** Reads `hf://owner/repo@revision`, or the address of the dataset's web page. Undefined for a folder. */

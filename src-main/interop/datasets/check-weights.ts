@@ -4,7 +4,8 @@ import { parquetHeader } from 'hyparquet/src/column.js'
 import { streamOf, type Mlp } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
 import { Generator } from '#shared/random/generator'
-import { readWeights, type RowGroup, type Shard } from './shard'
+import { startOf, type RowGroup } from './layout'
+import { readWeights, type Shard } from './shard'
 
 /** A shard with less than this of weights is compared value by value. */
 const wholeCheckBytes = 2 ** 21
@@ -30,7 +31,7 @@ async function leadingValues(
 ): Promise<{ values: DataView; distinct: boolean }> {
   const read = async (start: number, length: number): Promise<ArrayBuffer> =>
     file.slice(start, Math.min(file.byteLength, start + length))
-  const start = Number(weights.dictionary_page_offset || weights.data_page_offset)
+  const start = startOf(weights)
   const reader = { view: new DataView(await read(start, headerBytes)), offset: 0 }
   const header = parquetHeader(reader)
   const second = header.data_page_header_v2

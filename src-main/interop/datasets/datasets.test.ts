@@ -11,6 +11,7 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { runRequestSchema } from '#shared/api/runs'
 import { builtInBlocks } from '#shared/blocks/index'
@@ -20,6 +21,7 @@ import { resolveRound } from '#shared/contest/rounds'
 import { mlpKey } from '#shared/contest/seeds'
 import { withParameter } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
+import { altered, seeded, unlessRefused } from '#test/fuzz'
 import { serveDataset } from '#test/hub'
 import { scratchFolder } from '#test/scratch'
 import { runScript, whestAll } from '#test/whest'
@@ -32,7 +34,6 @@ import { weightsOf } from '../../truth/weights'
 import { submissionOf } from '../export/submission'
 import { writeSubmission } from '../export/write'
 import { importReport } from '../reports/import'
-import { parseHubAddress } from './address'
 import { forgetDataset, listDatasets, openDataset } from './library'
 import { loadDataset } from './load'
 import { referenceOf } from './reference'
@@ -244,6 +245,57 @@ test('a dataset is never written over anything', async () => {
   expect(readdirSync(folder)).toEqual([])
 })
 
+test('a report made elsewhere pairs with a copy of its dataset that has been opened here', async () => {
+  const own = createServices({ home: scratchFolder(), cores: 1 })
+  onTestFinished(own.close)
+  const { sha256, width, depth, rows } = await load(at('plain'))
+  const figures = { adjusted_final_layer_score: 0.1, final_layer_mse: 1 }
+  const mlp = { ...figures, mlp_index: 0, mlp_name: rows[0].name, per_layer_mse: Array(depth).fill(1) }
+  const text = JSON.stringify({
+    results: { ...figures, n_failed_mlps: 0, per_mlp: [{ ...mlp, flops_used: 1, effective_compute: 1 }] },
+    run_config: { width, depth, n_mlps: 1, flop_budget: 100, dataset: { path: at('elsewhere'), sha256 } },
+  })
+  const key = async () => (await importReport(own, { fileName: 'r.json', text }, unwatched)).score.mlps[0].key
+  expect(await key()).not.toBe(mlpKey(rows[0].mlp))
+  for (const name of ['legacy', 'plain']) await openDataset(own, { source: at(name) }, unwatched)
+  expect(await key()).toBe(mlpKey(rows[0].mlp))
+})
+
+test('altered metadata is refused, or gives rows of the same file', async () => {
+  for (const name of ['plain', 'legacy']) {
+    const folder = copyOf(name, () => {})
+    const path = join(folder, 'metadata.json')
+    const { hardware, ...metadata } = JSON.parse(readFileSync(path, 'utf8'))
+    const { rows } = await load(folder)
+    await fc.assert(
+      fc.asyncProperty(altered(metadata), async (value) => {
+        writeFileSync(path, JSON.stringify(value))
+        const dataset = await unlessRefused(() => load(folder, {}, JSON.stringify(value)))
+        if (dataset) expect(dataset.rows[0].means).toEqual(rows[0].means)
+      }),
+      seeded(100),
+    )
+  }
+})
+
+test('damage to a page header, the footer or the last layer is refused, or changes nothing', async () => {
+  const folder = copyOf('plain', () => {})
+  const bytes = readFileSync(join(folder, shard))
+  const means = ({ rows }) => rows.map((row) => row.means)
+  const expected = means(await load(folder))
+  const damaged = (place: number) => {
+    writeFileSync(join(folder, shard), bytes.with(place, 0))
+    return load(folder, {}, String(place))
+  }
+  for (let place = 4; place < 60; place++) {
+    const dataset = await unlessRefused(() => damaged(place))
+    if (dataset) expect(means(dataset)).toEqual(expected)
+  }
+  const mean = Buffer.from(Float32Array.of(expected[0].findLast((value) => value > 0.01)).buffer)
+  await expect(damaged(bytes.indexOf(mean) + 3)).rejects.toThrow('final_means is not the last layer')
+  await expect(damaged(bytes.indexOf('\x07weights\x04list') + 1)).rejects.toThrow(/may be damaged/)
+})
+
 describe('on the Hub', () => {
   const source = 'hf://me/mlps@v1'
   async function serve(name: string, repo = 'me/mlps') {
@@ -313,15 +365,20 @@ describe('on the Hub', () => {
     await expect(load(officialDataset('phase2'), { split: 'full' })).rejects.toThrow('Cannot reach')
   })
 
-  test('addresses are read as people write them', () => {
-    for (const text of [
-      'hf://a/b@v1',
-      ' hf://datasets/a/b@v1/ ',
-      'https://huggingface.co/datasets/a/b/tree/v1',
-    ])
-      expect(parseHubAddress(text)).toEqual({ repo: 'a/b', revision: 'v1' })
-    expect(parseHubAddress('hf://a/b')).toEqual({ repo: 'a/b', revision: 'main' })
-    expect(parseHubAddress('C:\\data\\mlps')).toBeUndefined()
-    expect(() => parseHubAddress('hf://b')).toThrow('hf://owner/repo@revision')
+  test('pages and redirects are followed, and the token goes to the Hub alone', async () => {
+    const hub = await serve('large')
+    vi.stubEnv('HF_TOKEN', 'hf_test\r\n')
+    expect((await load(source, {}, scratchFolder())).rows).toHaveLength(2)
+    expect(hub.tokens).toEqual({ hub: new Set(['Bearer hf_test']), storage: new Set([undefined]) })
+  })
+
+  test('HF_HUB_OFFLINE downloads nothing, even of a dataset that is partly here', async () => {
+    const [hub, home] = [await serve('large'), scratchFolder()]
+    hub.dropAfter = 100_000
+    await expect(load(source, {}, home)).rejects.toThrow('broke off')
+    Object.assign(hub, { dropAfter: Infinity, bytesSent: 0 })
+    vi.stubEnv('HF_HUB_OFFLINE', '1')
+    await expect(load(source, {}, home)).rejects.toThrow('HF_HUB_OFFLINE is set')
+    expect(hub.bytesSent).toBe(0)
   })
 })

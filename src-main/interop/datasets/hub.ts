@@ -2,10 +2,10 @@
  * A dataset on the Hugging Face Hub. Each byte range is kept once it has arrived, so a dropped download
  * resumes, and a dataset that was opened once opens again offline.
  */
-import { existsSync, statSync } from 'node:fs'
-import { appendFile, mkdir, readFile } from 'node:fs/promises'
+import { constants, existsSync, statSync } from 'node:fs'
+import { mkdir, open, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { datasetInfo, downloadFile, HubApiError, listFiles } from '@huggingface/hub'
+import { datasetInfo, downloadFile, HUB_URL, HubApiError, listFiles } from '@huggingface/hub'
 import writeFileAtomic from 'write-file-atomic'
 import { messageOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
@@ -27,16 +27,24 @@ export interface HubOptions extends Pick<Watcher, 'signal' | 'progress'> {
   offline?: boolean
 }
 
-/** The variables are those of the Hub's own Python client. */
-function connection(
-  signal: AbortSignal,
-  patience: number,
-): { hubUrl?: string; accessToken?: string; fetch: typeof fetch } {
+const isOffline = ({ offline }: HubOptions): boolean =>
+  offline === true || /^(1|on|yes|true)$/i.test(process.env.HF_HUB_OFFLINE ?? '')
+
+/**
+ * The variables are those of the Hub's Python client, which sends the token to the Hub alone. The JavaScript
+ * client would send it on to the host that stores a file, so it is never told of it.
+ */
+function connection(signal: AbortSignal, patience: number): { hubUrl: string; fetch: typeof fetch } {
+  const hubUrl = process.env.HF_ENDPOINT?.trim().replace(/\/+$/, '') || HUB_URL
+  const token = process.env.HF_TOKEN?.replace(/\s/g, '')
   return {
-    hubUrl: process.env.HF_ENDPOINT?.replace(/\/+$/, '') || undefined,
-    accessToken: process.env.HF_TOKEN || undefined,
-    fetch: (url, init) =>
-      fetch(url, { ...init, signal: AbortSignal.any([signal, AbortSignal.timeout(patience)]) }),
+    hubUrl,
+    fetch: (url, init) => {
+      const request = new Request(url, init)
+      if (token && new URL(request.url).origin === new URL(hubUrl).origin)
+        request.headers.set('authorization', `Bearer ${token}`)
+      return fetch(request, { signal: AbortSignal.any([signal, AbortSignal.timeout(patience)]) })
+    },
   }
 }
 
@@ -65,12 +73,12 @@ async function fetchListing({ repo, revision }: HubAddress, signal: AbortSignal)
 }
 
 /** A tag can move, so the Hub is asked each time. Where it cannot be reached, its last answer stands. */
-async function listingOf(address: HubAddress, { home, signal, offline }: HubOptions): Promise<Listing> {
+async function listingOf(address: HubAddress, options: HubOptions): Promise<Listing> {
+  const { home, signal } = options
   const folder = cacheFolder(home, address)
   const saved = join(folder, 'listing.json')
   try {
-    if (offline || /^(1|on|yes|true)$/i.test(process.env.HF_HUB_OFFLINE ?? ''))
-      throw new Error('HF_HUB_OFFLINE is set')
+    if (isOffline(options)) throw new Error('HF_HUB_OFFLINE is set')
     const listing = await fetchListing(address, signal)
     await mkdir(join(folder, listing.commit, 'data'), { recursive: true })
     await writeFileAtomic(saved, JSON.stringify(listing))
@@ -84,6 +92,14 @@ async function listingOf(address: HubAddress, { home, signal, offline }: HubOpti
   }
 }
 
+const sizeOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.size
+
+/** Not appended, since another process may be downloading the same piece. */
+async function writeAt(path: string, position: number, bytes: Buffer): Promise<void> {
+  const file = await open(path, constants.O_WRONLY | constants.O_CREAT)
+  await file.write(bytes, 0, bytes.length, position).finally(() => file.close())
+}
+
 export async function hubFiles(address: HubAddress, options: HubOptions): Promise<DatasetFiles> {
   const source = hubSource(address)
   const { commit, sizes } = await listingOf(address, options)
@@ -94,7 +110,7 @@ export async function hubFiles(address: HubAddress, options: HubOptions): Promis
 
   async function download(path: string, start: number, end: number): Promise<Buffer> {
     try {
-      if (options.offline) throw new Error('it has not been downloaded')
+      if (isOffline(options)) throw new Error('HF_HUB_OFFLINE is set')
       // Ranges of a Xet file are served over plain HTTP too, at one request each.
       const request = {
         repo: { type: 'dataset', name: address.repo },
@@ -125,17 +141,17 @@ export async function hubFiles(address: HubAddress, options: HubOptions): Promis
       byteLength: sizes[path],
       slice: async (start, end = sizes[path]) => {
         const saved = join(folder, `${path}.${start}-${end}`)
-        if (!existsSync(saved))
+        if (sizeOf(saved) !== end - start)
           await writeFileAtomic(saved, await download(path, start, end), { fsync: false })
         return new Uint8Array(await readFile(saved)).buffer
       },
     }),
     onDisk: async (path) => {
       const [saved, size] = [join(folder, path), sizes[path]]
-      for (let held; (held = statSync(saved, { throwIfNoEntry: false })?.size ?? 0) < size;) {
+      for (let held; (held = sizeOf(saved) ?? 0) < size;) {
         const label = `Downloading ${path}: ${formatBytes(held)} of ${formatBytes(size)}`
         options.progress({ fraction: held / size, label })
-        await appendFile(saved, await download(path, held, Math.min(size, held + pieceBytes)))
+        await writeAt(saved, held, await download(path, held, Math.min(size, held + pieceBytes)))
       }
       return saved
     },

@@ -152,8 +152,10 @@ async function filesOf(source: string, options: HubOptions): Promise<DatasetFile
   return address ? (await import('./hub')).hubFiles(address, options) : folderFiles(source)
 }
 
-export async function splitNames(source: string, options: HubOptions): Promise<string[]> {
-  return splitsOf(await readMetadata(await filesOf(source, options))).map(({ name }) => name)
+/** The names of its splits, or none if its metadata has another hash. */
+export async function splitsWithHash(source: string, hash: string, options: HubOptions): Promise<string[]> {
+  const metadata = await readMetadata(await filesOf(source, options))
+  return metadata.sha256 === hash ? splitsOf(metadata).map(({ name }) => name) : []
 }
 
 let lastRead: { key: string; dataset: Dataset } | undefined

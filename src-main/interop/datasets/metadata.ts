@@ -1,8 +1,10 @@
 /** A dataset's metadata.json, and the shards that it implies. */
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { z } from 'zod'
 import { shapeSchema } from '#shared/contest/rounds'
 import { messageOf, UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
+import { formatBytes } from '#shared/format'
 import { sha256 } from '../digest'
 import { parsePythonJson } from '../python-json'
 import { metadataFile, type DatasetFiles } from './files'
@@ -45,21 +47,24 @@ export type Metadata = z.output<typeof metadataSchema> & { sha256: string }
 export async function readMetadata(files: DatasetFiles): Promise<Metadata> {
   const where = `${files.source}/${metadataFile}`
   if (files.sizes[metadataFile] > largestMetadata)
-    throw new UserError(`${where} is too large to be metadata.`)
+    throw new UserError(`${where} is larger than the limit of ${formatBytes(largestMetadata)}.`)
   const bytes = new Uint8Array(await (await files.open(metadataFile)).slice(0, files.sizes[metadataFile]))
   let value: unknown
   try {
-    value = parsePythonJson(new TextDecoder().decode(bytes))
+    value = parsePythonJson(legacyHookDecode(bytes))
   } catch (error) {
     throw new UserError(`${where} is not valid JSON: ${messageOf(error)}.`)
   }
   const metadata = parseOrExplain(metadataSchema, value, `Cannot use ${where}`)
   if (metadata.is_partial) {
     const [from, to] = metadata.mlp_range ?? []
+    const part = to === undefined ? '' : `: MLPs ${from} to ${to - 1} of ${metadata.total_n_mlps}`
     throw new UserError(
-      `${files.source} is a partial dataset: MLPs ${from} to ${to - 1} of ${metadata.total_n_mlps}. Join its parts with \`whest dataset merge\` first.`,
+      `${files.source} is a partial dataset${part}. Join its parts with \`whest dataset merge\` first.`,
     )
   }
+  if (!metadata.n_mlps && Object.keys(metadata.splits ?? {}).length === 0)
+    throw new UserError(`Cannot use ${where}: it has neither n_mlps nor splits.`)
   return { ...metadata, sha256: sha256(bytes) }
 }
 

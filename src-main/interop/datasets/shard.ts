@@ -1,9 +1,12 @@
 /** One Parquet file of a dataset, read a row group at a time. */
 import { statSync } from 'node:fs'
 import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from 'hyparquet'
-import type { AsyncBuffer, ColumnMetaData, FileMetaData } from 'hyparquet'
+import type { AsyncBuffer, FileMetaData } from 'hyparquet'
+import { z } from 'zod'
 import type { Shape } from '#shared/contest/rounds'
 import { messageOf, UserError } from '#shared/errors'
+import { parsePythonJson } from '../python-json'
+import { groupsOf, withCheckedPages, type RowGroup } from './layout'
 
 export interface Shard {
   /** For messages. */
@@ -11,13 +14,6 @@ export interface Shard {
   file: AsyncBuffer
   metadata: FileMetaData
   groups: RowGroup[]
-}
-
-export interface RowGroup {
-  /** Rows of the shard. */
-  start: number
-  end: number
-  weights: ColumnMetaData
 }
 
 export interface StoredRow {
@@ -35,10 +31,12 @@ const smallColumns = [
   'mlp_name',
   'mlp_seed',
   'all_layer_means',
+  'final_means',
   'avg_variance',
   'sampling_budget_breakdown',
 ]
 const footerBytes = 2 ** 16
+const breakdownSchema = z.object({ equivalent_samples: z.number().positive() })
 
 async function explained<Result>(where: string, read: () => Promise<Result>): Promise<Result> {
   try {
@@ -64,13 +62,7 @@ export async function openShard(file: AsyncBuffer, where: string): Promise<Shard
     (column) => !metadata.schema.some(({ name }) => name === column),
   )
   if (absent) throw new UserError(`${where} is not a WhestBench shard: it has no column "${absent}".`)
-  let end = 0
-  const groups = metadata.row_groups.map(({ num_rows, columns }) => ({
-    start: end,
-    end: (end += Number(num_rows)),
-    weights: columns.find((column) => column.meta_data?.path_in_schema[0] === 'weights')!.meta_data!,
-  }))
-  return { where, file, metadata, groups: groups.filter((group) => group.end > group.start) }
+  return { where, file, metadata, groups: await explained(where, async () => groupsOf(metadata, file)) }
 }
 
 function readColumns(
@@ -78,7 +70,13 @@ function readColumns(
   group: RowGroup,
   columns: string[],
 ): Promise<Record<string, unknown>[]> {
-  return parquetReadObjects({ file, metadata, columns, rowStart: group.start, rowEnd: group.end })
+  return parquetReadObjects({
+    file: withCheckedPages(file, group),
+    metadata,
+    columns,
+    rowStart: group.start,
+    rowEnd: group.end,
+  })
 }
 
 function matrixOf(lists: unknown, rows: number, width: number, column: string): Float32Array {
@@ -97,16 +95,22 @@ export function readRows(shard: Shard, group: RowGroup, { width, depth }: Shape)
   return explained(shard.where, async () =>
     (await readColumns(shard, group, smallColumns)).map((row) => {
       if (typeof row.mlp_seed !== 'bigint') throw new Error('mlp_seed is not a 64-bit integer')
-      if (!Number.isFinite(row.avg_variance)) throw new Error('avg_variance is not a finite number')
-      const breakdown = JSON.parse(String(row.sampling_budget_breakdown)) as {
-        equivalent_samples?: number
-      } | null
+      const { data: finalVariance } = z.number().nonnegative().safeParse(row.avg_variance)
+      if (finalVariance === undefined) throw new Error('avg_variance is not a finite number from zero')
+      const { data: breakdown } = breakdownSchema.safeParse(
+        parsePythonJson(String(row.sampling_budget_breakdown)),
+      )
+      const means = matrixOf(row.all_layer_means, depth, width, 'all_layer_means')
+      // The harness scores against final_means. Parquet has no checksum, so this also finds damage where it counts.
+      const final = matrixOf([row.final_means], 1, width, 'final_means')
+      if (means.subarray(-width).some((value, index) => Math.abs(value - final[index]) > 1e-6 * (1 + value)))
+        throw new Error('final_means is not the last layer of all_layer_means')
       return {
         id: Number(row.mlp_id),
         name: String(row.mlp_name),
         seed: String(row.mlp_seed),
-        means: matrixOf(row.all_layer_means, depth, width, 'all_layer_means'),
-        finalVariance: row.avg_variance as number,
+        means,
+        finalVariance,
         samples: breakdown?.equivalent_samples,
       }
     }),

@@ -3,10 +3,18 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Harness } from '#shared/api/interop'
+import { whestRules } from '#shared/contest/official'
+import type { Round } from '#shared/contest/rounds'
 import { UserError } from '#shared/errors'
 import type { Watcher } from '../../engine/jobs'
 import { readReport, type Report } from '../reports/formats'
 import { lastWords, runPython, type Finished } from './python'
+
+/** A round's rules without those on time, which would let a slow or busy machine zero the predictions. */
+export function untimedRules(round: Round): string[] {
+  const untimed = { ...round, lambdaFlopsPerSecond: 0, residualLimitSeconds: null, wallLimitSeconds: 3600 }
+  return [...whestRules(untimed), '--setup-timeout', '120']
+}
 
 export class Whest {
   private constructor(

@@ -2,46 +2,45 @@
 import { messageOf, UserError } from '#shared/errors'
 import { jsonString, parsePythonJson } from '../python-json'
 
-/** The place just past the object that opens at `start`. */
-function endOfObject(text: string, start: number): number | undefined {
-  const token = new RegExp(`${jsonString}|[{}]`, 'g')
-  token.lastIndex = start
-  let depth = 0
-  for (let match; (match = token.exec(text));) {
-    if (match[0] === '{') depth++
-    else if (match[0] === '}' && --depth === 0) return token.lastIndex
+/**
+ * The outermost objects, in one pass. Within one that never closes, which is a stray print or a file cut short,
+ * only those that start a line count.
+ */
+function objectsIn(text: string): { objects: string[]; isUnfinished: boolean } {
+  const [opening, token] = [/\{(?=\s*")/g, new RegExp(`${jsonString}|[{}]`, 'g')]
+  const open: number[] = []
+  const closed: { start: number; end: number }[] = []
+  for (let at = 0; ;) {
+    const pattern = open.length > 0 ? token : opening
+    pattern.lastIndex = at
+    const match = pattern.exec(text)
+    if (!match) break
+    at = pattern.lastIndex
+    if (match[0] === '{') open.push(match.index)
+    if (match[0] !== '}') continue
+    const start = open.pop()!
+    if (open.length > 0 && text[start - 1] !== '\n') continue
+    while (closed.length > 0 && closed.at(-1)!.start > start) closed.pop()
+    closed.push({ start, end: at })
   }
-  return undefined
+  return { objects: closed.map(({ start, end }) => text.slice(start, end)), isUnfinished: open.length > 0 }
 }
 
-/**
- * The one object that `isWanted` accepts. Warnings, and the estimator's own prints, may lie around it.
- * Windows PowerShell saves output as UTF-16, which for Python's ASCII JSON only puts a NUL between characters.
- */
-export function extractJson(saved: string, name: string, isWanted: (value: object) => boolean): object {
-  const text = saved.replaceAll('\0', '')
-  const opening = /\{\s*"/g
-  const found: object[] = []
-  let fault: string | undefined
-  while (opening.exec(text)) {
-    const start = text.lastIndexOf('{', opening.lastIndex - 1)
-    const end = endOfObject(text, start)
-    if (end === undefined) {
-      fault = 'its JSON stops before the end, so the file was cut short'
-      break
-    }
-    opening.lastIndex = end
-    try {
-      const value = parsePythonJson(text.slice(start, end)) as object
-      if (isWanted(value)) found.push(value)
-    } catch (error) {
-      fault = `its JSON is broken (${messageOf(error)})`
-    }
-  }
-  if (found.length === 1) return found[0]
+/** The one object whose text holds `mark`. Warnings, and the estimator's own prints, may lie around it. */
+export function extractJson(text: string, name: string, mark: RegExp): Record<string, unknown> {
+  const { objects, isUnfinished } = objectsIn(text)
+  const found = objects.filter((object) => mark.test(object))
+  const refusal = (fault: string): UserError =>
+    new UserError(`${name} is not a report: ${fault}. Save one with \`whest run … --json > report.json\`.`)
   if (found.length > 1)
     throw new UserError(`${name} holds ${found.length} reports. Save each in a file of its own.`)
-  throw new UserError(
-    `${name} is not a report: ${fault ?? 'it holds no results'}. Save one with \`whest run … --json > report.json\`.`,
-  )
+  if (found.length === 0)
+    throw refusal(
+      isUnfinished ? 'its JSON stops before the end, so the file was cut short' : 'it holds no results',
+    )
+  try {
+    return parsePythonJson(found[0]) as Record<string, unknown>
+  } catch (error) {
+    throw refusal(`its JSON is broken (${messageOf(error)})`)
+  }
 }

@@ -1,14 +1,18 @@
 /** The two kinds of report, `whest run`'s and the grader's, read into one form. */
 import { z } from 'zod'
 import { shapeSchema } from '#shared/contest/rounds'
+import { maxMlpsInSuite } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { extractJson } from './extract'
 
 /** The harness takes errors in float32, where a wild prediction's is infinite. */
 export const largestError = 3.4028234663852886e38
-const error = z.preprocess((value) => (value === Infinity ? largestError : value), z.number().nonnegative())
-const amount = z.number().nonnegative()
+const amount = z.number().nonnegative().max(largestError)
+const error = z.preprocess(
+  (value) => (value === Infinity ? largestError : value),
+  amount.transform((value) => (Math.fround(value) === 0 ? 0 : value)),
+)
 const complaint = z
   .union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)])
   .nullish()
@@ -54,7 +58,7 @@ const mlpSchema = z.object({
   breakdowns: z.object({ estimator: breakdown.nullish() }).optional(),
 })
 const configSchema = shapeSchema.safeExtend({
-  flop_budget: z.number().positive(),
+  flop_budget: amount.min(1),
   n_mlps: z.int(),
   seed: z.string().nullish(),
   lambda_flops_per_second: amount.optional(),
@@ -65,7 +69,7 @@ const configSchema = shapeSchema.safeExtend({
 
 const localSchema = z.object({
   results: totals.extend({
-    per_mlp: z.array(mlpSchema).min(1),
+    per_mlp: z.array(mlpSchema).min(1).max(maxMlpsInSuite),
     breakdowns: z.object({ sampling: breakdown.nullish() }).optional(),
   }),
   run_config: configSchema,
@@ -84,7 +88,10 @@ const evaluationSchema = z.object({
   results: z.object({
     aggregates: z.object({ public: totals }),
     per_mlp: z.array(identity.extend({ telemetry: telemetry.nullish() })),
-    public_scores: z.array(z.object({ mlp_index: z.int().min(0), scores })).min(1),
+    public_scores: z
+      .array(z.object({ mlp_index: z.int().min(0), scores }))
+      .min(1)
+      .max(maxMlpsInSuite),
   }),
 })
 
@@ -102,17 +109,15 @@ export interface Report {
   seconds: number
 }
 
-const loose = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$loose> =>
-  z.looseObject(shape)
 const failureSchema = z.object({
   code: z.string().nullish(),
   stage: z.string().nullish(),
   message: z.string(),
 })
-const submissionSchema = loose({
+const submissionSchema = z.object({
   status: z.string(),
   gradingMessage: z.string().nullish(),
-  evaluation: loose({}).nullish(),
+  evaluation: z.looseObject({}).nullish(),
 })
 
 function describeFailure(value: unknown): string | undefined {
@@ -124,18 +129,11 @@ function describeFailure(value: unknown): string | undefined {
   )
 }
 
-/** A run that failed as a whole has no scores. */
-export class FailedRun extends UserError {
-  constructor(
-    name: string,
-    readonly reason: string,
-  ) {
-    super(`${name} reports a run that failed, and has no scores: ${reason}`)
-  }
-}
+const failedRun = (name: string, reason: string | undefined): UserError =>
+  new UserError(`${name} reports a run that failed, and has no scores: ${reason || 'it gives no cause.'}`)
 
 function fromHarness(value: Record<string, unknown>, name: string): Report {
-  if (value.ok === false) throw new FailedRun(name, describeFailure(value.error) ?? 'it gives no cause.')
+  if (value.ok === false) throw failedRun(name, describeFailure(value.error))
   const {
     results,
     run_config: config,
@@ -158,7 +156,7 @@ function fromGrader(evaluation: Record<string, unknown>, name: string, message?:
     const cause = describeFailure(evaluation.error) ?? (smokeTest && `the smoke test gave ${smokeTest}.`)
     if (!cause && evaluation.state !== 'failed')
       throw new UserError(`${name} has no scores yet. Save it again once grading has ended.`)
-    throw new FailedRun(name, cause || message?.replace(/<[^>]*>/g, '').trim() || 'it gives no cause.')
+    throw failedRun(name, cause || message?.replace(/<[^<>]*>/g, '').trim())
   }
   const { results, ...rest } = parseOrExplain(evaluationSchema, evaluation, `Cannot import ${name}`)
   const byIndex = new Map(results.per_mlp.map((mlp) => [mlp.mlp_index, mlp]))
@@ -177,13 +175,12 @@ function fromGrader(evaluation: Record<string, unknown>, name: string, message?:
   }
 }
 
-const marks = ['results', 'run_config', 'ok', 'data', 'submission', 'evaluation']
+/** Keys that a report has, even of a failure, and that a logged line of JSON would not. */
+const reportMark =
+  /"(per_mlp|run_config|config_snapshot|gradingMessage|evaluation)"\s*:|"ok"\s*:\s*false\s*,\s*"error"/
 
 function readEither(text: string, name: string): Report {
-  const value = extractJson(text, name, (found) => marks.some((mark) => mark in found)) as Record<
-    string,
-    unknown
-  >
+  const value = extractJson(text, name, reportMark)
   if ('config_snapshot' in value) return fromGrader(value, name)
   // The grader's answer may be saved whole, or from any level within.
   const inside = (outer: unknown, key: string): unknown =>

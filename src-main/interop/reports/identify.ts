@@ -8,13 +8,14 @@ import { UserError } from '#shared/errors'
 import type { Watcher } from '../../engine/jobs'
 import type { Services } from '../../engine/services'
 import { storedTruth } from '../../truth/ensure'
-import { loadDataset, splitNames, type Dataset } from '../datasets/load'
+import { listDatasets } from '../datasets/library'
+import { loadDataset, splitsWithHash, type Dataset } from '../datasets/load'
 import { referenceOf } from '../datasets/reference'
 import { sha256 } from '../digest'
 import type { Report } from './formats'
 import type { Noise, Subject } from './to-score'
 
-export interface Identified {
+interface Identified {
   label: string
   /** One for each of the report's MLPs. */
   subjects: Subject[]
@@ -44,25 +45,32 @@ function withNoise({ store }: Services, mlp: Mlp, samples: number | undefined): 
   return { key: mlpKey(mlp), noise }
 }
 
-/** The dataset that the report names, if this machine has it unchanged. The split is found by the MLPs' names. */
+const mlpsSpanned = ({ mlps }: Report): number => Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1
+
+/**
+ * The report's dataset, unchanged: where the report says, or among those opened here, since it may have been made
+ * on another machine. The split is found by the MLPs' names.
+ */
 async function datasetAtHand(
-  { home }: Services,
-  { config, mlps }: Report,
+  { home, store }: Services,
+  report: Report,
   watcher: Watcher,
 ): Promise<Dataset | undefined> {
-  const { path: source, sha256: hash } = config.dataset!
-  const count = Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1
+  const { path, sha256: hash } = report.config.dataset!
   const options = { ...watcher, home, offline: true }
   const absent = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error
   }
-  const fitting: Dataset[] = []
-  for (const split of (await splitNames(source, options).catch(absent)) ?? []) {
-    const dataset = await loadDataset({ source, split, count }, options).catch(absent)
-    if (dataset?.sha256 === hash && mlps.every((mlp) => dataset.rows[mlp.mlp_index].name === mlp.mlp_name))
-      fitting.push(dataset)
+  for (const source of new Set([path, ...listDatasets(store).map((entry) => entry.source)])) {
+    const fitting: Dataset[] = []
+    for (const split of (await splitsWithHash(source, hash, options).catch(absent)) ?? []) {
+      const dataset = await loadDataset({ source, split, count: mlpsSpanned(report) }, options).catch(absent)
+      if (dataset?.sha256 && report.mlps.every((mlp) => dataset.rows[mlp.mlp_index].name === mlp.mlp_name))
+        fitting.push(dataset)
+    }
+    if (fitting.length === 1) return fitting[0]
   }
-  return fitting.length === 1 ? fitting[0] : undefined
+  return undefined
 }
 
 export async function identify(
@@ -73,7 +81,7 @@ export async function identify(
 ): Promise<Identified> {
   const { config, mlps, submission } = report
   const { dataset: named } = config
-  const count = Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1
+  const count = mlpsSpanned(report)
   const unknown = (label: string, origin: string, notice: string): Identified => ({
     label,
     notice,
@@ -118,6 +126,6 @@ export async function identify(
   return unknown(
     named.path,
     named.sha256,
-    `Its MLPs were not found on this machine, so it compares only with other reports on that dataset. To compare it with runs made here, open ${named.path} and import it again.`,
+    `Its MLPs were not found on this machine, so it compares only with other reports on that dataset. To compare it with runs made here, import it again with --dataset, or after opening a copy of ${named.path} on the Data screen.`,
   )
 }

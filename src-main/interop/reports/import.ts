@@ -9,7 +9,7 @@ import { readReport } from './formats'
 import { identify } from './identify'
 import { scoreOfReport } from './to-score'
 
-export interface SavedReport {
+interface SavedReport {
   fileName: string
   text: string
 }

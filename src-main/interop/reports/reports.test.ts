@@ -1,10 +1,12 @@
 import { join } from 'node:path'
+import fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { miniSeeds } from '#shared/contest/mini'
 import { officialDataset } from '#shared/contest/official'
 import { rounds } from '#shared/contest/rounds'
 import { mlpKey, rootMlp, suiteMlps } from '#shared/contest/seeds'
 import { mean } from '#shared/contest/statistics'
+import { altered, seeded, unlessRefused } from '#test/fuzz'
 import { scratchFolder } from '#test/scratch'
 import { unwatched } from '../../engine/jobs'
 import { createServices } from '../../engine/services'
@@ -135,7 +137,8 @@ test("a seeded report's noise floor follows from what its sampling was billed", 
 
 const clean = pythonJsonText(report())
 test.for<[string, string]>([
-  ['by Windows PowerShell', Buffer.from(`\ufeff${clean.replaceAll('\n', '\r\n')}`, 'utf16le').toString()],
+  ['with Windows line ends', clean.replaceAll('\n', '\r\n')],
+  ['in a log of JSON lines', `{"ok": true, "data": 1}\n{"loss": \n${clean}{"results": 2}`],
   ['on one line', clean.replace(/\n\s*/g, '')],
   ['with warnings and prints around it', `Warning: "odd {\n{'mu': 1}\n{"layer": 3}\n${clean}\ndone }`],
   [
@@ -223,4 +226,19 @@ test.for<[string, Parameters<typeof report>[0], string]>([
   ['a dropped MLP', { config: { n_mlps: 3 } }, 'n_mlps of 3'],
 ])('%s is flagged', async ([, options, finding]) => {
   expect((await open().findings(report(options))).join('\n')).toContain(finding)
+})
+
+test('an altered report is refused, or stored with figures that are numbers', async () => {
+  const { take, store } = open()
+  const local = report({ round: { ...rounds.phase1, depth: 2 }, config: { lambda_flops_per_second: 1e11 } })
+  const onDataset = { ...local, run_config: { ...local.run_config, dataset: { path: 'gone', sha256: 'ab' } } }
+  await fc.assert(
+    fc.asyncProperty(fc.oneof(...[local, onDataset, graded(local)].map(altered)), async (value) => {
+      const run = await unlessRefused(() => take(value))
+      if (!run) return
+      const { officialScore, officialMse, utilization } = getRun(store, run.id)
+      for (const figure of [officialScore, officialMse, utilization]) expect(figure).toBeGreaterThanOrEqual(0)
+    }),
+    seeded(300),
+  )
 })

@@ -17,7 +17,7 @@ export interface Subject {
   noise?: Noise
 }
 
-export function callsOf({ breakdowns }: ReportedMlp): number {
+function callsOf({ breakdowns }: ReportedMlp): number {
   return sum(Object.values(breakdowns?.estimator?.by_namespace ?? {}).map(({ calls }) => calls))
 }
 

@@ -1,0 +1,132 @@
+/** What the harness answered, set beside our own figures and judged. */
+import type { Reading } from '#shared/api/interop'
+import { operandsOf, type Program } from '#shared/array/program'
+import type { Score } from '#shared/contest/score-types'
+import { mean, sum } from '#shared/contest/statistics'
+import { formatInteger, formatScientific, formatSeconds, missing } from '#shared/format'
+import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
+import { graderSeconds } from '#shared/meter/time'
+import type { Design } from '../../engine/design'
+import { failureOf, nameOf } from '../reports/audit'
+import { extractJson } from '../reports/extract'
+import type { Report } from '../reports/formats'
+import { lastWords, type Finished } from './python'
+
+/** Whether rounding can change a choice, or is amplified, so that two right results differ by more than it. */
+export function isSensitive({ nodes }: Program): boolean {
+  return nodes.some(
+    (node) =>
+      node.op === 'argsort' || node.op === 'eigh' || (node.op === 'matmul' && node.attributes.strassen),
+  )
+}
+
+/** Rounding moves a prediction by about 1e-6, and so its MSE by twice that times its error. */
+function mseAgrees(ours: number, theirs: number, sensitive: boolean): boolean {
+  return Math.abs(ours - theirs) <= (sensitive ? 0.03 : 1e-3) * ours + 2e-6 * Math.sqrt(ours) + 1e-12
+}
+
+export function validation(title: string, finished: Finished): Reading {
+  const reading = { title, ours: missing, theirs: finished.ok ? 'passes' : 'fails' }
+  if (!finished.stdout.includes('"ok"')) return { ...reading, state: 'fail', note: lastWords(finished) }
+  type Finding = { message?: string; detail?: string; status?: string }
+  const {
+    error,
+    issues = [],
+    checks = [],
+  } = extractJson(finished.stdout, title, /"ok":/) as {
+    error?: Finding
+    issues?: Finding[]
+    checks?: Finding[]
+  }
+  const faults = [...(error ? [error] : []), ...issues, ...checks.filter(({ status }) => status === 'fail')]
+  if (finished.ok && faults.length === 0) return { ...reading, state: 'pass' }
+  return {
+    ...reading,
+    theirs: 'fails',
+    state: 'fail',
+    note: faults.map(({ message, detail }) => message ?? detail).join(' '),
+  }
+}
+
+interface TimeLimit {
+  seconds: number
+  /** The option of `whest run` that lifts it. */
+  lift: string
+}
+
+/** Where unmetered time is billed and not capped, the budget that the FLOPs leave is its limit. */
+function unmeteredLimit({ round, bill }: Design): TimeLimit {
+  return round.residualLimitSeconds === null
+    ? {
+        seconds: (round.flopBudget - bill.flops) / round.lambdaFlopsPerSecond,
+        lift: '--lambda-flops-per-second 0',
+      }
+    : { seconds: round.residualLimitSeconds, lift: '--no-residual-wall-time-limit' }
+}
+
+/** Times vary from run to run, so one above this share of its limit may be over it the next time. */
+const close = 0.8
+
+function timing(title: string, estimate: number, measured: number[], { seconds, lift }: TimeLimit): Reading {
+  const longest = Math.max(...measured)
+  const reading = { title, ours: `about ${formatSeconds(estimate)}`, theirs: formatSeconds(longest) }
+  if (longest <= close * seconds) return { ...reading, state: 'pass' }
+  const [where, outcome] = longest > seconds ? ['over', 'would'] : ['near', 'may']
+  return {
+    ...reading,
+    state: 'warn',
+    note: `On this machine it is ${where} the limit of ${formatSeconds(seconds)}, so a plain \`whest run\` here ${outcome} zero the MLP; add ${lift} to score it. Whetstone's figure is the estimate for the grader.`,
+  }
+}
+
+export function measurements(design: Design, score: Score, report: Report): Reading[] {
+  const { program, round, bill } = design
+  const { mlps, meter } = report
+  const failed = mlps.filter((mlp) => failureOf(mlp, round, report))
+  const misbilled = mlps.find((mlp) => mlp.flops_used !== bill.flops)
+  const differs = mlps.some(
+    (mlp, index) => !mseAgrees(score.mlps[index].drawMse[0], mlp.final_layer_mse, isSensitive(program)),
+  )
+  const seconds = sum(
+    program.nodes.map((node) => (node.setup ? 0 : graderSeconds(node, operandsOf(program, node)))),
+  )
+  const verdict = (note: string | false | undefined): Pick<Reading, 'state' | 'note'> =>
+    note ? { state: 'fail', note } : { state: 'pass' }
+  return [
+    {
+      title: 'Failed MLPs',
+      ours: `${score.failedMlps} of ${mlps.length}`,
+      theirs: `${failed.length} of ${mlps.length}`,
+      ...verdict(
+        failed.length > 0 && `On ${nameOf(failed[0])}, ${failureOf(failed[0], round, report)!.message}.`,
+      ),
+    },
+    {
+      title: 'FLOPs',
+      ours: formatInteger(bill.flops),
+      theirs: formatInteger((misbilled ?? mlps[0]).flops_used),
+      ...verdict(
+        misbilled &&
+          `They must be equal. Ours are the prices of flopscope ${FLOPSCOPE_VERSION}, and this is ${meter}.`,
+      ),
+    },
+    {
+      title: 'Final-layer MSE',
+      ours: formatScientific(score.officialMse, 5),
+      theirs: formatScientific(mean(mlps.map((mlp) => mlp.final_layer_mse)), 5),
+      ...verdict(differs && 'They differ by more than rounding.'),
+    },
+    timing(
+      'Unmetered time',
+      bill.unmeteredSeconds,
+      mlps.map((mlp) => mlp.residual_wall_time_s),
+      unmeteredLimit(design),
+    ),
+    timing(
+      'Time for one MLP',
+      seconds,
+      mlps.map((mlp) => mlp.wall_time_s),
+      { seconds: round.wallLimitSeconds, lift: '--wall-time-limit 3600' },
+    ),
+  ]
+}
