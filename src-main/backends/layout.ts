@@ -11,7 +11,7 @@ export interface View {
 export const STRIDED_OPS = ['transpose', 'slice', 'select', 'diagonal'] as const
 export type StridedNode = { [O in (typeof STRIDED_OPS)[number]]: NodeOf<O> }[(typeof STRIDED_OPS)[number]]
 
-export function stridesOf(shape: Shape): number[] {
+function stridesOf(shape: Shape): number[] {
   return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)))
 }
 

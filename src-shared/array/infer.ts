@@ -45,7 +45,7 @@ function lengthAlong({ shape }: ArrayType, axis: number): number {
   return shape[axis]
 }
 
-export function broadcast(shapes: readonly Shape[]): Shape {
+function broadcast(shapes: readonly Shape[]): Shape {
   return shapes.reduce((a, b) => {
     if (b.length === 0 || sameShape(a, b)) return a
     const [long, short] = a.length < b.length ? [b, a] : [a, b]

@@ -5,7 +5,7 @@
 import { UserError } from '../errors'
 import { sameShape } from './infer'
 import type { ArithmeticOp, DType, FloatDType, ReductionOp, Shape, UnaryOp } from './program'
-import { Tensor, emit, partsOfStack, routine, scalar } from './trace'
+import { Tensor, emit, originOf, routine, scalar } from './trace'
 
 export type Value = Tensor | number
 
@@ -159,14 +159,21 @@ export function transpose(x: Tensor, axes = x.shape.map((_, axis) => axis).rever
   return staysPut ? x : emit('transpose', [x], { axes })
 }
 
+/** A slice of a slice along the same axis is one call. */
 export function slice(x: Tensor, axis: number, start: number, stop = x.shape[axis], step = 1): Tensor {
   const part = emit('slice', [x], { axis, start, stop, step })
-  return sameShape(part.shape, x.shape) ? x : part
+  if (sameShape(part.shape, x.shape)) return x
+  const { node, operands } = originOf(x)
+  if (node.op !== 'slice' || node.attributes.axis !== axis || node.attributes.step > 1) return part
+  return slice(operands[0], axis, node.attributes.start + start, node.attributes.start + stop, step)
 }
 
 /** One row of a stack is the array that went in, so that the work behind the other rows can be dropped. */
-export const select = (x: Tensor, axis: number, index: number): Tensor =>
-  (axis === 0 && x.shape.length > 1 && partsOfStack(x)?.[index]) || emit('select', [x], { axis, index })
+export function select(x: Tensor, axis: number, index: number): Tensor {
+  const { node, operands } = originOf(x)
+  const isOfStack = node.op === 'stack' && axis === 0 && x.shape.length > 1
+  return (isOfStack && operands[index]) || emit('select', [x], { axis, index })
+}
 export const expand = (x: Tensor, axis: number): Tensor => emit('expand', [untagged(x)], { axis })
 /** A vector as a column, so that it scales rows. */
 export const column = (v: Tensor): Tensor => expand(v, v.shape.length)

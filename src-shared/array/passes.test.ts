@@ -12,6 +12,16 @@ test('unused results are dropped and repeated work is merged', () => {
   expect(opsOf((A, B) => (array.exp(B), array.add(array.abs(A), array.abs(A))))).toEqual(['abs', 'add'])
 })
 
+test('operands may come in either order where it makes no difference', () => {
+  expect(opsOf((A, B) => array.formula('A * B / (B * A)', { A, B }))).toEqual(['multiply', 'divide'])
+  expect(opsOf((A, B) => array.formula('(A - B) / (B - A)', { A, B }))).toHaveLength(3)
+})
+
+test('a slice of a slice is one call', () => {
+  const { nodes } = traced((A) => array.slice(array.slice(A, 1, 1), 1, 1, 2))
+  expect(nodes.slice(1)).toMatchObject([{ attributes: { axis: 1, start: 2, stop: 3 } }])
+})
+
 test('two draws are never merged, and an unused one takes nothing from the generator', () => {
   const { nodes } = traced(
     () => (array.normal([9]), array.add(array.normal([4], 'float64'), array.normal([4], 'float64'))),

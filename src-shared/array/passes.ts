@@ -5,10 +5,7 @@ import { VIEW_OPS, sizeOf, type Draw, type Node, type NodeId, type Program } fro
  * Rebuilds a program node by node, reusing its nodes. `place` gets each with its inputs renumbered, and
  * returns where its value now is, having appended what it needs, or -1 to drop it.
  */
-export function rewrite(
-  program: Program,
-  place: (node: Node, nodes: Node[], oldId: NodeId) => NodeId,
-): Program {
+function rewrite(program: Program, place: (node: Node, nodes: Node[], oldId: NodeId) => NodeId): Program {
   const nodes: Node[] = []
   const moved = new Int32Array(program.nodes.length)
   program.nodes.forEach((node, id) => {
@@ -44,6 +41,8 @@ const attributeText = ({ attributes }: Node): string => Object.values(attributes
 
 function isSameWork(a: Node, b: Node): boolean {
   if (a.op !== b.op || a.inputs.length !== b.inputs.length) return false
+  const commutes = a.op === 'add' || a.op === 'multiply'
+  if (commutes && a.inputs[0] === b.inputs[1] && a.inputs[1] === b.inputs[0]) return true
   return a.inputs.every((input, at) => input === b.inputs[at]) && attributeText(a) === attributeText(b)
 }
 

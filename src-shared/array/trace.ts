@@ -16,7 +16,7 @@ import type {
 } from './program'
 
 /** Some fifteen times what the grader's time limit allows in calls. */
-export const MAX_OPERATIONS = 500_000
+const MAX_OPERATIONS = 500_000
 
 /** A handle on one traced array. It has a type but no values. */
 export class Tensor implements Operand {
@@ -65,13 +65,14 @@ export function emit<O extends Op>(op: O, operands: readonly Tensor[], attribute
   return tensor
 }
 
-/** The arrays that a `stack` was made of, or undefined for any other array. */
-export function partsOfStack({ id }: Tensor): Tensor[] | undefined {
+/** How an array was made. */
+export function originOf({ id }: Tensor): { node: Node; operands: Tensor[] } {
   const { nodes } = recording()
-  return nodes[id].op === 'stack'
-    ? nodes[id].inputs.map((input) => new Tensor(input, nodes[input]))
-    : undefined
+  return { node: nodes[id], operands: nodes[id].inputs.map((input) => new Tensor(input, nodes[input])) }
 }
+
+/** Arrays traced from now on have at least this id. */
+export const tracedCount = (): number => recording().nodes.length
 
 export function scalar(value: number, dtype: FloatDType): Tensor {
   const known = recording().scalars[dtype]

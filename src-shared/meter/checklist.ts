@@ -36,7 +36,7 @@ export interface Subject {
 /** Estimates of time and memory warn from this share of their limit. */
 const CLOSE = 0.8
 
-export function judged(fails: boolean, warns: boolean, item: Omit<CheckItem, 'state'>): CheckItem {
+function judged(fails: boolean, warns: boolean, item: Omit<CheckItem, 'state'>): CheckItem {
   const { block, remedy, ...plain } = item
   return fails || warns ? { ...item, state: fails ? 'fail' : 'warn' } : { ...plain, state: 'pass' }
 }

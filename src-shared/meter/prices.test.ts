@@ -73,7 +73,13 @@ test.for([false, true])(
     const tagged = trace({ width: 14, depth: 2 }, ([A, W]) => ({
       output: array.matmul(array.gram(A), array.gram(W)),
     }))
-    await expectFlopscopeToAgree([...programs, withLevels(tagged, 1), withLevels(tagged, 2)], {
+    // Its products differ in shape, share buffers, and are all read after the last.
+    const several = trace({ width: 4, depth: 1 }, () => {
+      const [A, B, C] = [array.normal([16, 8]), array.normal([8, 12]), array.normal([12, 16])]
+      return { output: array.formula('(A @ B) @ C + A @ (B @ C)', { A, B, C }) }
+    })
+    const marked = [tagged, several].flatMap((program) => [withLevels(program, 1), withLevels(program, 2)])
+    await expectFlopscopeToAgree([...programs, ...marked], {
       remote,
       tolerance: 1e-4,
     })
@@ -93,5 +99,6 @@ test('the Strassen pass nearly halves large products, and gives up levels to sta
   expect(billed(chain(400), rounds.phase2).calls).toBeLessThan(25_000)
   expect(share(chain(400), rounds.phase2)).toBeLessThan(0.9)
   expect(share(chain(10), { ...rounds.phase2, wallLimitSeconds: 1.5 })).toBeGreaterThan(0.6)
+  expect(share(chain(10), { ...rounds.phase2, memoryLimitBytes: 3e8 })).toBeGreaterThan(0.6)
   expect(share(product([16, 16, 16]), rounds.phase2)).toBe(1)
 })

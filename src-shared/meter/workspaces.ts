@@ -34,7 +34,7 @@ function merged(a: Workspace, b: Workspace): Workspace | undefined {
   return isWithinArrayLimit(both) && totalBytes([both]) <= totalBytes([a, b]) ? both : undefined
 }
 
-/** Each marked product fits at least one. All are held from the start of an MLP to its end. */
+/** Each marked product fits at least one. All are allocated once, in `setup()`. */
 export function workspacesOf(program: Program): Workspace[] {
   const needs = program.nodes
     .filter(levelsOf)

@@ -8,7 +8,7 @@ import { Body, type Module } from './body'
 import { isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
 import { Outline } from './outline'
-import { strassenSource } from './strassen'
+import { STRASSEN_SOURCE, allocation } from './strassen'
 import { docstring, firstFree, indent, kindOfLiteral, pythonInteger, wrap } from './text'
 import { Labels } from './variables'
 
@@ -83,7 +83,7 @@ const FALLBACK = `def mean_propagation(weights):
         means.append(mean)
     return fnp.stack(means)`
 
-function estimatorClass(setup: string[], estimate: string): string {
+function estimatorClass(setup: string[], draws: boolean): string {
   return `class Estimator(BaseEstimator):
 ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}\n\n` : ''}\
     def predict(self, mlp, budget):
@@ -96,7 +96,7 @@ ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}
                 file=sys.stderr,
             )
             return mean_propagation(weights)
-        return ${estimate}`
+        return estimate(weights${draws ? ', fnp.random.default_rng(mlp.seed)' : ''})`
 }
 
 export function printEstimator(
@@ -145,14 +145,13 @@ export function printEstimator(
   estimateBody.finish([output])
 
   const draws = nodes.some(({ op }) => op === 'normal')
-  const given = draws ? 'weights, fnp.random.default_rng(mlp.seed)' : 'weights'
   const workspaces = workspacesOf(program)
   const loading = [
     'folder = ctx.submission_dir or os.path.dirname(os.path.abspath(__file__))',
     `tables.data = fnp.load(os.path.join(str(folder), "${DATA_FILE}"))`,
   ]
   const definitions = [
-    workspaces.length > 0 && strassenSource(workspaces),
+    workspaces.length > 0 && STRASSEN_SOURCE,
     ...routines,
     tables.size > 0 &&
       definition(
@@ -169,21 +168,26 @@ export function printEstimator(
     ),
     FALLBACK,
     estimatorClass(
-      [...(shipped.size ? loading : []), ...(tables.size ? ['make_tables()'] : [])],
-      workspaces.length > 0 ? `with_workspaces(estimate, ${given})` : `estimate(${given})`,
+      [
+        ...(shipped.size ? loading : []),
+        ...(tables.size ? ['make_tables()'] : []),
+        ...allocation(workspaces),
+      ],
+      draws,
     ),
   ]
     .filter(Boolean)
     .join('\n\n\n')
 
   const { flops, castAllowance } = bill(program, round)
+  const hasTables = tables.size + workspaces.length > 0
   const header = [
     ...docstring(`${about.name}\n\n${about.note ?? ''}\n\nExported by Whetstone from pipeline.json.`),
     '',
     ...(definitions.includes('math.inf') ? ['import math'] : []),
     ...(shipped.size ? ['import os'] : []),
     'import sys',
-    ...(tables.size ? ['from types import SimpleNamespace'] : []),
+    ...(hasTables ? ['from types import SimpleNamespace'] : []),
     '',
     'import flopscope as flops',
     'import flopscope.numpy as fnp',
@@ -192,7 +196,7 @@ export function printEstimator(
     `WIDTH, DEPTH = ${program.width}, ${program.depth}`,
     `BILL = ${pythonInteger(flops)}  # FLOPs for one MLP, as flopscope ${FLOPSCOPE_VERSION} meters them`,
     `CAST = ${pythonInteger(castAllowance)}  # more, if the weights arrive as float64`,
-    ...(tables.size ? ['', 'tables = SimpleNamespace()'] : []),
+    ...(hasTables ? ['', 'tables = SimpleNamespace()'] : []),
   ]
   const data = [...shipped].flatMap(([id, name]) => {
     const node = nodes[id]

@@ -2,7 +2,7 @@
 import type { Workspace } from '../meter/workspaces'
 import { tuple } from './text'
 
-const ROUTINES = `def workspace(levels, dtype, sides):
+export const STRASSEN_SOURCE = `def workspace(levels, dtype, sides):
     """Three buffers for the products whose smallest blocks fit \`sides\`. Buffer i lacks side i.
 
     Products share them, since freeing new ones after each would take half of the unmetered time.
@@ -16,7 +16,7 @@ def buffers(levels, dtype, sides):
     ranked = sorted(range(3), key=lambda side: sides[side])
     held = next(
         held
-        for its_levels, its_dtype, most, held in workspaces
+        for its_levels, its_dtype, most, held in tables.workspaces
         if (its_levels, its_dtype) == (levels, dtype) and all(sides[i] <= m for i, m in zip(ranked, most))
     )
     for row, column in ((0, 1), (1, 2), (0, 2)):
@@ -52,22 +52,27 @@ def strassen(A, B, levels):
     """
     sides = [-(-length // 2**levels) for length in (*A.shape, B.shape[1])]
     left, right, products = buffers(levels, str(A.dtype), sides)
+    # Views are quickest made together, before the sums push the interpreter out of the cache.
+    lefts, rights, results = (
+        [slots(buffer, level, levels, first) for level in range(levels)]
+        for buffer, first in ((left, 0), (right, 2), (products, 1))
+    )
     to_slots(A, left, levels, 0, False)
     to_slots(B, right, levels, 2, True)
     for level in range(levels):
-        c, d, a, b, s2, s4, s3 = slots(left, level, levels, 0)
+        c, d, a, b, s2, s4, s3 = lefts[level]
         fnp.subtract(a, c, out=s3)
         fnp.add(c, d, out=c)  # s1
         fnp.subtract(c, a, out=s2)
         fnp.subtract(b, s2, out=s4)
-        t1, t4, e, g, f, h, t3 = slots(right, level, levels, 2)
+        t1, t4, e, g, f, h, t3 = rights[level]
         fnp.subtract(h, f, out=t3)
         fnp.subtract(f, e, out=t1)
         fnp.subtract(h, t1, out=f)  # t2
         fnp.subtract(f, g, out=t4)
     fnp.matmul(left, right, out=products)
     for level in reversed(range(levels)):
-        m5, m4, m1, m2, m6, m3, m7 = slots(products, level, levels, 1)
+        m5, m4, m1, m2, m6, m3, m7 = results[level]
         fnp.add(m1, m6, out=m6)
         fnp.add(m6, m7, out=m7)
         fnp.add(m1, m2, out=m2)  # lower left
@@ -82,23 +87,10 @@ def strassen(A, B, levels):
     x = fnp.reshape(x, padded)  # a copy, so the buffer is free again
     return x if padded == (A.shape[0], B.shape[1]) else x[: A.shape[0], : B.shape[1]]`
 
-/** The routines, and `with_workspaces`, inside which they may be called. */
-export function strassenSource(workspaces: readonly Workspace[]): string {
+/** The statements of `setup()` that allocate the buffers. They carry nothing from one MLP to the next. */
+export function allocation(workspaces: readonly Workspace[]): string[] {
   const made = workspaces.map(
-    ({ levels, dtype, sides }) =>
-      `        workspaces.append(workspace(${levels}, "${dtype}", ${tuple(sides.map(String))}))`,
+    ({ levels, dtype, sides }) => `    workspace(${levels}, "${dtype}", ${tuple(sides.map(String))}),`,
   )
-  return `workspaces = []
-
-
-def with_workspaces(function, *arguments):
-    """Holds the buffers of Strassen's method for one MLP."""
-    try:
-${made.join('\n')}
-        return function(*arguments)
-    finally:
-        workspaces.clear()
-
-
-${ROUTINES}`
+  return made.length > 0 ? ['tables.workspaces = [', ...made, ']'] : []
 }

@@ -32,6 +32,11 @@ export default defineBlock({
     foundedAt: layers(3, 'Founded at', 'The layer, counting from 0, whose correlations give the basis.'),
     jacobianAge: layers(7, 'Age of P', 'How many layers after its birth the leg P joins.'),
     covarianceAge: layers(4, 'Age of U', 'The same for the other legs. None joins while block C bends it.'),
+    interval: layers(
+      1,
+      'Joins every',
+      'Legs wait and join together, since each joining takes a QR factorisation.',
+    ),
   },
   inputs: { after: 'chainOptions?' },
   outputs: { options: 'chainOptions' },

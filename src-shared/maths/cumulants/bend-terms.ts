@@ -34,7 +34,7 @@ entries of the third cumulant that repeat an index, which the core accounts for.
         a: 'at(2 * (G0 - m * d))',
         repeated: 'at(d^2 * (diag(b0) - 3 * rs(A * B.T)))',
         left: 'at((2 * d)↓ * A)',
-        leftSquared: 'spread((d^2)↓ * A, hubs).T',
+        leftSquared: 'spread(d^2 * A.T, hubs)',
         right: 'at(B.T)',
         reach: 'B * d',
         d: 'at(d)',

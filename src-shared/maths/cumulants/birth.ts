@@ -1,7 +1,7 @@
 /** Step 8: the legs of the source that a ReLU creates. */
-import { equations, full, routine, type Tensor } from '../../array'
+import { equations, routine, type Tensor } from '../../array'
 import type { Gains } from './settings'
-import { lengthOf, padded, type Span } from './spans'
+import { maskOf, type Span } from './spans'
 
 /** Outside these gates a neuron gets no source. That also keeps the chain stable. */
 const GATES = { dead: 0.01, on: 0.997 }
@@ -17,7 +17,7 @@ export const newbornLegs = routine(
 repair, and bends also gets legs.`,
   ({ hubs, ...input }: LegInput) =>
     equations(
-      { ...input, GATES, inSpan: padded(full([lengthOf(hubs)], 1), input.d.shape[0], hubs.start) },
+      { ...input, GATES, inSpan: maskOf(hubs, input.d.shape[0]) },
       {
         kept: 'inSpan',
         hub: 'float32(d > GATES.dead)',

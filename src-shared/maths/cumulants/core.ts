@@ -1,7 +1,18 @@
 /** Step 7: the next core, which approximates the sum over k of kappa4(h_i, h_j, h_k, h_k). */
-import { add, equations, expand, formula, ones, routine, select, stack, type Tensor } from '../../array'
+import {
+  add,
+  equations,
+  expand,
+  formula,
+  ones,
+  routine,
+  select,
+  slice,
+  together,
+  type Tensor,
+} from '../../array'
 import type { PairTerms } from './pairs'
-import { sumOfTerms } from './products'
+import { sumOfTerms, termsOf } from './products'
 
 type Vectors = 'G0' | 'G1' | 'G2' | 'G3' | 'a1' | 'a2' | 'm' | 'ga' | 'gv' | 'vv' | 'row'
 
@@ -14,7 +25,7 @@ interface CoreInput extends PairTerms, Record<Vectors | 'C' | 'gm' | 'k31', Tens
   gain: number
 }
 
-/** Each is a matrix, a factor of the row's neuron and a factor of the column's. */
+/** Each is a matrix, a factor of the row's neuron and a factor of the column's. Only H + H' matters. */
 const CORE_TERMS = [
   ['one', 'vv * G1', 'ca * G1'],
   ['one', 'G2 / 2 * ga', 'G1 * gra'],
@@ -23,11 +34,11 @@ const CORE_TERMS = [
   ['x', 'vv * G2', 'ca * G2'],
   ['x2', 'fp + sr * G2', 'G2'],
   ['Q', 'fp', 'G2'],
-  ['x * (x2 + Q)', '-G3', 'rho'],
+  ['x * squares', '-G3', 'rho'],
   ['h', 'fp', 'G1'],
   ['x * h', '-3 * rho', 'G2'],
-  ['h.T', 'G2 * p', 'G2'],
-  ['x * h.T', '-2 * G1 * g1', 'G3'],
+  ['h', 'G2', 'G2 * p'],
+  ['x * h', 'G3', '-2 * G1 * g1'],
   ['Nm', 'm7', 'G1'],
   ['gm', 'cm', 'G1'],
 ]
@@ -56,40 +67,61 @@ export const nextCore = routine(
 ca and lam from here.`,
   (input: CoreInput) => {
     const { gr, chainWeight, x2, h, Q, C, G0, G1, G2, G3, m } = input
-    const vectors = equations(
+    const sums = equations(
       { ...input },
       {
         g1: '2 * G0 * (1 - G1)',
         g2: '2 * (G1 - G0 * G2)',
+        squares: 'x2 + Q',
         ca: 'C @ g1',
         sr: 'g1 @ vv',
-        p: 'ca - g1',
         gra: gr ? 'gr @ a1' : 'gv * a1',
         gma: 'gm @ a1',
-        rho: 'G1 * g2 + G2 * g1',
-        fp: 'G3 * p - 2 * a1 * G1',
-        m7: '-3 * (a2 * G1 + a1 * G2)',
-        cm: `(a2 @ gv / 4 ${gr ? '' : '+ a2 * gv'}) * G1 + G2 * gra`,
-        cx: 'G3 * ((x2 + Q) @ g2 + h @ g1) + G2 * (g2 @ h + x @ a1) + G1 * (2 * G1^2 - a2 + sr / 2)',
       },
     )
-    const scope = { ...input, ...vectors, N: input.n + 4, one: ones(C.shape) }
     const terms = [...CORE_TERMS, ...(gr ? [SPHERE_TERM] : [])]
-    const [matrices, left, right] = [0, 1, 2].map((part) =>
-      stack(terms.map((term) => formula(term[part], scope))),
+    const factors = together(() => {
+      const vectors = equations(
+        { ...input, ...sums },
+        {
+          p: 'ca - g1',
+          rho: 'G1 * g2 + G2 * g1',
+          fp: 'G3 * p - 2 * a1 * G1',
+          m7: '-3 * (a2 * G1 + a1 * G2)',
+          cm: `(a2 @ gv / 4 ${gr ? '' : '+ a2 * gv'}) * G1 + G2 * gra`,
+          cx: 'G3 * (squares @ g2 + h @ g1) + G2 * (g2 @ h + x @ a1) + G1 * (2 * G1^2 - a2 + sr / 2)',
+        },
+      )
+      const texts = [
+        ...terms.map(([, left]) => left),
+        ...terms.map(([, , right]) => right),
+        '2 * cm + gv * m7',
+      ]
+      return texts.map((text) => formula(text, { ...input, ...sums, ...vectors }))
+    })
+    const [left, right] = [0, 1].map((side) =>
+      slice(factors, 0, side * terms.length, (side + 1) * terms.length),
     )
+    const scope = {
+      ...input,
+      ...sums,
+      N: input.n + 4,
+      one: ones(C.shape),
+      remembered: select(factors, 0, 2 * terms.length),
+    }
+    const matrices = termsOf(terms.map(([matrix]) => formula(matrix, scope)))
     let H = add(input.k31, select(sumOfTerms(matrices, expand(left, 1), right), 1, 0))
     if (chainWeight) {
-      H = add(H, chainedCorrelations({ x2, h, Q, C, G0, G1, G2, G3, m, g2: vectors.g2, chainWeight }))
+      H = add(H, chainedCorrelations({ x2, h, Q, C, G0, G1, G2, G3, m, g2: sums.g2, chainWeight }))
     }
     const core = equations(
       { ...scope, H },
       {
         T: 'wd((H + H.T) * (gain / N), row / N)',
         s0: 'sum(row) / (-2 * (n + 2) * N)',
-        lam: '((2 * cm + gv * m7) @ G1) / ((G1 @ G1 + 1e-30) * N)',
+        lam: '(remembered @ G1) / ((G1 @ G1 + 1e-30) * N)',
       },
     )
-    return { ...core, g1: vectors.g1, ca: vectors.ca }
+    return { ...core, g1: sums.g1, ca: sums.ca }
   },
 )

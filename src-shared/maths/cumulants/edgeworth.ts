@@ -15,9 +15,11 @@ import {
   select,
   slice,
   stack,
+  together,
   type Tensor,
   type Value,
 } from '../../array'
+import { namedRows } from './spans'
 
 /** The table's row for G_0. Row `ZERO + k` is G_k, and a negative k is an integral: G_(1-p) = E relu^p / p!. */
 const ZERO = 3
@@ -25,7 +27,7 @@ const HIGHEST = 7
 const POWERS = 6
 
 /** G_k, for k from `from` up to `to`. */
-export const derivatives = (table: Tensor, from: number, to: number): Tensor =>
+const derivatives = (table: Tensor, from: number, to: number): Tensor =>
   slice(table, 0, ZERO + from, ZERO + to + 1)
 export const derivative = (table: Tensor, k: number): Tensor => select(table, 0, ZERO + k)
 
@@ -63,6 +65,9 @@ In float64, since the central moments of a neuron that is always on cancel.`,
   },
 )
 
+const MOMENTS = ['m', 'variance', 'k3h', 'k4h', 'd', 'e', 'f'] as const
+export type Neurons = Record<(typeof MOMENTS)[number], Tensor>
+
 interface Cumulants {
   table: Tensor
   z3: Tensor
@@ -73,50 +78,40 @@ export const edgeworthMoments = routine(
   'edgeworthMoments',
   `The cumulants of relu(z) up to the fourth, and the first three derivatives d, e and f of its mean, from
 <G>_k = G_k + z3 G_(k+3) / 6 + z4 G_(k+4) / 24.`,
-  ({ table, z3, z4 }: Cumulants) => {
+  ({ table, z3, z4 }: Cumulants): Neurons => {
     const shifted = (by: number): Tensor => derivatives(table, by - ZERO, by + 3)
-    const { dressed } = equations(
-      { shifted, z3, z4 },
-      { dressed: 'shifted(0) + z3 / 6 * shifted(3) + z4 / 24 * shifted(4)' },
-    )
-    const wide = equations(
-      { G: (k: number) => derivative(dressed, k) },
-      {
-        m: 'G(0)',
-        variance: '2 * G(-1) - m^2',
-        k3h: '6 * G(-2) - m * (3 * variance + m^2)',
-        k4h: '24 * G(-3) - m * (4 * k3h + m * (6 * variance + m^2)) - 3 * variance^2',
-      },
-    )
-    const narrow = cast(dressed, 'float32')
-    return equations(
-      { wide, G: (k: number) => derivative(narrow, k) },
-      {
-        m: 'G(0)',
-        variance: 'float32(wide.variance)',
-        k3h: 'float32(wide.k3h)',
-        k4h: 'float32(wide.k4h)',
-        d: 'G(1)',
-        e: 'G(2)',
-        f: 'G(3)',
-      },
-    )
+    const dressed = formula('shifted(0) + z3 / 6 * shifted(3) + z4 / 24 * shifted(4)', { shifted, z3, z4 })
+    const moments = together(() => {
+      const neurons: Neurons = equations(
+        { G: (k: number) => derivative(dressed, k) },
+        {
+          m: 'G(0)',
+          variance: '2 * G(-1) - m^2',
+          k3h: '6 * G(-2) - m * (3 * variance + m^2)',
+          k4h: '24 * G(-3) - m * (4 * k3h + m * (6 * variance + m^2)) - 3 * variance^2',
+          d: 'G(1)',
+          e: 'G(2)',
+          f: 'G(3)',
+        },
+      )
+      return MOMENTS.map((name) => neurons[name])
+    })
+    return namedRows(cast(moments, 'float32'), MOMENTS)
   },
 )
-export type Neurons = ReturnType<typeof edgeworthMoments>
+
+/** The derivatives in mu of E (relu(z) - m)^p for p from 1 to 3. G(0) is that derivative of E relu(z). */
+export const CENTRED_POWERS = {
+  F1: 'G(0)',
+  F2: '2 * (G(-1) - m * F1)',
+  F3: '6 * G(-2) - 3 * m * (F2 + m * F1)',
+}
 
 export const centredPowers = routine(
   'centredPowers',
   'Row k - 1 of Fp is the k-th derivative in mu of E (relu(z) - m)^p, for k from 1 to 5.',
   ({ table, m }: { table: Tensor; m: Tensor }) =>
-    equations(
-      { m, G: (from: number) => derivatives(table, from, from + 4) },
-      {
-        F1: 'G(1)',
-        F2: '2 * (G(0) - m * F1)',
-        F3: '6 * G(-1) - 3 * m * (F2 + m * F1)',
-      },
-    ),
+    equations({ m, G: (by: number) => derivatives(table, by + 1, by + 5) }, CENTRED_POWERS),
 )
 
 /** Far beyond any cumulant of a unit-variance neuron that an Edgeworth series could use. */

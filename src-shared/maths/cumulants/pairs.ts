@@ -3,18 +3,19 @@ import {
   cast,
   constant,
   equations,
-  expand,
   formula,
   full,
+  reshape,
   routine,
   select,
-  stack,
   take,
+  together,
+  transpose,
   withDiagonal,
   type Tensor,
 } from '../../array'
-import { centredPowers, tamed } from './edgeworth'
-import { sumOfTerms } from './products'
+import { CENTRED_POWERS, derivative, tamed } from './edgeworth'
+import { sumOfTerms, termsOf } from './products'
 import type { Gains } from './settings'
 
 interface Cumulants extends Record<'C' | 'b' | 'gm' | 'ga' | 'gv', Tensor> {
@@ -42,8 +43,13 @@ export const pairTerms = routine(
 export type PairTerms = ReturnType<typeof pairTerms>
 
 /** The derivatives of a centred power, and three that are dressed by the neuron's own cumulants. */
-const FACTORS = ['F1', 'F2', 'F3', 'F4', 'shift', 'slope', 'curve'] as const
-type Factor = (typeof FACTORS)[number]
+const FACTORS = {
+  ...{ F1: 'F(1)', F2: 'F(2)', F3: 'F(3)', F4: 'F(4)' },
+  shift: 'z3 / 6 * F3 + z4 / 24 * F4',
+  slope: 'F1 + z3 / 6 * F4 + z4 / 24 * F(5)',
+  curve: 'F2 + z3 / 6 * F(5)',
+}
+type Factor = keyof typeof FACTORS
 
 /** Each term is a matrix, a factor of the row's neuron and a factor of the column's. */
 const SERIES: readonly [string, Factor, Factor][] = [
@@ -66,40 +72,57 @@ const SERIES: readonly [string, Factor, Factor][] = [
 
 interface PairInput extends PairTerms, Record<'table' | 'm' | 'variance' | 'k4h' | 'z3' | 'z4', Tensor> {}
 
+/** Every factor of the first power, then of the second, then of the third. */
+function allFactors({ table, m, z3, z4 }: PairInput): Tensor[] {
+  const G = Array.from({ length: 7 }, (_, at) => derivative(table, at - 1))
+  const powers = [1, 2, 3, 4, 5].map((k) =>
+    Object.values(equations({ m, G: (by: number) => G[k + by + 1] }, CENTRED_POWERS)),
+  )
+  return [0, 1, 2].flatMap((p) =>
+    Object.values(equations({ F: (k: number) => powers[k - 1][p], z3, z4 }, FACTORS)),
+  )
+}
+
+const FACTOR_NAMES = Object.keys(FACTORS)
+const rowOf = (factor: Factor, power: number): number =>
+  (power - 1) * FACTOR_NAMES.length + FACTOR_NAMES.indexOf(factor)
+
 export const pairMoments = routine(
   'pairMoments',
-  `After the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. The factors
-are indexed [term][power - 1][neuron].`,
-  ({ table, m, z3, z4, ...rest }: PairInput) => {
-    const powers = cast(stack(Object.values(centredPowers({ table, m }))), 'float32')
-    const F = equations(
-      { F: (k: number) => select(powers, 1, k - 1), z3, z4 },
-      {
-        ...{ F1: 'F(1)', F2: 'F(2)', F3: 'F(3)', F4: 'F(4)', F5: 'F(5)' },
-        shift: 'z3 / 6 * F3 + z4 / 24 * F4',
-        slope: 'F1 + z3 / 6 * F4 + z4 / 24 * F5',
-        curve: 'F2 + z3 / 6 * F5',
-      },
+  `After the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. left is
+indexed [term][power - 1][neuron].`,
+  (input: PairInput) => {
+    const factors = cast(
+      together(() => allFactors(input)),
+      'float32',
     )
-    const factors = stack(FACTORS.map((name) => F[name]))
-    const [left, right] = ([1, 2] as const).map((side) => {
-      const chosen = SERIES.map((term) => FACTORS.indexOf(term[side]))
-      return take(factors, constant(chosen, [chosen.length], 'int64'))
-    })
-    const minusOne = withDiagonal(full(rest.x.shape, -1), 0)
-    const matrices = stack(SERIES.map(([matrix]) => formula(matrix, { ...rest, minusOne })))
+    const chosen = (side: 1 | 2, ...powers: number[]): Tensor => {
+      const rows = SERIES.flatMap((term) => powers.map((power) => rowOf(term[side], power)))
+      return take(factors, constant(rows, [rows.length], 'int64'))
+    }
+    const left = reshape(chosen(1, 1, 2, 3), [SERIES.length, 3, input.m.shape[0]])
+    const minusOne = withDiagonal(full(input.x.shape, -1), 0)
+    const terms = termsOf(SERIES.map(([matrix]) => formula(matrix, { ...input, minusOne })))
     const { S, k21, k31, row } = equations(
-      { ...rest, matrices, left, right, sumOfTerms, select, expand },
       {
-        pairs: 'sumOfTerms(matrices, left, select(right, 1, 0))',
+        ...input,
+        terms,
+        left,
+        right: (power: number) => chosen(2, power),
+        sumOfTerms,
+        select,
+        byTerm: (x: Tensor) => transpose(x, [1, 0, 2]),
+      },
+      {
+        pairs: 'sumOfTerms(terms, left, right(1))',
         S: 'wd(select(pairs, 1, 0), variance)',
         k21: 'select(pairs, 1, 1)',
         k31: 'select(pairs, 1, 2) - (3 * variance)↓ * S',
-        squares: 'cs(select(left, 1, 1) * select(matrices @ expand(select(right, 1, 1), 2), 2, 0))',
+        squares: 'cs(select(left, 1, 1) * select(byTerm(terms) @ right(2)↓, 2, 0))',
         row: 'squares - 2 * (rs(S^2) - variance^2) + k4h',
       },
     )
-    const ofSquare = (x: Tensor): Tensor => select(x, 0, 1)
-    return { S, k21, k31, row, a1: ofSquare(F.F1), a2: ofSquare(F.F2), sf: ofSquare(F.slope) }
+    const ofSquare = (factor: Factor): Tensor => select(factors, 0, rowOf(factor, 2))
+    return { S, k21, k31, row, a1: ofSquare('F1'), a2: ofSquare('F2'), sf: ofSquare('slope') }
   },
 )

@@ -1,5 +1,5 @@
 /** Sums and products arranged for the meter, which charges for every call as well as for the arithmetic. */
-import { concatenate, expand, matmul, multiply, slice, transpose, type Tensor } from '../../array'
+import { concatenate, matmul, multiply, reshape, slice, transpose, type Tensor } from '../../array'
 import { first } from './spans'
 
 /** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
@@ -32,10 +32,16 @@ export function symmetricProduct(left: Tensor, right: Tensor): Tensor {
   return done!
 }
 
+/** Matrices as [row][term][column]. */
+export function termsOf(matrices: readonly Tensor[]): Tensor {
+  const [rows, columns] = matrices[0].shape
+  return reshape(concatenate(matrices, 1), [rows, matrices.length, columns])
+}
+
 /**
- * For each p, the sum over k of matrices[k] * (left[k][p] ⊗ right[k]), as [row][p][column]. However many
+ * For each p, the sum over k of terms[k] * (left[k][p] ⊗ right[k]), as [row][p][column]. However many
  * terms there are, it is one elementwise product and one batched one.
  */
-export function sumOfTerms(matrices: Tensor, left: Tensor, right: Tensor): Tensor {
-  return matmul(transpose(left), transpose(multiply(matrices, expand(right, 1)), [1, 0, 2]))
+export function sumOfTerms(terms: Tensor, left: Tensor, right: Tensor): Tensor {
+  return matmul(transpose(left), multiply(terms, right))
 }

@@ -60,7 +60,8 @@ function withSharing(
     sources = { ...sources, carried: { ...sources.carried, basis: multiply(basis, d) } }
   }
   const nested = settings.bendTerms ? settings.bendGenerations : 1
-  const isReady = layer.index + 1 - nested >= sharing.foundedAt && sources.carried.basis!.shape[0] <= live
+  const waited = layer.index + 1 - nested - sharing.foundedAt
+  const isReady = waited >= 0 && waited % sharing.interval === 0 && sources.carried.basis!.shape[0] <= live
   return [isReady && !isPenultimate ? shareOldLegs(sources, sharing, nested + 1) : sources, snapshot]
 }
 

@@ -50,6 +50,8 @@ export interface Sharing {
   foundedAt: number
   jacobianAge: number
   covarianceAge: number
+  /** The layers from one joining to the next. */
+  interval: number
 }
 
 /** Theory gives 1 for each. */

@@ -17,7 +17,6 @@ import {
 import type { BendRecord } from './bend-terms'
 import { timesTogether } from './products'
 import { first, present, within, type Span } from './spans'
-import type { TreeRecord } from './tree-terms'
 
 export interface Legs {
   P: Tensor
@@ -39,7 +38,7 @@ export interface Source {
   repair?: { A: Tensor; rows: Span }
   /** How many of its layer's neurons each hub stands for, in a sum over squared rows of P. */
   weight: Tensor
-  tree?: TreeRecord
+  tree?: Tensor
   bend?: BendRecord
 }
 

@@ -1,5 +1,5 @@
 /** Neurons are sorted by how often they fire, so every subset that a saving keeps is a span of rows or columns. */
-import { add, concatenate, formula, slice, zeros, type Tensor } from '../../array'
+import { add, concatenate, formula, full, matmul, select, slice, zeros, type Tensor } from '../../array'
 
 export interface Span {
   start: number
@@ -40,12 +40,25 @@ export function padded(block: Tensor, length: number, start = 0): Tensor {
   return concatenate(piecesWith(zeros(block.shape.with(0, length), 'float32'), start, block))
 }
 
+/** 1 within the span, and 0 outside it. */
+export const maskOf = (span: Span, length: number): Tensor =>
+  padded(full([lengthOf(span)], 1), length, span.start)
+
 /**
- * The weights of a span's rows, with those of all other rows shared evenly among them. Squared rows of a
- * Jacobian are much alike, so a weighted sum of them keeps its size.
+ * The weights of a span of neurons, on the last axis, with those of all other neurons shared evenly among them.
+ * Squared rows of a Jacobian are much alike, so a weighted sum of them keeps its size.
  */
 export function spread(weights: Tensor, span: Span): Tensor {
-  const inside = within(weights, span)
+  const axis = weights.shape.length - 1
+  const inside = within(weights, span, axis)
   if (inside === weights) return weights
-  return formula('inside + (cs(weights) - cs(inside)) / count', { weights, inside, count: lengthOf(span) })
+  const shares = formula('((1 - mask) / count)↓', {
+    mask: maskOf(span, weights.shape[axis]),
+    count: lengthOf(span),
+  })
+  return add(inside, matmul(weights, shares))
+}
+
+export function namedRows<Name extends string>(x: Tensor, names: readonly Name[]): Record<Name, Tensor> {
+  return Object.fromEntries(names.map((name, row) => [name, select(x, 0, row)])) as Record<Name, Tensor>
 }

@@ -2,12 +2,12 @@
  * Block T: the fourth cumulant that a ReLU creates along trees of correlations, read elementwise from the legs
  * of the source born there, less the part that the core already holds.
  */
-import { concatenate, equations, formula, full, multiply, routine, stack, type Tensor } from '../../array'
+import { concatenate, equations, formula, multiply, routine, stack, together, type Tensor } from '../../array'
 import type { Neurons } from './edgeworth'
 import type { Core } from './moving-core'
 import type { Gains } from './settings'
 import type { Legs, Source, WithRepair } from './sources'
-import { addToRows, lengthOf, padded, spread, within, type Span } from './spans'
+import { addToRows, lengthOf, maskOf, namedRows, padded, spread, within, type Span } from './spans'
 
 interface Birth extends Neurons {
   /** Masks: the hubs, and those of them that bend. */
@@ -20,36 +20,36 @@ interface Birth extends Neurons {
   n: number
 }
 
+const RECORD = ['c22', 'c31', 'c13', 'c40', 'i11', 'i20', 'i02', 'bends', 'half', 'kappa'] as const
+type TreeRecord = Record<(typeof RECORD)[number], Tensor>
+
 export const treeRecord = routine(
   'treeRecord',
-  'For each hub, the weights c of the trees that meet there, and the weights i of their traces.',
-  (birth: Birth) => {
-    const { hubs } = birth
-    const all = equations(
-      { ...birth, N: birth.n + 4 },
-      {
-        V2: 'off(merged)^2',
-        cn: 'rs(V2)',
-        c22: '12 * bends * (d * (1 - d) - m * e)',
+  `For each hub, the weights c of the trees that meet there, and the weights i of their traces. The rows are
+${RECORD.join(', ')}.`,
+  ({ hubs, ...birth }: Birth) => {
+    const sums = equations(birth, {
+      V2: 'off(merged)^2',
+      cn: 'rs(V2)',
+      kappa: 'diag(merged)',
+      c22: '12 * bends * (d * (1 - d) - m * e)',
+    })
+    const known = { ...birth, ...sums, N: birth.n + 4 }
+    const record = together(() => {
+      const weights = equations(known, {
         c31: '12 * bends * (1 - d) * (variance - m^2)',
         c13: '4 * bends * f',
-        tau: 'c22 @ V2 + c22 * cn',
-        tb: 'sum(tau) / (2 * (n - 1))',
-        c40: 'hub * (tau - tb) / (n - 2)',
+        tb: 'c22 @ cn / (n - 1)',
+        c40: 'hub * (c22 @ V2 + c22 * cn - tb) / (n - 2)',
         i11: 'c13 * cn * (-3 / N)',
         i20: '(hub * tb - c22 * cn - 6 * c40) / N',
         i02: 'c22 / -N',
-      },
-    )
-    const at = (x: Tensor): Tensor => within(x, hubs)
-    return {
-      ...{ c22: at(all.c22), c31: at(all.c31), c13: at(all.c13), i11: at(all.i11), i02: at(all.i02) },
-      ...{ c40: spread(all.c40, hubs), i20: spread(all.i20, hubs) },
-      ...{ bends: at(birth.bends), half: at(birth.half), kappa: at(formula('diag(merged)', { ...birth })) },
-    }
+      })
+      return RECORD.map((name) => ({ ...known, ...weights })[name])
+    })
+    return spread(record, hubs)
   },
 )
-export type TreeRecord = ReturnType<typeof treeRecord>
 
 export const singleNeuronKurtosis = routine(
   'singleNeuronKurtosis',
@@ -109,19 +109,27 @@ export function treeTerms(
   { theta, N, gains }: { theta: Tensor; N: number; gains: Gains },
 ): { dq: Tensor; J: WithRepair } {
   const rows = { start: list[0].rows.start, stop: list.at(-1)!.rows.stop }
-  const joined = (pick: (source: Source) => Tensor): Tensor => concatenate(list.map(pick))
-  const record = Object.fromEntries(
-    Object.keys(list[0].tree!).map((key) => [key, joined(({ tree }) => tree![key as keyof TreeRecord])]),
-  ) as TreeRecord
+  const record = namedRows(
+    concatenate(
+      list.map(({ tree }) => tree!),
+      1,
+    ),
+    RECORD,
+  )
   const own = stack(
-    list.map((source) =>
-      padded(full([lengthOf(source.rows)], 1), lengthOf(rows), source.rows.start - rows.start),
+    list.map(({ rows: { start, stop } }) =>
+      maskOf({ start: start - rows.start, stop: stop - rows.start }, lengthOf(rows)),
     ),
   )
   const { dq, gP, gV } = readTrees({
     ...record,
     ...{ P: within(legs.P, rows), U: within(legs.U, rows), X: legs.X && within(legs.X, rows) },
-    ...{ weight: joined(({ weight }) => weight), own, N, theta: multiply(theta, gains.treeFold) },
+    ...{
+      weight: concatenate(list.map(({ weight }) => weight)),
+      own,
+      N,
+      theta: multiply(theta, gains.treeFold),
+    },
   })
   const folded = (old: Tensor, term: string): Tensor =>
     addToRows(old, rows.start, formula(term, { ...record, gP, gV }))
