@@ -12,9 +12,9 @@ import { fusesWithRelu } from './products'
 import { needsHost, reluOperand } from './rules'
 import { openSession, runInPlace, stopAfter } from './session'
 
-/** Long stretches are cut too, to report progress and to keep each graph quick to load. */
+/** Long stretches are cut too, to report progress, and since loading a graph takes more than linear time. */
 const MAX_WORK = 2.5e11
-const MAX_NODES = 1500
+const MAX_NODES = 200
 const LARGE_BYTES = 2 ** 16
 
 /** Host operations stand alone, and wait until their result is needed, so that several share one break. */
