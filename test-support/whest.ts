@@ -21,7 +21,7 @@ export function runScript<Result>(name: string, input: unknown): Result {
   }
 }
 
-export interface Answer {
+interface Answer {
   status: number
   stdout: string
 }

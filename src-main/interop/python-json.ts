@@ -6,8 +6,20 @@ export const jsonString = String.raw`"(?:\\.?|[^"\\\n]+)*"?`
 const pattern = new RegExp(String.raw`("seed"\s*:\s*)(\d+)(?![\d.eE])|${jsonString}|NaN|Infinity`, 'g')
 const spellings: Record<string, string> = { NaN: 'null', Infinity: '1e999' }
 
+/** Reports nest about ten deep. JSON.parse has no limit, and runs out of memory. */
+const deepest = 100
+
+function checkNesting(text: string): void {
+  let depth = 0
+  for (const [token] of text.matchAll(new RegExp(String.raw`${jsonString}|[[\]{}]`, 'g'))) {
+    depth += Number(token === '[' || token === '{') - Number(token === ']' || token === '}')
+    if (depth > deepest) throw new Error(`it is nested more than ${deepest} deep`)
+  }
+}
+
 /** NaN becomes null. The value of a `seed` becomes a decimal string, so that it keeps all its digits. */
 export function parsePythonJson(text: string): unknown {
+  checkNesting(text)
   return JSON.parse(
     text.replace(pattern, (token, key?: string, seed?: string) =>
       key ? `${key}"${seed}"` : (spellings[token] ?? token),

@@ -25,7 +25,10 @@ test('every preset is valid, and survives saving', () => {
 test.for([
   [edited('readout', { type: 'nope' }), 'Block "readout": There is no block of type "nope".'],
   [edited('readout', { parameters: { scal: 1 } }), 'There is no parameter "scal". It has: scale.'],
-  [edited('points', { parameters: { rows: 2.5 } }), 'rows cannot be 2.5'],
+  [
+    edited('points', { parameters: { rows: 2.5 } }),
+    'rows cannot be 2.5. It takes: whole number from 4 to 1000000.',
+  ],
   [
     edited('readout', { inputs: { estimate: 'blend' } }),
     'The wires form a cycle: readout → blend → readout.',

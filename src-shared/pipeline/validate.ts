@@ -1,5 +1,6 @@
 /** The one validator. The editor, the runner, the exporter and the command line all show its sentences. */
 import type { Block, Catalogue } from '../blocks/define'
+import { describeValues } from '../blocks/describe'
 import { UserError } from '../errors'
 import type { Pipeline, PipelineBlock } from './file'
 import { Wiring, splitWire } from './wiring'
@@ -26,6 +27,8 @@ export function wiringOf({ blocks }: Pipeline, catalogue: Catalogue): Wiring {
 const listed = (items: readonly { name: string }[]): string =>
   items.map(({ name }) => name).join(', ') || 'none'
 
+const rangeFaults = ['invalid_type', 'invalid_value', 'too_small', 'too_big']
+
 function parameterProblems({ parameters }: PipelineBlock, { schema, declaration }: Block): Problem[] {
   return (schema.safeParse(parameters).error?.issues ?? []).map((issue) => {
     if (issue.code === 'unrecognized_keys') {
@@ -36,10 +39,11 @@ function parameterProblems({ parameters }: PipelineBlock, { schema, declaration 
       }
     }
     const parameter = String(issue.path[0])
-    return {
-      parameter,
-      message: `${parameter} cannot be ${JSON.stringify(parameters[parameter])}. ${issue.message}.`,
-    }
+    const declared = declaration.parameters.find(({ name }) => name === parameter)
+    const given = JSON.stringify(parameters[parameter])?.replace(/(?<=^.{60}).{2,}/, '…')
+    const isOutOfRange = declared && declared.kind !== 'text' && rangeFaults.includes(issue.code)
+    const remedy = isOutOfRange ? `It takes: ${describeValues(declared)}` : issue.message
+    return { parameter, message: `${parameter} cannot be ${given}. ${remedy}.` }
   })
 }
 

@@ -9,7 +9,7 @@ import { graderSeconds } from '#shared/meter/time'
 import type { Design } from '../../engine/design'
 import { failureOf, nameOf } from '../reports/audit'
 import { extractJson } from '../reports/extract'
-import type { Report } from '../reports/formats'
+import type { Report } from '../reports/report'
 import { lastWords, type Finished } from './python'
 
 /** Whether rounding can change a choice, or is amplified, so that two right results differ by more than it. */

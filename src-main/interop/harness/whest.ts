@@ -7,7 +7,8 @@ import { whestRules } from '#shared/contest/official'
 import type { Round } from '#shared/contest/rounds'
 import { UserError } from '#shared/errors'
 import type { Watcher } from '../../engine/jobs'
-import { readReport, type Report } from '../reports/formats'
+import { readReport } from '../reports/formats'
+import type { Report } from '../reports/report'
 import { lastWords, runPython, type Finished } from './python'
 
 /** A round's rules without those on time, which would let a slow or busy machine zero the predictions. */

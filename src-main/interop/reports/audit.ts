@@ -5,7 +5,7 @@ import { mean } from '#shared/contest/statistics'
 import { formatCount, formatInteger, formatNumber, formatScientific } from '#shared/format'
 import { FREE_SHARE } from '#shared/meter/bill'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
-import { largestError, type Report, type ReportedMlp } from './formats'
+import { largestError, type Report, type ReportedMlp } from './report'
 
 type Flag = (typeof limitFlags)[number]
 

@@ -53,3 +53,9 @@ test('a mistyped object never crashes the reader, and one that is still JSON is 
     seeded(500),
   )
 })
+
+test('nesting past the limit is refused', () => {
+  const nested = (depth: number) => `{"wanted": ${'['.repeat(depth)}${']'.repeat(depth)}}`
+  expect(extract(nested(99))).toHaveProperty('wanted')
+  expect(() => extract(nested(100))).toThrow('nested more than 100 deep')
+})

@@ -28,19 +28,18 @@ function objectsIn(text: string): { objects: string[]; isUnfinished: boolean } {
 
 /** The one object whose text holds `mark`. Warnings, and the estimator's own prints, may lie around it. */
 export function extractJson(text: string, name: string, mark: RegExp): Record<string, unknown> {
-  const { objects, isUnfinished } = objectsIn(text)
-  const found = objects.filter((object) => mark.test(object))
   const refusal = (fault: string): UserError =>
     new UserError(`${name} is not a report: ${fault}. Save one with \`whest run … --json > report.json\`.`)
-  if (found.length > 1)
-    throw new UserError(`${name} holds ${found.length} reports. Save each in a file of its own.`)
-  if (found.length === 0)
+  try {
+    const { objects, isUnfinished } = objectsIn(text)
+    const found = objects.filter((object) => mark.test(object))
+    if (found.length === 1) return parsePythonJson(found[0]) as Record<string, unknown>
+    if (found.length > 1)
+      throw new UserError(`${name} holds ${found.length} reports. Save each in a file of its own.`)
     throw refusal(
       isUnfinished ? 'its JSON stops before the end, so the file was cut short' : 'it holds no results',
     )
-  try {
-    return parsePythonJson(found[0]) as Record<string, unknown>
   } catch (error) {
-    throw refusal(`its JSON is broken (${messageOf(error)})`)
+    throw error instanceof UserError ? error : refusal(`its JSON is broken (${messageOf(error)})`)
   }
 }

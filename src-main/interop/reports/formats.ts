@@ -1,71 +1,20 @@
-/** The two kinds of report, `whest run`'s and the grader's, read into one form. */
+/** Reads the two kinds of report, `whest run`'s and the grader's. */
 import { z } from 'zod'
-import { shapeSchema } from '#shared/contest/rounds'
 import { maxMlpsInSuite } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { extractJson } from './extract'
-
-/** The harness takes errors in float32, where a wild prediction's is infinite. */
-export const largestError = 3.4028234663852886e38
-const amount = z.number().nonnegative().max(largestError)
-const error = z.preprocess(
-  (value) => (value === Infinity ? largestError : value),
-  amount.transform((value) => (Math.fround(value) === 0 ? 0 : value)),
-)
-const complaint = z
-  .union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)])
-  .nullish()
-
-const identity = z.object({
-  mlp_index: z.int().min(0),
-  mlp_name: z.string().nullish(),
-  error_code: z.string().nullish(),
-  error: complaint,
-})
-const scores = z.object({
-  adjusted_final_layer_score: error,
-  final_layer_mse: error,
-  per_layer_mse: z.array(error),
-})
-const telemetry = z.object({
-  flops_used: amount.default(0),
-  effective_compute: amount.default(0),
-  wall_time_s: amount.default(0),
-  residual_wall_time_s: amount.default(0),
-  budget_exhausted: z.boolean().default(false),
-  time_exhausted: z.boolean().default(false),
-  residual_wall_time_exhausted: z.boolean().default(false),
-  combined_budget_exhausted: z.boolean().default(false),
-})
-const breakdown = z.object({
-  flops_used: amount,
-  by_namespace: z.record(
-    z.string(),
-    z.object({
-      calls: amount,
-      operations: z.record(z.string(), z.object({ flop_cost: amount })).default({}),
-    }),
-  ),
-})
-const totals = z.object({ adjusted_final_layer_score: error, final_layer_mse: error, n_failed_mlps: z.int() })
-const mlpSchema = z.object({
-  ...identity.shape,
-  ...scores.shape,
-  ...telemetry.shape,
-  flops_used: amount,
-  effective_compute: amount,
-  breakdowns: z.object({ estimator: breakdown.nullish() }).optional(),
-})
-const configSchema = shapeSchema.safeExtend({
-  flop_budget: amount.min(1),
-  n_mlps: z.int(),
-  seed: z.string().nullish(),
-  lambda_flops_per_second: amount.optional(),
-  wall_time_limit_s: amount.nullish(),
-  residual_wall_time_limit_s: amount.nullish(),
-  dataset: z.object({ path: z.string(), sha256: z.string(), n_mlps: z.int().nullish() }).nullish(),
-})
+import {
+  amount,
+  breakdown,
+  configSchema,
+  identity,
+  mlpSchema,
+  scores,
+  telemetry,
+  totals,
+  type Report,
+} from './report'
 
 const localSchema = z.object({
   results: totals.extend({
@@ -95,31 +44,17 @@ const evaluationSchema = z.object({
   }),
 })
 
-export type ReportedMlp = z.output<typeof mlpSchema>
-
-export interface Report {
-  /** Set in the grader's. */
-  submission?: string
-  config: z.output<typeof configSchema>
-  totals: z.output<typeof totals>
-  mlps: ReportedMlp[]
-  sampling?: z.output<typeof breakdown> | null
-  /** The version of flopscope that billed it. */
-  meter?: string | null
-  seconds: number
-}
-
-const failureSchema = z.object({
-  code: z.string().nullish(),
-  stage: z.string().nullish(),
-  message: z.string(),
-})
 const submissionSchema = z.object({
   status: z.string(),
   gradingMessage: z.string().nullish(),
   evaluation: z.looseObject({}).nullish(),
 })
 
+const failureSchema = z.object({
+  code: z.string().nullish(),
+  stage: z.string().nullish(),
+  message: z.string(),
+})
 function describeFailure(value: unknown): string | undefined {
   if (typeof value === 'string') return value
   const { data } = failureSchema.safeParse(value)

@@ -12,7 +12,7 @@ import { listDatasets } from '../datasets/library'
 import { loadDataset, splitsWithHash, type Dataset } from '../datasets/load'
 import { referenceOf } from '../datasets/reference'
 import { sha256 } from '../digest'
-import type { Report } from './formats'
+import type { Report } from './report'
 import type { Noise, Subject } from './to-score'
 
 interface Identified {

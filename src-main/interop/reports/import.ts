@@ -24,7 +24,10 @@ export async function importReport(
   const { label, subjects, notice } = await identify(services, report, round, watcher)
   const run = saveRun(services.store, {
     ...notebook,
-    ...{ round, request: null, bill: null, fingerprint: null },
+    round,
+    request: null,
+    bill: null,
+    fingerprint: null,
     name: notebook.name || basename(fileName, extname(fileName)).slice(0, 200),
     source: 'report',
     suiteLabel: label,

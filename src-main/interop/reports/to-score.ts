@@ -7,7 +7,7 @@ import type { MlpScore, Score } from '#shared/contest/score-types'
 import { sum } from '#shared/contest/statistics'
 import { FREE_SHARE } from '#shared/meter/bill'
 import { audit, failureOf, nameOf } from './audit'
-import type { Report, ReportedMlp } from './formats'
+import type { Report, ReportedMlp } from './report'
 
 export type Noise = Pick<Reference, 'noiseFloors' | 'variances'>
 

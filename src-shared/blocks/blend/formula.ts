@@ -21,8 +21,8 @@ export default defineBlock({
   help: {
     summary:
       'An elementwise expression of your own over the estimates a, b and c, their variances var_a, var_b and var_c, ' +
-      'the numbers p and q, width, depth, and layer (from 1). It has + - * / ^, comparisons, c ? x : y, pi, abs, ' +
-      'sign, sqrt, exp, log, asin, min, max, clip, Phi and phi.',
+      'the numbers p and q, width, depth, and layer (from 1). It has + - * / ^, comparisons, && and ||, ' +
+      'c ? x : y, pi, abs, sign, sqrt, exp, log, asin, min, max, clip, Phi and phi.',
     formula: String.raw`m = f(a, b, c;\ p, q)`,
     assumptions: 'Whatever yours assumes. It is parsed, never run as code.',
     cost: 'n L an operation; 16 times that for exp, log and asin.',
