@@ -81,12 +81,15 @@ function budget({ round, bill }: Subject): CheckItem {
 function calls({ round, bill }: Subject): CheckItem {
   const cap = round.residualLimitSeconds
   const { warn, block } = graderLimits.calls
-  return judged(cap !== null && bill.calls >= block, cap !== null && bill.calls >= warn, {
+  return judged(cap !== null && bill.calls >= block, cap !== null && bill.calls >= graderLimits.localCalls, {
     id: 'calls',
     title: 'Calls',
     reading: `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered${cap === null ? ' and billed' : ` of ${formatSeconds(cap)}`}`,
     block: heaviest(bill, 'calls'),
-    remedy: `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`,
+    remedy:
+      bill.calls >= warn
+        ? `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`
+        : 'That fits the grader. Your own machine may be slower, and a plain `whest run` then zeroes each MLP; add --no-residual-wall-time-limit there.',
   })
 }
 
