@@ -9,6 +9,7 @@ import prune from './sampling/prune'
 import foldLastLayer from './sampling/fold'
 import firstLayerMoments from './sampling/first-layer'
 import controlVariate from './sampling/control-variate'
+import matchMoments from './sampling/match-moments'
 import meanPropagation from './propagation/mean'
 import covariancePropagation from './propagation/covariance'
 import mehlerPairs from './propagation/mehler-pairs'
@@ -39,6 +40,7 @@ const blocks = [
   foldLastLayer,
   firstLayerMoments,
   controlVariate,
+  matchMoments,
   meanPropagation,
   covariancePropagation,
   mehlerPairs,

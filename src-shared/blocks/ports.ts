@@ -17,6 +17,8 @@ export interface Points {
   times: (matrix: Tensor) => Tensor
   /** `times` costs far less than a product. */
   isFast?: boolean
+  /** A coordinate's mean square, where it is not 1. A design at the mean radius has a little less. */
+  meanSquare?: number
   /** Where they exist as an array. */
   rows?: Tensor
 }
@@ -35,6 +37,8 @@ export interface Estimate {
   means: Tensor
   /** [depth][width]: the variance of each mean over draws. */
   variance?: Tensor
+  /** The covariance of a layer's activations, from an estimator that carries it. */
+  covariance?: (layer: number) => Tensor | undefined
   /** Asks for the Strassen pass on the products behind these means. */
   strassen?: StrassenOptions
 }
@@ -81,8 +85,15 @@ export interface SampledLayer {
   h: Tensor
   /** The rows' weighted mean. */
   mean: Tensor
-  /** Picks those neurons from a vector over all. */
-  restrict: (vector: Tensor) => Tensor
+  /** Picks those neurons along an axis. */
+  restrict: (x: Tensor, axis?: number) => Tensor
+  /** The covariance that these points should show, given the mean and covariance under a Gaussian input. */
+  expectedCovariance: (moments: Moments) => Tensor
+}
+
+export interface AffineMap {
+  matrix: Tensor
+  offset: Tensor
 }
 
 /** Each hook but `adjust` answers undefined at the layers that it leaves alone. */
@@ -91,7 +102,7 @@ export interface SamplingStep {
   select?: (layer: number) => Selection | undefined
   adjust?: (activations: Tensor, layer: number) => Tensor
   /** Treats the activations as h @ matrix + offset, by merging that into the next layer. The last answer wins. */
-  remap?: (sampled: SampledLayer, layer: number) => { matrix: Tensor; offset: Tensor } | undefined
+  remap?: (sampled: SampledLayer, layer: number) => AffineMap | undefined
   /** What to add to each row's weight, in the means of this layer and all later ones. */
   reweigh?: (sampled: SampledLayer, layer: number) => Tensor | undefined
 }

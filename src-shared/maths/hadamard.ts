@@ -35,6 +35,13 @@ export function padRows(matrix: Tensor, rows: number): Tensor {
   return height === rows ? matrix : concatenate([matrix, zeros([rows - height, width])])
 }
 
+/** What the points of `basesTimes` have in common. */
+export const designTraits = (dimension: number): { mirrored: true; isFast: true; meanSquare: number } => ({
+  mirrored: true,
+  isFast: true,
+  meanSquare: meanRadius(dimension) ** 2 / dimension,
+})
+
 /** `signs` is [bases][dimension], and `W` has as many rows as that dimension. */
 export const basesTimes = routine(
   'basesTimes',

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { constant, matmul, named, normal, orthonormalize, type Tensor } from '../../array'
-import { basesTimes, padRows } from '../../maths/hadamard'
+import { basesTimes, designTraits, padRows } from '../../maths/hadamard'
 import { kerdockDimension, kerdockSigns } from '../../maths/kerdock'
 import { defineBlock } from '../define'
 
@@ -45,6 +45,6 @@ export default defineBlock({
     })
     const times = (matrix: Tensor): Tensor =>
       basesTimes({ signs, W: rotation ? matmul(rotation, matrix) : padRows(matrix, dimension) })
-    return { points: { mirrored: true, isFast: true, times } }
+    return { points: { ...designTraits(dimension), times } }
   },
 })

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { formula, named, normal } from '../../array'
-import { basesTimes, padRows } from '../../maths/hadamard'
+import { basesTimes, designTraits, padRows } from '../../maths/hadamard'
 import { defineBlock } from '../define'
 
 export default defineBlock({
@@ -34,8 +34,7 @@ export default defineBlock({
     const { signs } = named({ signs: formula('sign(noise)', { noise: normal([bases, dimension]) }) })
     return {
       points: {
-        mirrored: true,
-        isFast: true,
+        ...designTraits(dimension),
         times: (matrix) => basesTimes({ signs, W: padRows(matrix, dimension) }),
       },
     }

@@ -44,18 +44,18 @@ export default defineBlock({
   outputs: { estimate: 'estimate' },
   body: ({ network: { weights }, steps = [] }, _parameters, { depth }) => {
     const pairs = steps.findLast((step) => step.pairs)?.pairs ?? gainPairs
-    const means: Tensor[] = []
-    let moments: Moments | undefined
+    const layers: Moments[] = []
     loop('layer', 0, depth, (layer) => {
-      const input = gaussianInput(moments, weights[layer])
+      const input = gaussianInput(layers.at(-1), weights[layer])
       const S = withSymmetricDiagonal(
         named({ pairs: pairs(input) }).pairs,
         formula('M2 - G[0]^2', { ...input }),
       )
-      moments = { m: input.G[0], S }
+      let moments = { m: input.G[0], S }
       for (const { adjust } of steps) moments = adjust?.(moments, input, layer) ?? moments
-      means.push(named(moments).m)
+      layers.push(named(moments))
     })
-    return { estimate: { means: named({ propagated: stack(means) }).propagated } }
+    const { propagated } = named({ propagated: stack(layers.map(({ m }) => m)) })
+    return { estimate: { means: propagated, covariance: (layer) => layers[layer].S } }
   },
 })

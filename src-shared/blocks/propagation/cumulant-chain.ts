@@ -43,7 +43,7 @@ export default defineBlock({
   outputs: { estimate: 'estimate' },
   body: ({ network: { weights }, options }, switches, { width }) => {
     if (width < LEAST_WIDTH) throw new UserError(`It needs a width of at least ${LEAST_WIDTH}, not ${width}.`)
-    const means = cumulantChain(weights, settingsOf(switches, options))
-    return { estimate: named({ means: stack(means.map(relu)) }) }
+    const { means, covariance } = cumulantChain(weights, settingsOf(switches, options))
+    return { estimate: { ...named({ means: stack(means.map(relu)) }), covariance } }
   },
 })

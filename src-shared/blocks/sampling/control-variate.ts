@@ -4,6 +4,7 @@ import { VARIANCE_FLOOR } from '../../maths/gaussian'
 import { sampleCovariance } from '../../maths/sample-moments'
 import { defineBlock } from '../define'
 import type { SamplingStep } from '../ports'
+import { layerParameter } from './anchor-layer'
 
 /** Enough for the leading directions, which are the only ones that a useful ridge leaves. */
 const COVARIANCE_ROWS = 8192
@@ -49,17 +50,7 @@ export default defineBlock({
     source: 'The Phase 1 entries of Puffi and mliston.',
   },
   parameters: {
-    layer: z
-      .int()
-      .min(1)
-      .max(256)
-      .default(12)
-      .meta({
-        title: 'Layer',
-        description: 'Counted from 1. A shallower network uses its last.',
-        range: [1, 32],
-        sizesBill: true,
-      }),
+    layer: layerParameter(12, 'A shallower network uses its last.'),
     ridge: z
       .number()
       .min(1e-4)

@@ -10,18 +10,18 @@ const firstLayerMoments = routine(
   'firstLayerMoments',
   'The exact mean and covariance of relu(x @ W): the arc-cosine kernel.',
   ({ W }: { W: Tensor }) => {
-    const { exactMean, S } = equations(
+    const { m, S } = equations(
       { W, floor: VARIANCE_FLOOR },
       {
         C: 'gram(W)',
         sigma: 'sqrt(max(diag(C), floor))',
         scale: 'sigma ⊗ sigma',
         r: 'clip(C / scale, -1, 1)',
-        exactMean: 'sigma / sqrt(2 * pi)',
+        m: 'sigma / sqrt(2 * pi)',
         S: 'scale * (r * (pi / 2 + asin(r)) + sqrt(1 - r^2) - 1) / (2 * pi)',
       },
     )
-    return { exactMean, S }
+    return { m, S }
   },
 )
 
@@ -32,8 +32,7 @@ export default defineBlock({
   help: {
     summary: "A step that maps the first layer's samples so that their mean and spread are the exact ones.",
     formula: String.raw`h \leftarrow (h - \bar h)\, \hat S^{-1/2} S^{1/2} + m`,
-    assumptions:
-      'The points are Gaussian, since a design of one radius has other second moments. The full form needs over a hundred rows a neuron.',
+    assumptions: 'The full form needs over a hundred rows a neuron.',
     cost: 'The map is merged into the next matrix. Measuring the full covariance costs n² a row.',
     source: 'The Phase 1 entries of marius_binner and A. Bulzan; Cho and Saul, 2009, for the covariance.',
   },
@@ -46,9 +45,10 @@ export default defineBlock({
   inputs: { network: 'network', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },
   body: ({ network: { weights }, after = [] }, { match }) => {
-    const remap: SamplingStep['remap'] = ({ h, mean }, layer) => {
+    const remap: SamplingStep['remap'] = ({ h, mean, expectedCovariance }, layer) => {
       if (layer > 0) return undefined
-      const { exactMean, S } = firstLayerMoments({ W: weights[0] })
+      const exact = firstLayerMoments({ W: weights[0] })
+      const [exactMean, S] = [exact.m, expectedCovariance(exact)]
       const root = (M: Tensor, inverse: boolean): Tensor => symmetricRoot({ M: cast(M, 'float64'), inverse })
       const matrix =
         match === 'covariance'

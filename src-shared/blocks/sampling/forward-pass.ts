@@ -4,7 +4,7 @@ import { formula, named, type Tensor } from '../../array'
 import { reluMoments } from '../../maths/gaussian'
 import { varianceOfMean } from '../../maths/sample-moments'
 import { inNaturalOrder } from '../../maths/selection'
-import type { Points, SampledLayer, SamplingStep, Selection } from '../ports'
+import type { Moments, Points, SampledLayer, SamplingStep, Selection } from '../ports'
 
 interface Layer {
   z: Tensor
@@ -40,6 +40,9 @@ export function forwardPass(
     const { half } = named({ half: array.matmul(array.slice(h, 0, 0, h.shape[0] / 2), W) })
     return array.concatenate([half, array.subtract(half, points.times(array.matmul(weights[0], W)))])
   }
+  // The network is homogeneous, so the radius scales all second moments alike.
+  const expectedCovariance = (moments: Moments): Tensor =>
+    points.meanSquare ? formula('q * S + ((q - 1) * m) ⊗ m', { ...moments, q: points.meanSquare }) : moments.S
   const canMirror = points.mirrored && points.isFast && steps.every(({ adjust }) => !adjust)
 
   array.loop('layer', 0, weights.length, (layer) => {
@@ -52,6 +55,7 @@ export function forwardPass(
     const sampled = (): SampledLayer => ({
       ...named({ h, mean: rowWeights ? array.matmul(rowWeights, h) : array.mean(h, 0) }),
       restrict,
+      expectedCovariance,
     })
     let current = sampled()
     for (const { reweigh } of steps) {

@@ -83,15 +83,73 @@ test("a control variate with a tiny ridge moves its layer's mean onto the anchor
   expect(anchorBill(4)).toBeLessThan(anchorBill(16) / 4)
 })
 
+const matched = (sample, anchor, parameters) =>
+  pipeline(
+    sample,
+    ...anchor,
+    block('match', 'match-moments', parameters, { anchor: 'anchor' }),
+    forward({ steps: 'match' }),
+  )
+const design = block('points', 'kerdock-points', { bases: 32, rotate: true })
+const chain = (inputs) => block('anchor', 'cumulant-chain', {}, { network: 'network', ...inputs })
+
+test.for([
+  ['Gaussian rows', points(4000), [chain()]],
+  ['a design, whose radius is fixed', design, [chain()]],
+  ['a pruned chain', points(4000), [block('quiet', 'chain-pruning'), chain({ options: 'quiet' })]],
+])(
+  "matching a layer's moments puts the next layer's means near the truth: %s",
+  async ([, sample, anchor]) => {
+    const round = resolveRound({ width: 64, depth: 3 })
+    const precise = await predict(pipeline(points(400_000), forward()), round, 99)
+    const errors = async (estimator) => {
+      const draws = await Promise.all([1, 2, 3, 4, 5, 6].map((seed) => predict(estimator, round, seed)))
+      return [1, 2].map((layer) => mean(draws.map((draw) => gaps(draw, precise, round)[layer])))
+    }
+    const before = await errors(pipeline(sample, forward()))
+    const after = await errors(matched(sample, anchor, { layer: 2, noise: 1 }))
+    expect(after[0]).toBeLessThan(before[0] / 3)
+    expect(after[1]).toBeLessThan(before[1] / 1.7)
+  },
+)
+
+test('matching moments ignores an anchor that has gone astray, and needs one with a covariance', async () => {
+  const astray = [
+    block('scale', 'chain-scale', { scale: 1.5 }),
+    block('anchor', 'covariance-propagation', {}, { network: 'network', steps: 'scale' }),
+  ]
+  const unmatched = await predict(pipeline(points(4000), forward()), deep)
+  const samplingError = gaps(await predict(pipeline(points(4000), forward()), deep, 2), unmatched, deep).at(
+    -1,
+  )
+  const moved = gaps(await predict(matched(points(4000), astray, {}), deep), unmatched, deep).at(-1)
+  expect(moved).toBeLessThan(samplingError / 100)
+
+  const meansOnly = block('anchor', 'mean-propagation', {}, { network: 'network' })
+  expect(() => compile(matched(points(4000), [meansOnly], {}), deep)).toThrow('needs a covariance')
+})
+
+test('the exact first-layer covariance suits a design, whose radius is fixed', async () => {
+  const round = resolveRound({ width: 64, depth: 2 })
+  const corrected = pipeline(
+    design,
+    block('moments', 'first-layer-moments', { match: 'covariance' }, { network: 'network' }),
+    forward({ steps: 'moments' }),
+  )
+  const level = async (estimator) => mean([...(await predict(estimator, round)).slice(64)])
+  // The Gaussian's covariance would add the radius's variance, and raise this by 0.4%.
+  expect((await level(corrected)) / (await level(pipeline(design, forward())))).toBeCloseTo(1, 3)
+})
+
 test.for(['variance', 'covariance'])(
   'matching the mean and %s makes the first layer exact and helps the second',
   async (match) => {
-    const matched = pipeline(
+    const exact = pipeline(
       points(6000),
       block('moments', 'first-layer-moments', { match }, { network: 'network' }),
       forward({ steps: 'moments' }),
     )
-    const first = (await predict(matched, small)).slice(0, small.width)
+    const first = (await predict(exact, small)).slice(0, small.width)
     expect(gaps(first, firstLayerMeans(weightsAt(small)[0]), small)[0]).toBeLessThan(1e-12)
 
     const precise = await predict(pipeline(points(1_000_000), forward()), small, 99)
@@ -101,7 +159,7 @@ test.for(['variance', 'covariance'])(
           [1, 2, 3, 4].map(async (seed) => gaps(await predict(design, small, seed), precise, small)[1]),
         ),
       )
-    expect(await error(matched)).toBeLessThan((await error(pipeline(points(6000), forward()))) / 2)
+    expect(await error(exact)).toBeLessThan((await error(pipeline(points(6000), forward()))) / 2)
   },
 )
 

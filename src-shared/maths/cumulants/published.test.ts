@@ -18,7 +18,7 @@ const weights = Array.from({ length: shape.depth }, () =>
 )
 
 const chain = (treeTerms, bendTerms, coreFeedback) => (ws) =>
-  cumulantChain(ws, settingsOf({ sphere: true, treeTerms, bendTerms, coreFeedback, sweeps: 100 }))
+  cumulantChain(ws, settingsOf({ sphere: true, treeTerms, bendTerms, coreFeedback, sweeps: 100 })).means
 
 // The mean over neurons at layers 0, 1, 3, 5 and 7, and then neuron 0 of layer 7.
 const cases = {
