@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { callEngine } from './engine'
+import { callEngine, presetNamed } from './engine'
 import { answerDialogsWith, expect, test } from './fixtures'
 
 test('the page is sandboxed, and reaches no code, server or file but its own', async ({
@@ -62,19 +62,6 @@ test('the page is sandboxed, and reaches no code, server or file but its own', a
   pageFaults.length = 0
 })
 
-test('only links to known sites go to the system browser', async ({ app, window }) => {
-  await app.evaluate(({ shell }) => {
-    globalThis.opened = []
-    shell.openExternal = async (url) => void opened.push(url)
-  })
-  const paper = 'https://arxiv.org/abs/1'
-  await window.evaluate(
-    (urls) => urls.forEach((url) => open(url)),
-    ['https://arxiv.org.example/', 'http://arxiv.org/', paper],
-  )
-  await expect.poll(() => app.evaluate(() => opened)).toEqual([paper])
-})
-
 test('every message is validated, and only our own page is heard', async ({ app, window }) => {
   await window.evaluate(() => {
     for (const message of [7, '{', '{"t":"q","i":"1","m":"close","a":[]}']) desktop.sendToEngine(message)
@@ -92,13 +79,35 @@ test('every message is validated, and only our own page is heard', async ({ app,
 test('the page writes only files that the user picked', async ({ app, window, home }) => {
   const [precious, picked] = [join(home, 'precious.json'), join(home, 'picked.json')]
   const save = (path, content) =>
-    window.evaluate((file) => desktop.callFiles('save', ['json', file]), { name: 'a.json', path, content })
+    window.evaluate((file) => desktop.callFiles('save', ['pipeline', file]), {
+      name: 'a.json',
+      path,
+      content,
+    })
   writeFileSync(precious, 'precious')
   await answerDialogsWith(app, picked)
   await save(precious, 'first')
   await answerDialogsWith(app, '')
   await save(picked, 'second')
   expect([precious, picked].map((path) => readFileSync(path, 'utf8'))).toEqual(['precious', 'second'])
+})
+
+test('the page has the engine write to a folder or run a file only if the user picked it', async ({
+  shared,
+}) => {
+  const { app, window, home } = shared
+  const [round, folder] = [{ round: 'phase1' }, join(home, 'picked')]
+  const suite = { round, mlps: { kind: 'seed', seed: '1', count: 1 } }
+  const design = { pipeline: await presetNamed(window, 'mean-propagation'), round }
+  for (const [method, input] of [
+    ['writeExport', { ...design, folder }],
+    ['startWriteDataset', { suite, folder }],
+    ['startPythonRun', { suite, path: join(folder, 'estimator.py') }],
+  ])
+    await expect(callEngine(window, method, input)).rejects.toThrow('not picked in a dialog')
+  await answerDialogsWith(app, folder)
+  await window.evaluate(() => desktop.callFiles('chooseFolder', []))
+  expect(await callEngine(window, 'writeExport', { ...design, folder })).toMatchObject({ state: 'written' })
 })
 
 test('a browser gets the same policy, and the token leaves the address bar', async ({ tab, served }) => {

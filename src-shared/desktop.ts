@@ -24,7 +24,7 @@ export interface OpenedFile extends FileName {
   text: string
 }
 
-/** With the `path` of a file opened or saved earlier, saving asks nothing. */
+/** With the `path` of a pipeline opened or saved earlier, saving asks nothing. */
 export interface FileToSave extends FileName {
   content: string | Uint8Array
 }

@@ -5,6 +5,7 @@ import { createEngine } from '../engine/engine'
 import type { WorkerProcess } from '../engine/pool/launch'
 import { serveEngine } from '../server/serve-engine'
 import { channelOver, type FromEngine, type ToEngine } from './messages'
+import { refuseUnpicked } from './picked-paths'
 
 const tellMain = (message: FromEngine): void => process.parentPort.postMessage(message)
 const fromMain = new EventEmitter()
@@ -22,8 +23,13 @@ function launchWorker(): WorkerProcess {
 
 try {
   const engine = createEngine({ launchWorker })
+  let picked: string[] = []
+  async function call(method: string, input: unknown): Promise<unknown> {
+    refuseUnpicked(method, input, picked)
+    return engine.call(method, input)
+  }
   serveEngine(
-    engine,
+    { call, subscribe: engine.subscribe },
     {
       send: (text) => tellMain({ type: 'to-page', text }),
       onMessage: (listener) => fromMain.on('from-page', listener),
@@ -32,8 +38,10 @@ try {
   )
   process.parentPort.on('message', ({ data, ports: [port] }) => {
     const message: ToEngine = data
-    if (message.type === 'from-page') fromMain.emit(message.type, message.text)
-    else if (message.type === 'stop') {
+    if (message.type === 'from-page') {
+      picked = message.picked
+      fromMain.emit(message.type, message.text)
+    } else if (message.type === 'stop') {
       engine.close()
       process.exit()
     } else fromMain.emit(`${message.type} ${message.id}`, port)

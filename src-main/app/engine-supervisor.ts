@@ -15,7 +15,8 @@ interface EngineListeners {
 }
 
 interface SupervisedEngine {
-  send(text: unknown): void
+  /** `picked` are the paths that the page may have the engine write to or run. */
+  send(text: unknown, picked: string[]): void
   stop(): Promise<void>
 }
 
@@ -50,7 +51,7 @@ export function superviseEngine({ onMessage, onRestart, onGiveUp }: EngineListen
   }
 
   return {
-    send: (text) => engine.postMessage({ type: 'from-page', text } satisfies ToEngine),
+    send: (text, picked) => engine.postMessage({ type: 'from-page', text, picked } satisfies ToEngine),
     stop() {
       isStopping = true
       engine.postMessage({ type: 'stop' } satisfies ToEngine)

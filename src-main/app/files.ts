@@ -33,13 +33,16 @@ const requestSchema = z.discriminatedUnion('method', [
 
 /** Reads and writes for the page, but only files that the user picked in a dialog or a menu. */
 export class UserFiles implements Files {
-  private readonly picked: Set<string>
+  /** Folders to write into, and Python files to run. */
+  readonly pickedForEngine = new Set<string>()
+  /** The only files that are saved again with no dialog. */
+  private readonly pipelines: Set<string>
 
   constructor(
     private readonly window: BrowserWindow,
     private readonly recent: RecentFiles,
   ) {
-    this.picked = new Set(recent.paths)
+    this.pipelines = new Set(recent.paths)
   }
 
   async answer(request: unknown): ReturnType<Desktop['callFiles']> {
@@ -56,7 +59,9 @@ export class UserFiles implements Files {
       filters: [fileKinds[kind], { name: 'All files', extensions: ['*'] }],
       properties: ['openFile'],
     })
-    return filePaths.length > 0 ? this.read(kind, filePaths[0]) : null
+    if (filePaths.length === 0) return null
+    if (kind === 'python') this.pickedForEngine.add(filePaths[0])
+    return this.read(kind, filePaths[0])
   }
 
   async read(kind: FileKind, path: string): Promise<OpenedFile> {
@@ -65,21 +70,21 @@ export class UserFiles implements Files {
   }
 
   async save(kind: FileKind, { name, path, content }: FileToSave): Promise<FileName | null> {
-    const target = path !== undefined && this.picked.has(path) ? path : await this.askWhereToSave(kind, name)
+    const target =
+      path !== undefined && this.pipelines.has(path) ? path : await this.askWhereToSave(kind, name)
     if (!target) return null
     await writeFileAtomic(target, Buffer.from(content))
     return this.remember(kind, target)
   }
 
   async chooseFolder(): Promise<string | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
-      properties: ['openDirectory', 'createDirectory'],
-    })
-    return filePaths.at(0) ?? null
+    const folder = await this.askForFolder()
+    if (folder !== null) this.pickedForEngine.add(folder)
+    return folder
   }
 
   async trustFolder(): Promise<string | null> {
-    const folder = await this.chooseFolder()
+    const folder = await this.askForFolder()
     if (folder === null) return null
     const { response } = await dialog.showMessageBox(this.window, {
       type: 'warning',
@@ -99,6 +104,13 @@ export class UserFiles implements Files {
     shell.showItemInFolder(path)
   }
 
+  private async askForFolder(): Promise<string | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      properties: ['openDirectory', 'createDirectory'],
+    })
+    return filePaths.at(0) ?? null
+  }
+
   private async askWhereToSave(kind: FileKind, name: string): Promise<string> {
     const { filePath } = await dialog.showSaveDialog(this.window, {
       defaultPath: basename(name),
@@ -109,8 +121,10 @@ export class UserFiles implements Files {
   }
 
   private remember(kind: FileKind, path: string): FileName {
-    this.picked.add(path)
-    if (kind === 'pipeline') this.recent.add(path)
+    if (kind === 'pipeline') {
+      this.pipelines.add(path)
+      this.recent.add(path)
+    }
     return { name: basename(path), path }
   }
 }

@@ -51,7 +51,7 @@ function start(): void {
   showMenu()
 
   const page = listenTo(window)
-  page.on('engine', (text) => engine.send(text))
+  page.on('engine', (text) => engine.send(text, [...files.pickedForEngine]))
   page.handle('files', (request) => files.answer(request))
 
   app.on('second-instance', () => bringForward(window))

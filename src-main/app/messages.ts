@@ -3,7 +3,7 @@ import type { MessagePortMain } from 'electron'
 import type { Channel } from '#shared/channel'
 
 export type ToEngine =
-  | { type: 'from-page'; text: unknown }
+  | { type: 'from-page'; text: unknown; picked: string[] }
   | { type: 'worker-started'; id: number } // with the worker's port
   | { type: 'worker-exited'; id: number }
   | { type: 'stop' }

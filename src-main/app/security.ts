@@ -1,9 +1,7 @@
-import { app, session, shell, type BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent } from 'electron'
+import { app, session, type BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent } from 'electron'
 import { builtPath } from '../paths'
 import { pagesUrl } from './pages'
 
-/** Where block help and the docs link to. No other address is ever handed to the system's browser. */
-const LINKED_SITES = ['arxiv.org', 'doi.org', 'github.com', 'huggingface.co', 'aicrowd.com', 'alignment.org']
 const ALLOWED_PERMISSIONS = ['clipboard-sanitized-write']
 
 export const sandboxedPage: Electron.WebPreferences = {
@@ -26,22 +24,10 @@ export function lockDown(): void {
     page.on('will-attach-webview', (event) => event.preventDefault())
     page.on('will-frame-navigate', (event) => {
       const isReload = event.url === page.getURL()
-      if (isReload) return
-      event.preventDefault()
-      openInBrowser(event.url)
+      if (!isReload) event.preventDefault()
     })
-    page.setWindowOpenHandler(({ url }) => {
-      openInBrowser(url)
-      return { action: 'deny' }
-    })
+    page.setWindowOpenHandler(() => ({ action: 'deny' }))
   })
-}
-
-function openInBrowser(address: string): void {
-  if (!URL.canParse(address)) return
-  const { protocol, hostname, href } = new URL(address)
-  const isLinked = LINKED_SITES.some((site) => hostname === site || hostname.endsWith(`.${site}`))
-  if (protocol === 'https:' && isLinked) void shell.openExternal(href)
 }
 
 interface PageMessages {

@@ -1,9 +1,13 @@
 import type { Channel } from '#shared/channel'
-import { acceptPage } from '#shared/rpc'
+import { acceptPage, type EngineSide } from '#shared/rpc'
 import type { Engine } from '../engine/engine'
 
 /** Puts the engine's calls and events on a channel to a page. Gives the function that stops the events. */
-export function serveEngine(engine: Engine, channel: Channel, onRefused: () => void): () => void {
+export function serveEngine(
+  engine: EngineSide & Pick<Engine, 'subscribe'>,
+  channel: Channel,
+  onRefused: () => void,
+): () => void {
   const page = acceptPage({ call: engine.call }, channel, onRefused)
   return engine.subscribe((event) => page.event(event))
 }

@@ -10,6 +10,11 @@ export const roundTitles: Record<Round['name'], string> = {
   custom: 'Custom',
 }
 
+/** A run's `roundLabel`, with a contest round under its title. */
+export function roundTitle(label: string): string {
+  return label.replace(/warmup|phase\d/, (name) => roundTitles[name as Round['name']])
+}
+
 export function fileName(path: string): string {
   return path.split(/[\\/]/).at(-1)!
 }
@@ -26,6 +31,6 @@ export function mlpsLabel(mlps: MlpChoice): string {
 
 export function truthLabel({ kind, samples, noiseFloor }: Conditions['truth']): string {
   const name = kind === 'official' ? 'official truth' : 'fast truth'
-  if (samples) return `${name}, ${formatScientific(samples)} samples`
+  if (samples) return `${name}, ${formatCount(samples, 'sample')}`
   return noiseFloor ? `${name}, floor ${formatScientific(noiseFloor)}` : name
 }

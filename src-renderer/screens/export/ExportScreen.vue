@@ -50,7 +50,7 @@ const conflict = shallowRef<(Exported & { state: 'edited' }) | null>(null)
 
 async function write(path: string, overwrite = false): Promise<void> {
   const exported = await api.writeExport({ ...design.value, folder: path, overwrite })
-  conflict.value = exported.state === 'edited' ? exported : null
+  conflict.value = exported.state === 'edited' ? { ...exported, folder: path } : null
   if (exported.state === 'edited') return
   const reveal = { title: 'Show', run: () => files.reveal(`${exported.folder}/submission.tar.gz`) }
   toast(`Exported to ${exported.folder}.`, { tone: 'good', action: isDesktop ? reveal : undefined })
@@ -65,7 +65,7 @@ async function saveArchive(): Promise<void> {
 <template>
   <Screen
     title="Export"
-    :subtitle="`${document.pipeline.name || 'untitled'}, for ${roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
+    :subtitle="`${document.pipeline.name || 'untitled'}, for ${conditions.round.name === 'custom' ? 'a custom round' : roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
   >
     <template #actions>
       <Button :icon="Download" :blocked="blocked" @click="saveArchive">Save archive</Button>
