@@ -1,3 +1,4 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import { fileKinds, MAX_FILE_BYTES, type Desktop, type Files } from '#shared/desktop'
 import { UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
@@ -28,7 +29,7 @@ export const browserFiles: Files = {
     if (!file) return null
     if (file.size > MAX_FILE_BYTES)
       throw new UserError(`${file.name} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)}.`)
-    return { name: file.name, text: await file.text() }
+    return { name: file.name, text: legacyHookDecode(await file.arrayBuffer()) }
   },
   async save(_kind, { name, content }) {
     const href = URL.createObjectURL(new Blob([content as BlobPart]))

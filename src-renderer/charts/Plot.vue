@@ -1,6 +1,6 @@
 <!-- ECharts draws the figure. The pointer and the layer cursor are handled here, so neither redraws it. -->
 <script setup lang="ts">
-import { useElementSize } from '@vueuse/core'
+import { clamp, useElementSize } from '@vueuse/core'
 import {
   computed,
   onBeforeUnmount,
@@ -14,7 +14,7 @@ import { useFocus } from '../stores/focus'
 import { useTheme } from '../stores/theme'
 import { init, type ECharts } from './echarts'
 import type { Figure, Point } from './figure'
-import { clamp, fromPixel, nearestPlace, plotBox, targetNear, toPixel } from './layout'
+import { fromPixel, nearestPlace, plotBox, targetNear, toPixel } from './layout'
 import { optionOf } from './option'
 import Tooltip from './Tooltip.vue'
 

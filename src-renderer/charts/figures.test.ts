@@ -11,6 +11,7 @@ import { frontier, paretoFront } from './figures/frontier'
 import { familyOf, ladder, nearest } from './figures/ladder'
 import { neuronDistribution } from './figures/neuron'
 import { bestScale, errorHeatmap, residuals } from './figures/neuron-errors'
+import { ratioByLayer } from './figures/ratio-by-layer'
 import { decisionLooks, pairedRatios } from './figures/ratios'
 import { scoreByMlp } from './figures/score-by-mlp'
 import { errorOrigin, neuronStates, radiusAndAngle, shapeByLayer } from './figures/survey'
@@ -108,8 +109,36 @@ function everyFigure(size, name) {
     }),
     sweepFigure(sweep, 0),
     fitHistory({ history: [size, size / 2] }),
+    ratioByLayer(runs),
   ]
 }
+
+test('the ratio by layer is taken on shared MLPs, and leaves out what the truth cannot resolve', () => {
+  const [baseline, run] = [
+    madeUpRun(1, { layerMse: [0, 1e-6, 4e-6] }),
+    madeUpRun(2, { layerMse: [1e-6, 2e-6, 1e-6] }),
+  ]
+  run.score.mlps.pop()
+  expect(ratioByLayer([baseline, run]).table().rows).toEqual([
+    [1, null],
+    [2, expect.closeTo(2)],
+    [3, expect.closeTo(0.25)],
+  ])
+})
+
+test('200 blocks make a dozen bars that add up, and 10,000 runs make a small picture', () => {
+  const part = { flops: 1, calls: 1, effectiveCompute: 1 }
+  const byBlock = Array.from({ length: 200 }, (_, at) => ({ block: `b${at}`, ...part }))
+  const cost = costByBlock({ effectiveCompute: 200, utilization: 0.2, byBlock })
+  expect(textsOf(cost)).toEqual(expect.arrayContaining(['189 others', '18.9%']))
+  expect(cost.table().rows).toHaveLength(200)
+
+  const run = madeUpRun(1)
+  const others = Array.from({ length: 10_000 }, (_, id) => ({ ...run, id, utilization: 0.01 + id / 1e4 }))
+  const { source } = figureSvg(frontier({ roundLabel: run.roundLabel, runs: [], others })).svg
+  expect(source).toContain('stroke-linecap="round"')
+  expect(source.length).toBeLessThan(50_000)
+})
 
 describe('every figure', () => {
   test.each([1e-7, 1e-20, 0])(
@@ -160,6 +189,7 @@ describe('every figure', () => {
       'Cost and error',
       'Ladder',
       'Paired by MLP',
+      'Ratio by layer',
     ])
     for (const figure of figures) {
       const inks = figure.marks

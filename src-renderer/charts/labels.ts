@@ -1,6 +1,7 @@
 /** Places labels beside their points so that none overlaps another or leaves the plot. */
+import { clamp } from '@vueuse/core'
 import type { Label, Point } from './figure'
-import { clamp, type Box } from './layout'
+import type { Box } from './layout'
 
 const [CHARACTER_WIDTH, LINE_HEIGHT, GAP] = [6, 13, 8]
 

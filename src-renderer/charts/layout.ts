@@ -1,4 +1,5 @@
 /** Where a figure's points fall on a page of a given size, and what lies under the pointer. */
+import { clamp } from '@vueuse/core'
 import type { Figure, Point, Target } from './figure'
 import { fractionAlong, valueAlong } from './scales'
 
@@ -26,9 +27,6 @@ export function plotBox({ x, y }: Figure, page: Size & Partial<Box>): Box {
     height: Math.max(1, page.height - top - bottom),
   }
 }
-
-export const clamp = (value: number, low: number, high: number): number =>
-  Math.min(high, Math.max(low, value))
 
 /** A point past the end of an axis lands on that end. */
 export function toPixel({ x, y }: Figure, box: Box, point: Point): Point {

@@ -1,11 +1,12 @@
 /** A figure as an ECharts option. Legends and tooltips are the page's own, so no text ever becomes HTML. */
+import { clamp } from '@vueuse/core'
 import type { Option } from './echarts'
 import { colourOf, type Theme } from './palette'
 import { fractionAlong, type Scale } from './scales'
 import { FONT, seriesOf, type Canvas } from './series'
 
 function axisOf(scale: Scale, theme: Theme, nameGap: number): object {
-  const customValues = scale.ticks.map(({ value }) => Math.min(1, Math.max(0, fractionAlong(scale, value))))
+  const customValues = scale.ticks.map(({ value }) => clamp(fractionAlong(scale, value), 0, 1))
   const labelAt = (place: number): string =>
     scale.ticks[customValues.findIndex((value) => Math.abs(value - place) < 1e-9)]?.label ?? ''
   const text = { color: colourOf('muted', theme), fontSize: 11 }

@@ -9,6 +9,9 @@ import { canShow, fractionAlong } from './scales'
 
 export const FONT = 'Inter Variable, Inter, Helvetica, Arial, sans-serif'
 
+/** More dots than this are one shape, since each glyph is an element of the page. */
+const MOST_GLYPHS = 500
+
 export interface Canvas {
   figure: Figure
   box: Box
@@ -29,6 +32,11 @@ function boxPath([a, b]: Point[]): string {
   const width = Math.max(1, Math.round(Math.max(a[0], b[0])) - left)
   const height = Math.max(1, Math.round(Math.max(a[1], b[1])) - top)
   return `M${left} ${top}h${width}v${height}h${-width}Z`
+}
+
+/** A round cap makes a dot of each stroke. Dots that would fall on the same spot are drawn once. */
+function cloudPath(pixels: Point[]): string {
+  return [...new Set(pixels.map(([x, y]) => `M${Math.round(x)} ${Math.round(y)}h0.1`))].join('')
 }
 
 function opacityOf(mark: Mark, { litRunId }: Canvas): number {
@@ -71,6 +79,17 @@ function markSeries(mark: Exclude<Mark, { kind: 'labels' }>, canvas: Canvas): Se
         lineStyle: { color: colour, width: (mark.size ?? 1.8) * growth, type: dashes, opacity },
       }
     case 'dots':
+      if (mark.points.length > MOST_GLYPHS && !mark.glyph) {
+        const shown = mark.points.filter(([x, y]) => canShow(figure.x, x) && canShow(figure.y, y))
+        const style = {
+          fill: 'none',
+          stroke: colour,
+          lineWidth: 0.7 * (mark.size ?? 9),
+          lineCap: 'round',
+          opacity,
+        }
+        return path(cloudPath(pixels(shown)), style)
+      }
       return { type: 'scatter', data: places(mark.points), clip: false, ...glyph(mark.size ?? 9) }
     case 'area':
       return path(`M${pixels(mark.outline.filter((point) => isKnown([point]))).join('L')}Z`, {

@@ -1,5 +1,6 @@
 <!-- The border between two panes of a flex row or column. It sets the size of the pane on the given side. -->
 <script setup lang="ts">
+import { clamp } from '@vueuse/core'
 import { computed } from 'vue'
 
 const props = defineProps<{ label: string; pane: 'left' | 'right' | 'below'; min: number; max: number }>()
@@ -11,7 +12,7 @@ const sign = (): number => (props.pane === 'left' ? 1 : -1)
 const along = (event: PointerEvent): number => sign() * (isUpright.value ? event.clientX : event.clientY)
 
 function resize(to: number): void {
-  size.value = Math.round(Math.min(props.max, Math.max(props.min, to)))
+  size.value = Math.round(clamp(to, props.min, props.max))
 }
 
 function grab(event: PointerEvent): void {

@@ -35,6 +35,12 @@ export const portTypes: Record<PortType, { title: string; family: Family; outlin
   samplingStep: { title: 'sampling step', family: 'correction', outline: 'M1 1.5h6L11 6l-4 4.5H1L4 6z' },
 }
 
+/** As a sentence has it: `an estimate`, `points`. */
+export function portPhrase(type: PortType): string {
+  const { title } = portTypes[type]
+  return title.endsWith('s') ? title : `${/^[aeiou]/.test(title) ? 'an' : 'a'} ${title}`
+}
+
 export function portColour(type: PortType | undefined): string {
   return familyColour(type && portTypes[type].family)
 }

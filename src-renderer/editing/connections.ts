@@ -2,7 +2,7 @@
 import type { BlockDeclaration, PortDeclaration, PortType } from '#shared/blocks/declaration'
 import type { Pipeline } from '#shared/pipeline/file'
 import { splitWire, Wiring, type Declarations } from '#shared/pipeline/wiring'
-import { portTypes } from '../components/blocks'
+import { portPhrase } from '../components/blocks'
 import { changeBlocks, OUTPUT, OUTPUT_PORT, type End, type Side, type Wire } from './graph'
 
 /** The end of a wire that is already attached, while the other is in hand. */
@@ -84,7 +84,7 @@ export class WireRules {
     const [offered, expected] = [this.typeOf(from, 'outputs'), this.typeOf(to, 'inputs')]
     if (!offered || !expected) return 'The type of that port is not known.'
     if (offered !== expected) {
-      return `“${to.port}” expects ${portTypes[expected].title}, but was offered ${portTypes[offered].title}.`
+      return `“${to.port}” expects ${portPhrase(expected)}, but was offered ${portPhrase(offered)}.`
     }
     return this.feeding(from.block).has(to.block) ? 'That wire would make a cycle.' : undefined
   }

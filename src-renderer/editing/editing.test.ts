@@ -21,6 +21,7 @@ import { cardsOf, moveCards, OUTPUT, portPoint, wiresOf } from './graph'
 import { present, record, startHistory, travel } from './history'
 import { tidy, withPositions } from './layout'
 import { spliceIn, wireUnder } from './splice'
+import { withTrueNote } from './substance'
 
 const declarations = (type) => builtInBlocks.get(type)?.declaration
 const champion = tidy(presetNamed('champion'), declarations)
@@ -34,7 +35,7 @@ describe('wires', () => {
 
   test('a wire of the wrong type is refused, with what was expected and what was offered', () => {
     expect(rules.refusal(wire('points.points', 'blend.sampled'))).toBe(
-      '“sampled” expects estimate, but was offered points.',
+      '“sampled” expects an estimate, but was offered points.',
     )
     expect(rules.refusal(wire('forward.samples', `${OUTPUT}.estimate`))).toMatch(/offered samples/)
   })
@@ -106,6 +107,16 @@ test('a renamed block keeps its wires and its record of fitting, and a bad or ta
   expect(renamed.fittedOn[0].parameters).toEqual(['my-blend.bias', 'blend-2.bias'])
   expect(() => renameBlock(champion, 'blend', 'readout')).toThrow('Another block has the id')
   expect(() => renameBlock(champion, 'blend', 'a.b')).toThrow('must start with a letter')
+})
+
+test("a preset's note stays through a move, but not through a change to what is computed", () => {
+  const noteOf = (pipeline) => withTrueNote(pipeline, [{ pipeline: presetNamed('champion') }]).note
+  const changed = setParameter(champion, 'points', 'rows', 10)
+  expect([champion, changed, { ...changed, note: 'Mine' }].map(noteOf)).toEqual([
+    champion.note,
+    'A variant of champion.',
+    'Mine',
+  ])
 })
 
 describe('a block dropped on a wire', () => {

@@ -1,4 +1,5 @@
 /** A pipeline as the canvas sees it: cards and wires. The pipeline's output is one more card. */
+import { clamp } from '@vueuse/core'
 import type { PortDeclaration } from '#shared/blocks/declaration'
 import type { Pipeline, PipelineBlock } from '#shared/pipeline/file'
 import { splitWire, type Declarations } from '#shared/pipeline/wiring'
@@ -102,7 +103,7 @@ export function portPoint(card: Card, side: Side, port: string): Point {
 
 /** The four points of a wire's Bézier curve. */
 export function wireCurve(from: Point, to: Point): Point[] {
-  const reach = Math.max(32, Math.min(160, Math.abs(to.x - from.x) / 2))
+  const reach = clamp(Math.abs(to.x - from.x) / 2, 32, 160)
   return [from, { x: from.x + reach, y: from.y }, { x: to.x - reach, y: to.y }, to]
 }
 

@@ -1,4 +1,6 @@
 /** Undo, as an immutable list with a cursor. */
+import { clamp } from '@vueuse/core'
+
 export interface History<State> {
   states: readonly State[]
   at: number
@@ -26,5 +28,5 @@ export function record<State>(history: History<State>, state: State, gesture?: s
 
 /** -1 undoes, 1 redoes, and 0 only ends the gesture. */
 export function travel<State>({ states, at }: History<State>, steps: number): History<State> {
-  return { states, at: Math.min(states.length - 1, Math.max(0, at + steps)) }
+  return { states, at: clamp(at + steps, 0, states.length - 1) }
 }

@@ -1,3 +1,4 @@
+import { clamp } from '@vueuse/core'
 import type { ParameterDeclaration } from '#shared/blocks/declaration'
 
 export interface Slider {
@@ -31,7 +32,7 @@ export function sliderFor({
       ? Number((low! * (high! / low!) ** along).toPrecision(3))
       : low! + (high! - low!) * along
     const unit = grain ?? (isLog ? undefined : 10 ** Math.floor(Math.log10((high! - low!) / steps)))
-    if (!unit) return Math.min(high!, Math.max(low!, exact))
+    if (!unit) return clamp(exact, low!, high!)
     const units = Math.min(
       Math.floor(high! / unit + 1e-9),
       Math.max(Math.ceil(low! / unit - 1e-9), Math.round(exact / unit)),
@@ -40,7 +41,7 @@ export function sliderFor({
   }
 
   function positionOf(value: number): number {
-    const within = Math.min(high!, Math.max(low!, value))
+    const within = clamp(value, low!, high!)
     const along = isLog ? Math.log(within / low!) / Math.log(high! / low!) : (within - low!) / (high! - low!)
     return Math.round(along * steps)
   }

@@ -1,15 +1,17 @@
 <script setup lang="ts">
+import { Trophy } from '@lucide/vue'
 import { formatPercent } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
 import Badge from '../components/Badge.vue'
 import PipelineSketch from './PipelineSketch.vue'
 
-defineProps<{ pipeline: Pipeline; utilization?: number; note?: string }>()
+defineProps<{ pipeline: Pipeline; utilization?: number; note?: string; isBest?: boolean }>()
 </script>
 
 <template>
   <button class="card">
     <PipelineSketch class="sketch" :pipeline="pipeline" />
+    <Badge v-if="isBest" class="best" tone="good" :icon="Trophy">Best</Badge>
     <span class="row">
       <strong class="grow truncate">{{ pipeline.name }}</strong>
       <Badge v-if="utilization !== undefined" :tone="utilization > 1 ? 'danger' : undefined">
@@ -21,7 +23,14 @@ defineProps<{ pipeline: Pipeline; utilization?: number; note?: string }>()
 </template>
 
 <style scoped>
+.best {
+  position: absolute;
+  top: 8px;
+  left: 8px;
+}
+
 .card {
+  position: relative;
   display: flex;
   flex-direction: column;
   gap: 4px;

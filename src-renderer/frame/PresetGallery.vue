@@ -19,6 +19,7 @@ import { overlays } from '../stores/overlays'
 import { toast } from '../stores/toasts'
 import { roundTitles } from './labels'
 import PipelineCard from './PipelineCard.vue'
+import { formatWhen } from './when'
 
 const [catalogue, conditions, document] = [useCatalogue(), useConditions(), useDocument()]
 const query = ref('')
@@ -33,9 +34,15 @@ function matching<Item extends Draft | Preset>(items: Item[]): readonly Item[] {
 
 const foundDrafts = computed(() => matching(drafts.value))
 const found = computed(() => matching(catalogue.contents.presets))
+const isBest = ({ pipeline, round }: Preset): boolean => pipeline.name === `${round}-best`
 const shelves = computed(() =>
   roundNames
-    .map((round) => ({ round, presets: found.value.filter((preset) => preset.round === round) }))
+    .map((round) => ({
+      round,
+      presets: found.value
+        .filter((preset) => preset.round === round)
+        .sort((a, b) => Number(isBest(b)) - Number(isBest(a))),
+    }))
     .filter(({ presets }) => presets.length > 0)
     .sort((a, b) => Number(b.round === conditions.round.name) - Number(a.round === conditions.round.name)),
 )
@@ -112,7 +119,7 @@ watch(
         <li v-for="draft in foundDrafts" :key="draft.id">
           <PipelineCard
             :pipeline="draft.pipeline"
-            :note="`Edited ${new Date(draft.updatedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' })}`"
+            :note="`Edited ${formatWhen(draft.updatedAt)}`"
             @click="openDraft(draft)"
           />
           <Button
@@ -134,6 +141,7 @@ watch(
             :pipeline="preset.pipeline"
             :utilization="shares.get(preset.pipeline.name)"
             :note="preset.pipeline.note"
+            :is-best="isBest(preset)"
             @click="openPreset(preset)"
           />
         </li>

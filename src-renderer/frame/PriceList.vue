@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { formatFactor, formatInteger, formatPercent, formatScientific } from '#shared/format'
+import { formatInteger, formatNumber, formatPercent, formatScientific } from '#shared/format'
 import { priceList } from '#shared/meter/price-list'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
 import { chargeOf } from '#shared/meter/bill'
@@ -18,7 +18,7 @@ const charges = computed(
 const callCharge = computed(() => chargeOf({ flops: 0, calls: 1 }, conditions.round).effectiveCompute)
 
 const factor = (other: number, plain: number): string =>
-  other === plain ? '' : other === 0 ? 'free' : `× ${formatFactor(other / plain)}`
+  other === plain ? '' : other === 0 ? 'free' : `× ${formatNumber(other / plain, 2)}`
 </script>
 
 <template>
@@ -37,6 +37,7 @@ const factor = (other: number, plain: number): string =>
           <tr>
             <th scope="col">Operation</th>
             <th scope="col" class="number">FLOPs</th>
+            <th scope="col" class="number">Over n²</th>
             <th scope="col" class="number" data-tip="With A and B tagged symmetric">Symmetric</th>
             <th scope="col" class="number">float64</th>
             <th scope="col" class="number">Your calls</th>
@@ -49,6 +50,7 @@ const factor = (other: number, plain: number): string =>
           <tr v-for="{ operation, numpy, float32, symmetric, float64 } in lines" :key="operation">
             <td class="mono">{{ numpy }}</td>
             <td class="number">{{ float32 ? formatInteger(float32) : 'free' }}</td>
+            <td class="number">{{ float32 ? formatNumber(float32 / n ** 2, 3) : '' }}</td>
             <td class="number muted" :data-tip="formatInteger(symmetric)">
               {{ factor(symmetric, float32) }}
             </td>

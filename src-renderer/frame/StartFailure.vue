@@ -8,7 +8,7 @@ const reload = (): void => location.reload()
 </script>
 
 <template>
-  <EmptyState :icon="Unplug" title="Whetstone cannot reach its engine" role="alert">
+  <EmptyState :icon="Unplug" title="Whetstone cannot start" role="alert">
     {{ message }}
     <template #actions><Button @click="reload">Try again</Button></template>
   </EmptyState>

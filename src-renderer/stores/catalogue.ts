@@ -4,6 +4,7 @@ import type { Catalogue } from '#shared/api/design'
 import type { PipelineBlock } from '#shared/pipeline/file'
 import type { Declarations } from '#shared/pipeline/wiring'
 import { api, onConnection, onEngineEvent } from '../bridge'
+import { blockTitle } from '../editing/titles'
 
 /** The blocks, presets and rounds that the engine knows. It is loaded before anything is drawn. */
 export const useCatalogue = defineStore('catalogue', () => {
@@ -11,9 +12,7 @@ export const useCatalogue = defineStore('catalogue', () => {
   const byType = computed(() => new Map(contents.value.blocks.map((block) => [block.type, block])))
   const declaration: Declarations = (type) => byType.value.get(type)
 
-  function titleOf({ label, type }: Pick<PipelineBlock, 'label' | 'type'>): string {
-    return label || (declaration(type)?.title ?? type)
-  }
+  const titleOf = (block: PipelineBlock): string => blockTitle(block, declaration)
 
   async function load(): Promise<void> {
     contents.value = await api.catalogue({})

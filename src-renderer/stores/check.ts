@@ -3,6 +3,7 @@ import { computed, ref, shallowRef, watch } from 'vue'
 import type { Check } from '#shared/api/design'
 import { messageOf } from '#shared/errors'
 import { api } from '../bridge'
+import { substanceOf } from '../editing/substance'
 import { useCatalogue } from './catalogue'
 import { useConditions } from './conditions'
 import { useDocument } from './document'
@@ -24,11 +25,10 @@ export const useCheck = defineStore('check', () => {
     const problem = problems.value.find(({ harmless }) => !harmless)
     return problem?.block ? `${document.titleOf(problem.block)}: ${problem.message}` : problem?.message
   })
-  /** Changes with whatever the bill could depend on: moving a card leaves it alone. */
-  const subject = computed(() => {
-    const blocks = document.pipeline.blocks.map(({ position, label, ...block }) => block)
-    return JSON.stringify([blocks, document.pipeline.output, conditions.current.suite.round])
-  })
+  /** Changes with whatever the bill could depend on. */
+  const subject = computed(
+    () => substanceOf(document.pipeline) + JSON.stringify(conditions.current.suite.round),
+  )
 
   const ask = oneAtATime(async () => {
     latest.value = await api

@@ -6,6 +6,8 @@ import { api } from '../bridge'
 import { OUTPUT } from '../editing/graph'
 import { present, record, startHistory, travel } from '../editing/history'
 import { withPositions } from '../editing/layout'
+import { withTrueNote } from '../editing/substance'
+import { distinctTitles } from '../editing/titles'
 import { useCatalogue } from './catalogue'
 import { keep } from './outbox'
 import { useSetting } from './settings'
@@ -54,14 +56,13 @@ export const useDocument = defineStore('document', () => {
     selection.value.length === 1 ? blocks.value.get(selection.value[0]) : undefined,
   )
 
-  function titleOf(blockId: string): string {
-    const block = blocks.value.get(blockId)
-    return block ? catalogue.titleOf(block) : blockId === OUTPUT ? 'Output' : blockId
-  }
+  const titles = computed(() => distinctTitles(pipeline.value, catalogue.declaration).set(OUTPUT, 'Output'))
+  const titleOf = (card: string): string => titles.value.get(card) ?? card
 
   /** One step of undo. Edits that name the same gesture share a step, until `endGesture`. */
   function edit(next: Pipeline, gesture?: string): void {
-    history.value = record(history.value, withPositions(next, catalogue.declaration), gesture)
+    const placed = withPositions(withTrueNote(next, catalogue.contents.presets), catalogue.declaration)
+    history.value = record(history.value, placed, gesture)
   }
 
   const step = (steps: number) => (): void => void (history.value = travel(history.value, steps))

@@ -22,6 +22,9 @@ export const useJobs = defineStore('jobs', () => {
 
   function put(job: Job): void {
     const index = all.value.findIndex(({ id }) => id === job.id)
+    // Progress brings the result so far each time, and the same one again must not redraw its charts.
+    if (index >= 0 && JSON.stringify(job.result) === JSON.stringify(all.value[index].result))
+      job.result = all.value[index].result
     all.value = index < 0 ? [...all.value, job] : all.value.with(index, job)
     if (job.state === 'failed') offerRetry(`${job.title} failed. ${job.error}`, [job])
   }

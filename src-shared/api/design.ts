@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { BlockDeclaration } from '../blocks/declaration'
 import type { Round } from '../contest/rounds'
-import { roundChoiceSchema, type Suite } from '../contest/suite'
+import { roundChoiceSchema } from '../contest/suite'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Preset } from '../pipeline/presets/index'
@@ -10,13 +10,10 @@ import type { Problem } from '../pipeline/validate'
 import { noInput, parameterRefSchema, returning } from './method'
 
 export interface Catalogue {
-  version: string
   blocks: BlockDeclaration[]
   /** One sentence for each of the user's own blocks that did not load. */
   faults: string[]
   presets: Preset[]
-  /** The contest's rounds, each with a suite whose truth is shipped or quick to make. */
-  rounds: { round: Round; suite: Suite }[]
 }
 
 export interface Check {

@@ -13,5 +13,6 @@ test("the list gives the starter kit's published prices, and only views are free
     'slice',
     'select',
     'expand',
+    'weights',
   ])
 })

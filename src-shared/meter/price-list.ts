@@ -14,7 +14,7 @@ interface Operands {
 }
 
 type Example = [numpy: string, make: (operands: Operands) => Tensor]
-type Listed = Exclude<Op, 'weights' | 'scalar' | 'part'>
+type Listed = Exclude<Op, 'scalar' | 'part'>
 
 const onMatrix = (numpy: string, operation: (A: Tensor) => Tensor): Example => [
   numpy,
@@ -75,6 +75,7 @@ const EXAMPLES: Record<Listed, Example> = {
   slice: onMatrix('A[1:]', (A) => array.slice(A, 0, 1)),
   select: onMatrix('A[1]', (A) => array.select(A, 0, 1)),
   expand: ['v[:, None]', ({ v }) => array.column(v)],
+  weights: onMatrix("a layer's weights", (A) => A),
 }
 
 export interface PriceLine {

@@ -1,10 +1,8 @@
 import type { designMethods } from '#shared/api/design'
-import { resolveRound, roundNames, rounds } from '#shared/contest/rounds'
-import { defaultMlps } from '#shared/contest/suite'
+import { resolveRound } from '#shared/contest/rounds'
 import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { printEstimator } from '#shared/python/estimator'
-import manifest from '../../../package.json'
 import { ownBlocks } from '../../own-blocks/index'
 import { check, designOf } from '../design'
 import { diagnose } from '../doctor'
@@ -16,14 +14,9 @@ export const designHandlers: Handlers<typeof designMethods> = {
   catalogue: (_, { home }) => {
     const { catalogue, faults } = ownBlocks(home)
     return {
-      version: manifest.version,
       blocks: [...catalogue.values()].map(({ declaration }) => declaration),
       faults,
       presets: [...presets],
-      rounds: roundNames.map((round) => ({
-        round: rounds[round],
-        suite: { round: { round }, mlps: defaultMlps({ round }) },
-      })),
     }
   },
 

@@ -1,19 +1,43 @@
 import { formatInteger, formatPercent, formatScientific } from '#shared/format'
-import type { Bill } from '#shared/meter/bill'
+import type { Bill, Charge } from '#shared/meter/bill'
 import type { Figure, Mark, Point } from '../figure'
 import { linearScale, nameScale, percentTick } from '../scales'
+
+const MOST_BARS = 12
+
+type Part = Charge & { name: string; share: number }
+
+/** The cheapest share one bar where there are too many. */
+function barsOf(parts: Part[]): Part[] {
+  if (parts.length <= MOST_BARS) return parts
+  const rest = parts.slice(MOST_BARS - 1)
+  const sum = (key: keyof Charge | 'share'): number => rest.reduce((total, part) => total + part[key], 0)
+  return [
+    ...parts.slice(0, MOST_BARS - 1),
+    {
+      name: `${rest.length} others`,
+      share: sum('share'),
+      flops: sum('flops'),
+      calls: sum('calls'),
+      effectiveCompute: sum('effectiveCompute'),
+    },
+  ]
+}
 
 export function costByBlock(bill: Bill, titleOf: (block: string) => string = (block) => block): Figure {
   const shareOfOneFlop = bill.utilization / (bill.effectiveCompute || 1)
   const parts = bill.byBlock
     .map((part) => ({ ...part, name: titleOf(part.block), share: part.effectiveCompute * shareOfOneFlop }))
     .sort((a, b) => b.share - a.share)
-  const thickness = Math.min(0.32, parts.length * 0.07)
+  const bars = barsOf(parts)
+  // On a small network, every share would read "<0.1%".
+  const isSlight = bill.utilization < 0.002
+  const thickness = Math.min(0.32, bars.length * 0.07)
   const marks: Mark[] = [
     {
       kind: 'boxes',
       ink: 'blue',
-      corners: parts.map(({ share }, row): [Point, Point] => [
+      corners: bars.map(({ share }, row): [Point, Point] => [
         [0, row - thickness],
         [share, row + thickness],
       ]),
@@ -21,9 +45,9 @@ export function costByBlock(bill: Bill, titleOf: (block: string) => string = (bl
     {
       kind: 'labels',
       ink: 'text',
-      labels: parts.map(({ share }, row) => ({
+      labels: bars.map(({ share, flops }, row) => ({
         at: [share, row],
-        text: formatPercent(share),
+        text: isSlight ? `${formatScientific(flops)} FLOPs` : formatPercent(share),
         side: 'right',
       })),
     },
@@ -31,11 +55,11 @@ export function costByBlock(bill: Bill, titleOf: (block: string) => string = (bl
   return {
     title: 'Cost by block',
     caption: `Each block's share of the budget. Together they take ${formatPercent(bill.utilization)}.`,
-    x: linearScale('C/B', [0, (parts[0]?.share ?? 0.1) * 1.2], percentTick),
-    y: nameScale(parts.map(({ name }) => name)),
+    x: linearScale('C/B', [0, ...bars.map(({ share }) => share * 1.2)], percentTick),
+    y: nameScale(bars.map(({ name }) => name)),
     marks,
     tipAt: ([, row]) => {
-      const part = parts.at(Math.max(0, Math.round(row)))
+      const part = bars.at(Math.max(0, Math.round(row)))
       if (!part) return null
       const rows = [
         { label: 'C/B', value: formatPercent(part.share) },

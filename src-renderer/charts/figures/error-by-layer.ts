@@ -20,7 +20,7 @@ interface Spread {
 }
 
 /** Errors under this share of the truth's noise are mostly that noise, and would only stretch the axis. */
-const FAINTEST_SHARE_OF_FLOOR = 0.1
+export const FAINTEST_SHARE_OF_FLOOR = 0.1
 const FLOOR_NAME = "Truth's noise floor"
 
 function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): Figure {

@@ -101,7 +101,14 @@ export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figur
   const others = rest.filter((other) => !worst || placeOf(other)[1] <= 3 * worst)
   const published = publishedScores.filter(({ round }) => round === roundLabel)
   const targets: Target[] = [
-    ...[...runs, ...others].map((run) => ({ at: placeOf(run), tip: runTip(run), runId: run.id })),
+    ...[...runs, ...others].map((run) => ({
+      at: placeOf(run),
+      runId: run.id,
+      // Of thousands of runs, only a few are ever pointed at.
+      get tip() {
+        return runTip(run)
+      },
+    })),
     ...swept.map(({ name, score }) => ({ at: placeOf(score), tip: { title: name, rows: scoreRows(score) } })),
     ...published.map(publishedTarget),
   ]

@@ -1,9 +1,10 @@
 /** One MLP's errors, neuron by neuron. */
+import { clamp } from '@vueuse/core'
 import type { NeuronErrors } from '#shared/api/runs'
 import { dot, mean } from '#shared/contest/statistics'
 import { formatNumber, formatPercent, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point, Tip } from '../figure'
-import { clamp, nearestPlace } from '../layout'
+import { nearestPlace } from '../layout'
 import { countScale, exponentTick, linearScale, range } from '../scales'
 import { horizontalRule, quantile } from './parts'
 

@@ -93,6 +93,9 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
   const settingOf = ({ values }: SweepPoint): string =>
     values.map((value, index) => `${names[index]} = ${formatValue(value)}`).join(', ')
   const best = scored.find((point) => point === sweep.points[sweep.best ?? -1])
+  const swept = sweep.request.axes[axis].values.filter((value) => typeof value === 'number')
+  const isAtEnd =
+    swept.length > 2 && [Math.min(...swept), Math.max(...swept)].includes(best?.values[axis] as number)
   if (best)
     marks.push({
       kind: 'dots',
@@ -105,7 +108,7 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
   return {
     title: `Score against ${names[axis]}`,
     caption: best
-      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}. It was chosen on these MLPs, so check it on fresh ones.`
+      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}${isAtEnd ? ', which is an end of the range' : ''}. It was chosen on these MLPs, so check it on fresh ones.`
       : 'Every point is scored on the same MLPs and draws.',
     x,
     y,

@@ -146,7 +146,7 @@ export function useEditCommands(): void {
   useCommands(() =>
     [...canvas.cards.keys()].map((id) => ({
       id: `select:${id}`,
-      title: `Select: ${document.titleOf(id)}${id === OUTPUT ? '' : ` (${id})`}`,
+      title: `Select: ${document.titleOf(id)}`,
       icon: Crosshair,
       run: () => (document.selection = [id]),
     })),

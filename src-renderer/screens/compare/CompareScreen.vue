@@ -7,17 +7,21 @@ import ChartCard from '../../charts/ChartCard.vue'
 import { errorOverlay } from '../../charts/figures/error-by-layer'
 import { frontier } from '../../charts/figures/frontier'
 import { runLabel } from '../../charts/figures/parts'
+import { ratioByLayer } from '../../charts/figures/ratio-by-layer'
 import { pairedRatios } from '../../charts/figures/ratios'
 import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import EmptyState from '../../components/EmptyState.vue'
 import Screen from '../../components/Screen.vue'
+import Segmented from '../../components/Segmented.vue'
 import Select from '../../components/Select.vue'
 import Verdict from '../../components/Verdict.vue'
+import { roundTitle } from '../../frame/labels'
 import { useAnswer } from '../../stores/answer'
 import { useJobs } from '../../stores/jobs'
 import { navigate } from '../../stores/navigation'
 import { useRuns } from '../../stores/runs'
+import { useSetting } from '../../stores/settings'
 import { saveReport } from '../runs/save'
 import ComparedRuns from './ComparedRuns.vue'
 import DecideButton from './DecideButton.vue'
@@ -26,8 +30,13 @@ import Differences from './Differences.vue'
 import KillTests from './KillTests.vue'
 
 const MOST_LISTED = 200
+const BY_LAYER = [
+  { value: 'mse', label: 'MSE' },
+  { value: 'ratio', label: 'Ratio' },
+] as const
 
 const [runs, jobs] = [useRuns(), useJobs()]
+const byLayer = useSetting<'mse' | 'ratio'>('compare.byLayer', 'mse')
 const ids = computed(() => runs.compared.map(({ id }) => id))
 
 const { answer: shown, error } = useAnswer(
@@ -54,7 +63,7 @@ const figures = computed(() => {
       full[0],
       pairings.map((pairing, index) => ({ run: full[index + 1], pairing })),
     ),
-    layers: errorOverlay(full),
+    layers: (byLayer.value === 'ratio' ? ratioByLayer : errorOverlay)(full),
     frontier: frontier({ roundLabel: full[0].roundLabel, runs: full }),
   }
 })
@@ -70,11 +79,14 @@ const addable = computed(() => {
   ]
 })
 
-/** The newest run, and the last one before it on the same MLPs. */
+/** The newest run, and the last one before it that differs from it, on the same MLPs. */
 const latestPair = computed(() => {
   const [last, ...earlier] = runs.all
   const before = earlier.find(
-    ({ roundLabel, suiteLabel }) => roundLabel === last.roundLabel && suiteLabel === last.suiteLabel,
+    ({ roundLabel, suiteLabel, correctedScore }) =>
+      roundLabel === last.roundLabel &&
+      suiteLabel === last.suiteLabel &&
+      correctedScore !== last.correctedScore,
   )
   return before && [before.id, last.id]
 })
@@ -86,7 +98,7 @@ const decision = computed(() =>
 </script>
 
 <template>
-  <Screen title="Compare" :subtitle="runs.compared.at(0)?.roundLabel">
+  <Screen title="Compare" :subtitle="roundTitle(runs.compared.at(0)?.roundLabel ?? '')">
     <template #actions>
       <Select
         :key="ids.join()"
@@ -115,7 +127,11 @@ const decision = computed(() =>
           :runs="shown.runs"
         />
         <ChartCard class="ratios" :figure="figures.ratios" @open-run="runs.show" />
-        <ChartCard class="tall" :figure="figures.layers" />
+        <ChartCard class="tall" :figure="figures.layers">
+          <template #actions
+            ><Segmented v-model="byLayer" label="Show by layer" :options="BY_LAYER"
+          /></template>
+        </ChartCard>
         <ChartCard class="tall frontier" :figure="figures.frontier" @open-run="runs.show" />
         <KillTests class="wide" :tests="shown.killTests" :runs="shown.runs" />
       </div>
@@ -129,7 +145,7 @@ const decision = computed(() =>
         noise.
         <template #actions>
           <Button v-if="latestPair" variant="primary" @click="runs.compare(latestPair)"
-            >Compare the last two runs</Button
+            >Compare #{{ latestPair[1] }} with #{{ latestPair[0] }}</Button
           >
           <Button @click="navigate('runs')">Go to the runs</Button>
         </template>

@@ -88,7 +88,12 @@ const isDownload = ({ source }: DatasetEntry): boolean => source.startsWith('hf:
           <p class="small muted">
             Split {{ entry.split }}, seed protocol {{ entry.protocol
             }}{{ entry.truth ? `, ${formatInteger(entry.truth.samples)} samples` : '' }}.
-            <button v-for="split in entry.otherSplits" :key="split" @click="open(entry.source, split)">
+            <button
+              v-for="split in entry.otherSplits"
+              :key="split"
+              class="link"
+              @click="open(entry.source, split)"
+            >
               Open {{ split }}
             </button>
             <span v-if="entry.notice" :data-tip="entry.notice"
@@ -138,7 +143,5 @@ const isDownload = ({ source }: DatasetEntry): boolean => source.startsWith('hf:
 
 .about button {
   margin-right: 6px;
-  color: var(--accent);
-  text-decoration: underline;
 }
 </style>

@@ -9,12 +9,14 @@ import Button from '../../components/Button.vue'
 import EmptyState from '../../components/EmptyState.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import PathButton from '../../components/PathButton.vue'
-import { mlpsLabel } from '../../frame/labels'
+import { mlpsLabel, roundTitle } from '../../frame/labels'
 import { useConditions } from '../../stores/conditions'
 import { useJobs } from '../../stores/jobs'
 import { useRuns } from '../../stores/runs'
 import { toast } from '../../stores/toasts'
 import HarnessOffer from '../export/HarnessOffer.vue'
+
+const MOST_LISTED = 100
 
 defineProps<{ imported: RunSummary[] }>()
 const [conditions, jobs, runs] = [useConditions(), useJobs(), useRuns()]
@@ -67,7 +69,7 @@ async function runEstimator(path: string): Promise<void> {
       </tr>
     </thead>
     <tbody>
-      <tr v-for="run in imported" :key="run.id">
+      <tr v-for="run in imported.slice(0, MOST_LISTED)" :key="run.id">
         <td class="name">
           <div class="row">
             <span class="truncate" :data-tip="run.name">{{ run.name }}</span>
@@ -77,7 +79,7 @@ async function runEstimator(path: string): Promise<void> {
         <td class="plain">
           {{ run.source === 'python' ? 'Python' : run.backend === 'grader' ? 'The grader' : 'whest run' }}
         </td>
-        <td class="plain">{{ run.roundLabel.split(',')[0] }}</td>
+        <td class="plain">{{ roundTitle(run.roundLabel).split(',')[0] }}</td>
         <td class="number">{{ run.mlpCount }}</td>
         <td class="number">{{ formatScientific(run.officialScore) }}</td>
         <td>
@@ -86,6 +88,9 @@ async function runEstimator(path: string): Promise<void> {
       </tr>
     </tbody>
   </table>
+  <p v-if="imported.length > MOST_LISTED" class="toolbar muted">
+    These are the newest {{ MOST_LISTED }}. The Runs screen has them all.
+  </p>
 </template>
 
 <style scoped>

@@ -9,14 +9,15 @@ import EmptyState from '../../components/EmptyState.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import Screen from '../../components/Screen.vue'
 import Segmented from '../../components/Segmented.vue'
-import { mlpsLabel } from '../../frame/labels'
+import { mlpsLabel, roundTitle } from '../../frame/labels'
 import { useAnswer } from '../../stores/answer'
 import { useCatalogue } from '../../stores/catalogue'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
+import { overlays } from '../../stores/overlays'
 import { useSetting } from '../../stores/settings'
-import { formatWhen } from '../runs/when'
+import { formatWhen } from '../../frame/when'
 import FitForm from './FitForm.vue'
 import FitResult from './FitResult.vue'
 import { tunablesOf } from './parameters'
@@ -65,7 +66,11 @@ const sweep = computed<Sweep | null>(() => {
           <dt>Pipeline</dt>
           <dd class="truncate">{{ document.pipeline.name }}</dd>
           <dt>MLPs</dt>
-          <dd>{{ mlpsLabel(conditions.current.suite.mlps) }}</dd>
+          <dd>
+            <button class="link" @click="overlays.conditions = true">
+              {{ mlpsLabel(conditions.current.suite.mlps) }}
+            </button>
+          </dd>
         </dl>
         <p v-if="!tunables.length" class="muted">
           No block that leads to this pipeline's output has a parameter.
@@ -81,6 +86,8 @@ const sweep = computed<Sweep | null>(() => {
               <button
                 class="option grow"
                 :aria-current="earlier.id === sweep?.id"
+                :data-tip="`${roundTitle(earlier.roundLabel)}\n${mlpsLabel(earlier.request.suite.mlps)}`"
+                data-tip-side="right"
                 @click="chosenId = earlier.id"
               >
                 <span class="grow">

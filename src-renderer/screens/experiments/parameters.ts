@@ -1,10 +1,12 @@
 /** The parameters that an experiment can turn, and how its result goes back into a pipeline. */
+import { clamp } from '@vueuse/core'
 import type { ParameterRef } from '#shared/api/method'
 import type { ParameterDeclaration, ParameterValue } from '#shared/blocks/declaration'
 import { formatNumber } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring, type Declarations } from '#shared/pipeline/wiring'
+import { distinctTitles } from '../../editing/titles'
 
 export interface Tunable extends ParameterRef {
   /** `block.parameter` */
@@ -18,12 +20,13 @@ export type Setting = ParameterRef & { value: ParameterValue }
 
 /** Those of the blocks that the output depends on. */
 export function tunablesOf(pipeline: Pipeline, declarations: Declarations): Tunable[] {
+  const titles = distinctTitles(pipeline, declarations)
   return new Wiring(pipeline.blocks, declarations)
     .upstream(pipeline.output)
-    .flatMap(({ id, type, label, parameters }) =>
+    .flatMap(({ id, type, parameters }) =>
       (declarations(type)?.parameters ?? []).map((declaration) => ({
         ...{ block: id, parameter: declaration.name, path: `${id}.${declaration.name}`, declaration },
-        title: `${label || declarations(type)!.title}: ${declaration.title}`,
+        title: `${titles.get(id)}: ${declaration.title}`,
         value: parameters[declaration.name] ?? declaration.default,
       })),
     )
@@ -38,7 +41,7 @@ export function suggestedValues({ declaration, value }: Tunable): string {
   const { kind, choices, range, minimum = -Infinity, maximum = Infinity, multipleOf = 1, scale } = declaration
   if (kind === 'boolean') return 'false, true'
   if (typeof value !== 'number') return choices?.join(', ') ?? String(value)
-  const within = (number: number): number => Math.min(maximum, Math.max(minimum, number))
+  const within = (number: number): number => clamp(number, minimum, maximum)
   if (kind === 'integer') {
     const sizes = [0.25, 0.5, 1, 2, 4].map((factor) =>
       within(Math.ceil((value * factor) / multipleOf) * multipleOf),
@@ -49,7 +52,7 @@ export function suggestedValues({ declaration, value }: Tunable): string {
   const reach = Math.abs(value) / 2 || 1
   const isBounded = maximum - minimum <= 100
   const ends = isLog
-    ? [value / 30, value * 30]
+    ? [value / 30, value * 30].map((end) => Number(end.toPrecision(1)))
     : (range ?? (isBounded ? [minimum, maximum] : [value - reach, value + reach]))
   return `${ends.map((end) => formatNumber(within(end), 3)).join(':')}:21${isLog ? ':log' : ''}`
 }

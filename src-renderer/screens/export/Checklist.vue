@@ -38,7 +38,7 @@ function showBlock(id: string): void {
         </div>
         <p v-if="item.remedy" class="small">
           {{ item.remedy }}
-          <button v-if="item.block" @click="showBlock(item.block)">
+          <button v-if="item.block" class="link" @click="showBlock(item.block)">
             Go to {{ document.titleOf(item.block) }}
           </button>
         </p>
@@ -71,10 +71,5 @@ li {
 
 p {
   margin: 2px 0 2px 24px;
-}
-
-button {
-  color: var(--accent);
-  text-decoration: underline;
 }
 </style>

@@ -5,6 +5,7 @@ import type { Score } from '#shared/contest/score-types'
 import type { Bill } from '#shared/meter/bill'
 import { Wiring } from '#shared/pipeline/wiring'
 import { api } from '../../bridge'
+import { distinctTitles } from '../../editing/titles'
 import { useAnswer, type Answer } from '../../stores/answer'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
@@ -71,10 +72,8 @@ export function useInspection(): Inspection {
     { immediate: true },
   )
 
-  function titleOf(id: string): string {
-    const found = pipeline.value?.blocks.find((candidate) => candidate.id === id)
-    return found ? catalogue.titleOf(found) : id
-  }
+  const titles = computed(() => pipeline.value && distinctTitles(pipeline.value, catalogue.declaration))
+  const titleOf = (id: string): string => titles.value?.get(id) ?? id
 
   const neurons = useAnswer(
     () => subject.value && { subject: subject.value, mlp: mlp.value, block: block.value || undefined },

@@ -52,7 +52,9 @@ export function useSurvey(): Surveying {
   const key = computed(() => JSON.stringify([choice.value, check.subject]))
   const askedKey = ref('')
   const isQuick = computed(
-    () => workOf(conditions.round, samples.value) <= workOf(rounds.phase1, USUAL_SAMPLES),
+    () =>
+      conditions.round.depth <= rounds.phase1.depth &&
+      workOf(conditions.round, samples.value) <= workOf(rounds.phase1, USUAL_SAMPLES),
   )
   const job = computed(() => (askedKey.value ? jobs.latest('survey') : undefined))
   const survey = shallowRef<NetworkSurvey | null>(null)

@@ -15,8 +15,9 @@ import { colourOf, runStyle } from '../../charts/palette'
 import Quantity from '../../charts/Quantity.vue'
 import RunName from '../../charts/RunName.vue'
 import Badge from '../../components/Badge.vue'
+import { roundTitle } from '../../frame/labels'
 import { useTheme } from '../../stores/theme'
-import { formatWhen } from './when'
+import { formatWhen } from '../../frame/when'
 import Sparkline from './Sparkline.vue'
 import type { ColumnId } from './table'
 
@@ -44,7 +45,7 @@ const bounds = computed(() => {
 
 const text = computed(() => {
   const texts: Partial<Record<ColumnId, string>> = {
-    round: run.roundLabel,
+    round: roundTitle(run.roundLabel),
     mlps: `${run.mlpCount}${run.repeats > 1 ? ` × ${run.repeats}` : ''}, ${run.suiteLabel}`,
     hypothesis: run.hypothesis,
     backend: run.backend,

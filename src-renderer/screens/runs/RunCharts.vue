@@ -3,10 +3,12 @@
 import { useElementSize } from '@vueuse/core'
 import { computed, useTemplateRef } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
+import { formatCount } from '#shared/format'
 import Chart from '../../charts/Chart.vue'
 import { frontier } from '../../charts/figures/frontier'
 import { familyOf, ladder, nearest } from '../../charts/figures/ladder'
 import Segmented from '../../components/Segmented.vue'
+import { roundTitle } from '../../frame/labels'
 import { useRuns } from '../../stores/runs'
 import { useSetting } from '../../stores/settings'
 
@@ -32,9 +34,9 @@ const figure = computed(() => {
   const drawn = chart.value === 'ladder' ? ladder(shown) : frontier({ roundLabel, runs: shown, others: rows })
   const part =
     chart.value === 'ladder' && shown.length < related.length
-      ? `, ${shown.length} of ${related.length} runs`
+      ? `, ${shown.length} of ${formatCount(related.length, 'run')}`
       : ''
-  return { ...drawn, title: `${drawn.title}: ${roundLabel}${part}` }
+  return { ...drawn, title: `${drawn.title}: ${roundTitle(roundLabel)}${part}` }
 })
 </script>
 

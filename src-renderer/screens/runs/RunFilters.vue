@@ -5,6 +5,7 @@ import { formatCount, formatInteger } from '#shared/format'
 import Button from '../../components/Button.vue'
 import Popover from '../../components/Popover.vue'
 import Select from '../../components/Select.vue'
+import { roundTitle } from '../../frame/labels'
 import { useRuns } from '../../stores/runs'
 import { columnIds, columns, type ColumnId, type View } from './table'
 
@@ -22,7 +23,10 @@ const runs = useRuns()
 
 const rounds = computed(() => {
   const labels = new Set([view.value.round, ...runs.all.map(({ roundLabel }) => roundLabel)].filter(Boolean))
-  return [{ value: '', label: 'All rounds' }, ...[...labels].map((label) => ({ value: label, label }))]
+  return [
+    { value: '', label: 'All rounds' },
+    ...[...labels].map((label) => ({ value: label, label: roundTitle(label) })),
+  ]
 })
 const tally = computed(() => {
   const part = count < runs.all.length ? `${formatInteger(count)} of ` : ''

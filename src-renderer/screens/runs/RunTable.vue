@@ -2,11 +2,11 @@
 <script setup lang="ts">
 import { ArrowDown, ArrowUp } from '@lucide/vue'
 import { defaultRangeExtractor, useVirtualizer, type Range } from '@tanstack/vue-virtual'
+import { clamp } from '@vueuse/core'
 import { computed, nextTick, onActivated, useTemplateRef, watch } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
 import { api } from '../../bridge'
 import { delimited } from '../../charts/csv'
-import { clamp } from '../../charts/layout'
 import { useAnswer } from '../../stores/answer'
 import { useFocus } from '../../stores/focus'
 import { useRuns } from '../../stores/runs'

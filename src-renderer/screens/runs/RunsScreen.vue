@@ -188,6 +188,7 @@ useCommands(() => [
 }
 
 aside {
+  position: relative;
   flex: none;
   max-width: 45%;
   overflow: auto;

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { clamp } from '@vueuse/core'
 import { computed } from 'vue'
 
 /** log10 of the error at evenly spaced layers. */
@@ -9,7 +10,7 @@ const MOST_DECADES = 4
 
 const points = computed(() => {
   const high = Math.max(...logs)
-  const span = Math.min(MOST_DECADES, Math.max(1, high - Math.min(...logs)))
+  const span = clamp(high - Math.min(...logs), 1, MOST_DECADES)
   return logs
     .map(
       (log, at) => `${(56 * at) / Math.max(1, logs.length - 1)},${1 + 14 * Math.min(1, (high - log) / span)}`,

@@ -1,7 +1,7 @@
 import type { Run } from '#shared/api/runs'
 import { formatCount, formatInteger, formatSeconds } from '#shared/format'
-import { truthLabel } from '../../frame/labels'
-import { formatWhen } from './when'
+import { roundTitle, truthLabel } from '../../frame/labels'
+import { formatWhen } from '../../frame/when'
 
 const SOURCES: Record<Run['source'], string> = {
   pipeline: 'a pipeline',
@@ -14,7 +14,7 @@ export function provenanceOf(run: Run): [string, string][] {
   const { request, bill } = run
   const mlps = request?.suite.mlps
   const facts: [string, string | false | null][] = [
-    ['Round', run.roundLabel],
+    ['Round', roundTitle(run.roundLabel)],
     ['MLPs', `${formatInteger(run.mlpCount)}, ${run.suiteLabel}`],
     ['MLP seeds', mlps?.kind === 'list' && mlps.seeds.join(', ')],
     [

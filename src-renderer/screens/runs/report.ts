@@ -19,6 +19,7 @@ import { pairedRatios } from '../../charts/figures/ratios'
 import { markup, type Markup } from '../../charts/markup'
 import { figureSvg } from '../../charts/svg'
 import { splitAtExponents } from '../../components/exponents'
+import { roundTitle } from '../../frame/labels'
 import { killCriteria } from '../compare/kill-criteria'
 import { provenanceOf } from './provenance'
 
@@ -74,7 +75,7 @@ function roundSection(roundLabel: string, runs: RunSummary[]): Markup {
       .join(', '),
   ])
   const rungs = runs.slice(-reportLimits.rungs)
-  return markup`<h2>Round: ${roundLabel}</h2>
+  return markup`<h2>Round: ${roundTitle(roundLabel)}</h2>
 ${tableOf(['Run', 'Score', '95% interval', 'C/B', 'MLPs', 'Mark'], rows)}
 ${runs.length > 1 && figureOf(ladder(rungs), 70 + 24 * rungs.length)}
 ${figureOf(frontier({ roundLabel, runs: runs.slice(-reportLimits.named), others: runs }), 420)}`

@@ -56,5 +56,5 @@ test("a report needs no other file, has a section a round, and keeps users' text
     [],
   )
   expect(html).toContain('&lt;/p&gt;&lt;script&gt;1&lt;/script&gt;')
-  expect(html.match(/<h2>Round: \w+/g)).toEqual(['<h2>Round: phase1', '<h2>Round: phase2'])
+  expect(html.match(/<h2>Round: [^<]+/g)).toEqual(['<h2>Round: Phase 1', '<h2>Round: Phase 2'])
 })

@@ -42,15 +42,10 @@ const setting = computed(() => {
       ? `${conditions.round.width}×${conditions.round.depth}`
       : families[family].title
   const value = block.value!.parameters[key.name] ?? key.default
-  const text =
-    typeof value === 'number'
-      ? formatNumber(value)
-      : typeof value === 'boolean'
-        ? value
-          ? 'on'
-          : 'off'
-        : value
-  return `${key.title} ${text}`
+  if (typeof value === 'boolean') return `${key.title} ${value ? 'on' : 'off'}`
+  return key.kind === 'text'
+    ? value
+    : `${key.title} ${typeof value === 'number' ? formatNumber(value) : value}`
 })
 </script>
 
@@ -175,5 +170,9 @@ const setting = computed(() => {
   border-radius: 50%;
   background: var(--edge);
   color: var(--surface);
+}
+/* From afar, a card is a spot of its family's colour. */
+.far .card {
+  background: var(--family);
 }
 </style>

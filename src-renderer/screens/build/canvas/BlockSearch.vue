@@ -3,7 +3,7 @@ import { useEventListener } from '@vueuse/core'
 import { FocusScope } from 'reka-ui'
 import { computed, useTemplateRef } from 'vue'
 import type { BlockDeclaration } from '#shared/blocks/declaration'
-import { families, portTypes } from '../../../components/blocks'
+import { families, portPhrase } from '../../../components/blocks'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
 import Picker from '../../../components/Picker.vue'
 import { opposite, portFor } from '../../../editing/connections'
@@ -25,7 +25,7 @@ const blocks = computed(() =>
 )
 const label = computed(() => {
   if (!wireType.value) return 'Add a block'
-  return `Add a block that ${search.held!.side === 'outputs' ? 'takes' : 'gives'} ${portTypes[wireType.value].title}`
+  return `Add a block that ${search.held!.side === 'outputs' ? 'takes' : 'gives'} ${portPhrase(wireType.value)}`
 })
 const style = computed(() => ({
   width: `${SIZE.width}px`,

@@ -21,6 +21,7 @@ const [flow, view, canvas, document] = [useFlow(), useView(), useCanvas(), useDo
 const { declaration } = useCatalogue()
 const isSpaceDown = usePanning()
 useWireDrag()
+const isFar = computed(() => flow.viewport.value.zoom < ZOOM.far)
 
 const nodes = computed(() =>
   [...canvas.cards.values()].map((card): Node => ({
@@ -102,7 +103,7 @@ watch(
 <template>
   <VueFlow
     :id="flow.id"
-    :class="{ grabbing: isSpaceDown }"
+    :class="{ grabbing: isSpaceDown, far: isFar }"
     :nodes="nodes"
     :edges="edges"
     :min-zoom="ZOOM.least"

@@ -4,8 +4,7 @@ import { createSharedComposable, useEventListener } from '@vueuse/core'
 import type { Card, Point } from '../../../editing/graph'
 import { useCanvas } from '../../../stores/canvas'
 
-export const ZOOM = { least: 0.02, most: 2 }
-const READABLE_ZOOM = 0.3
+export const ZOOM = { least: 0.02, far: 0.15, readable: 0.3, most: 2 }
 const MARGIN = { side: 20, top: 56, bottom: 20 }
 /** An empty canvas shows this much room to the left of the output. */
 const ROOM = { width: 1050, height: 420 }
@@ -50,22 +49,31 @@ export const useView = createSharedComposable(() => {
     fitted = JSON.stringify(flow.viewport.value)
   }
 
+  const isAsFitted = (): boolean => fitted === '' || fitted === JSON.stringify(flow.viewport.value)
+
   /** Follows a change of the canvas's size, unless the user has moved the view. */
   function refit(): void {
-    if (fitted === '' || fitted === JSON.stringify(flow.viewport.value)) fit()
+    if (isAsFitted()) fit()
   }
 
-  /** Brings a card into view if it is out of it, or too small to read. */
-  function reveal({ position, width, height }: Card): void {
+  /** The least pan that would bring a card into view. */
+  function panTo({ position, width, height }: Card): Point {
     const { x, y, zoom } = flow.viewport.value
-    const [left, top] = [position.x * zoom + x, position.y * zoom + y]
-    const view = flow.dimensions.value
-    const isInView =
-      left >= 0 && top >= 0 && left + width * zoom <= view.width && top + height * zoom <= view.height
-    if (isInView && zoom > READABLE_ZOOM) return
-    void flow.setCenter(position.x + width / 2, position.y + height / 2, {
-      zoom: zoom > READABLE_ZOOM ? zoom : 0.8,
-    })
+    const along = (start: number, length: number, room: number): number =>
+      start < 0 ? MARGIN.side - start : start + length > room ? room - MARGIN.side - start - length : 0
+    return {
+      x: along(position.x * zoom + x, width * zoom, flow.dimensions.value.width),
+      y: along(position.y * zoom + y, height * zoom, flow.dimensions.value.height),
+    }
+  }
+
+  /** Makes a card readable. A view of the whole pipeline stays one, if a new block has pushed others out of it. */
+  function reveal(card: Card): void {
+    const isOutside = (other: Card): boolean => Object.values(panTo(other)).some(Boolean)
+    if (isAsFitted() && [...canvas.cards.values()].some(isOutside)) fit()
+    const { position, width, height } = card
+    if (flow.viewport.value.zoom > ZOOM.readable) flow.panBy(panTo(card))
+    else void flow.setCenter(position.x + width / 2, position.y + height / 2, { zoom: 0.8 })
   }
 
   return { pointerPlace, focusPoint, fit, refit, reveal }

@@ -1,12 +1,14 @@
 <script setup lang="ts">
-import { Archive, History, LoaderCircle, Zap } from '@lucide/vue'
+import { Archive, GitCompareArrows, History, LoaderCircle, Zap } from '@lucide/vue'
 import { computed, defineAsyncComponent, type Component } from 'vue'
 import { formatCount, formatRatio } from '#shared/format'
 import Badge from '../../../components/Badge.vue'
+import Button from '../../../components/Button.vue'
 import Tabs from '../../../components/Tabs.vue'
 import type { Tone } from '../../../components/tone'
 import { useCheck } from '../../../stores/check'
 import { useResult, type Standing } from '../../../stores/result'
+import { useRuns } from '../../../stores/runs'
 import ProblemsTab from './ProblemsTab.vue'
 import ResultTab from './ResultTab.vue'
 import { dockTabs, type DockTab } from './tabs'
@@ -60,6 +62,14 @@ const change = computed(() => {
         data-tip="On these MLPs and draws alone. Compare tells whether it holds."
         >{{ change }}</span
       >
+      <Button
+        v-if="result.previous && result.standing === 'stored'"
+        variant="ghost"
+        small
+        :icon="GitCompareArrows"
+        label="Does it hold? Compare the two runs"
+        @click="useRuns().compare([result.previous!.id, result.lastRun!.id])"
+      />
       <Badge
         v-if="standing"
         :tone="standing.tone"

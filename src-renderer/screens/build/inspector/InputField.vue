@@ -29,10 +29,9 @@ const sources = computed(() =>
     .filter((from) => keyOf(from) === current.value || !canvas.rules.refusal({ from, to: to.value })),
 )
 const options = computed(() => {
-  const titles = sources.value.map((from) => document.titleOf(from.block))
-  const listed = sources.value.map((from, index) => {
-    const isShared = titles.indexOf(titles[index]) !== titles.lastIndexOf(titles[index])
-    return { value: keyOf(from), label: isShared ? `${titles[index]} (${keyOf(from)})` : titles[index] }
+  const listed = sources.value.map((from) => {
+    const hasSeveral = sources.value.some((other) => other !== from && other.block === from.block)
+    return { value: keyOf(from), label: document.titleOf(from.block) + (hasSeveral ? `: ${from.port}` : '') }
   })
   const broken = current.value === BROKEN ? [{ value: BROKEN, label: `${written.value} (missing)` }] : []
   return [{ value: '', label: port.optional ? 'None' : 'Not wired' }, ...broken, ...listed]

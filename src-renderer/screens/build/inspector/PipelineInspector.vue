@@ -19,7 +19,9 @@ const groups = computed(() =>
   document.pipeline.blocks
     .flatMap((block) => {
       const declaration = catalogue.declaration(block.type)
-      return declaration?.parameters.length && !block.bypass ? [{ block, declaration }] : []
+      return declaration?.parameters.length && !block.bypass
+        ? [{ block, declaration, title: document.titleOf(block.id) }]
+        : []
     })
     .map((group, index) => ({ ...group, isOpen: toggled.get(group.block.id) ?? index < OPEN_AT_FIRST })),
 )
@@ -52,16 +54,16 @@ const groups = computed(() =>
     />
   </Section>
   <Section
-    v-for="{ block, declaration, isOpen } in groups"
+    v-for="{ block, declaration, title, isOpen } in groups"
     :key="block.id"
-    v-memo="[block, declaration, isOpen]"
+    v-memo="[block, declaration, title, isOpen]"
     class="group"
     @pointerenter="document.hovered = block.id"
     @pointerleave="document.hovered = null"
   >
     <button class="row" :aria-expanded="isOpen" @click="toggled.set(block.id, !isOpen)">
       <FamilyIcon :family="declaration.family" />
-      <strong class="grow truncate">{{ catalogue.titleOf(block) }}</strong>
+      <strong class="grow truncate">{{ title }}</strong>
       <ChevronRight :size="14" class="muted" :class="{ turned: isOpen }" aria-hidden="true" />
     </button>
     <template v-if="isOpen">
