@@ -42,7 +42,7 @@ test('ports that do not fit a held wire dim, and a refused drop says why', async
   await expect(bench.port('inputs', 'blend.sampled')).toHaveCSS('opacity', '0.25')
   await expect(bench.port('inputs', 'forward.points')).toHaveCSS('opacity', '1')
   await page.mouse.up()
-  await expect(bench.messages).toContainText('expects estimate, but was offered points')
+  await expect(bench.messages).toContainText('expects an estimate, but was offered points')
   await bench.wire('blend.estimate', 'readout.estimate')
   await expect(bench.messages).toContainText('would make a cycle')
   await expect(undoButton()).toBeDisabled()
@@ -82,6 +82,16 @@ test('a block dropped on a fitting wire is spliced in, and one undo reverses it'
   await undo()
   await expectInputs('blend', { analytic: 'readout', sampled: 'forward' })
   await expectInputs('readout-scale', {})
+})
+
+test('a new block that pushes the output aside leaves the whole pipeline in view', async () => {
+  const [from, to] = [
+    await bench.portPoint('outputs', 'points.points'),
+    await bench.portPoint('inputs', 'forward.points'),
+  ]
+  await bench.addBlock('whiten points', { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 })
+  await expectInputs('forward', { network: 'network', points: 'whiten' })
+  await expect(bench.card('_output')).toBeInViewport({ ratio: 0.99 })
 })
 
 test('a block dragged from the library lands where it is dropped', async () => {
@@ -143,6 +153,18 @@ test('copy, paste, duplicate, bypass and delete act on a boxed selection and kee
   await page.keyboard.press('Delete')
   await expect(cards()).toHaveCount(9)
   await expect(cards().filter({ hasText: 'bypassed' })).toHaveCount(0)
+})
+
+test('a block takes a new id with its wires, and refuses one that is taken', async () => {
+  await bench.card('readout').click()
+  await bench.fill('Id', 'blend')
+  await expect(bench.inspector.getByRole('alert')).toContainText('Another block has the id')
+  await bench.fill('Id', 'gain')
+  await expect(bench.inspector.getByLabel('Block name')).toHaveValue('Readout scale')
+  await expect
+    .poll(async () => (await bench.pipeline()).blocks.find(({ id }) => id === 'blend').inputs.analytic)
+    .toBe('gain')
+  await expect(page.locator('[data-wire="gain.estimate"]')).toHaveCount(1)
 })
 
 test('the right button offers what fits a wire', async () => {

@@ -7,6 +7,7 @@ import type { Pipeline } from '#shared/pipeline/file'
 
 declare global {
   var desktop: Desktop
+  var answers: Map<string, (answer: { r: never; e?: Error }) => void>
 }
 
 /** Calls the engine from inside the Electron window, over the page's own transport but past its screens. */
@@ -18,11 +19,16 @@ export function callEngine<Name extends MethodName>(
   return window.evaluate(
     ([method, input]) =>
       new Promise((resolve, reject) => {
+        // One listener for all calls, since none can be removed.
+        if (!globalThis.answers) {
+          globalThis.answers = new Map()
+          desktop.onEngineMessage((text) => {
+            const { i, ...answer } = JSON.parse(text)
+            answers.get(i)?.(answer)
+          })
+        }
         const id = crypto.randomUUID()
-        desktop.onEngineMessage((text) => {
-          const { i, r, e } = JSON.parse(text)
-          if (i === id) return e ? reject(new Error(e.message)) : resolve(r)
-        })
+        answers.set(id, ({ r, e }) => (e ? reject(new Error(e.message)) : resolve(r)))
         desktop.sendToEngine(JSON.stringify({ t: 'q', i: id, m: 'call', a: [method, input] }))
       }),
     [method, input] as [string, unknown],

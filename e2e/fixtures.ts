@@ -1,17 +1,25 @@
 // A test asks for `window` (the real Electron window) or `tab` (a browser against `whetstone serve`).
 // Each gets an empty profile, and fails if its page throws or breaks the content security policy.
 /* eslint-disable no-empty-pattern -- Playwright reads a fixture's dependencies from its pattern. */
-import { spawn } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { promisify } from 'node:util'
 import { chromium, test as base, expect, type ElectronApplication, type Page } from '@playwright/test'
 import { findChromium, projectRoot } from '#test/tools'
 import { findElectron, hasDisplay } from '../src-main/server/find-electron'
 import { launchApp } from './launch'
 
 export const bin = join(projectRoot, 'bin', 'whetstone.js')
+
+/** Runs a command in `home`, on its store, and gives what it prints. */
+export async function whetstone<Printed>(home: string, args: string[]): Promise<Printed> {
+  const env = { ...process.env, WHETSTONE_HOME: home }
+  const { stdout } = await promisify(execFile)(process.execPath, [bin, ...args, '--json'], { cwd: home, env })
+  return JSON.parse(stdout)
+}
 
 interface SharedApp {
   app: ElectronApplication
@@ -132,6 +140,14 @@ export async function answerDialogsWith(app: ElectronApplication, path: string):
     dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] })
     dialog.showSaveDialog = async () => ({ canceled: false, filePath: path })
   }, path)
+}
+
+/** The ids of the app's utility processes of one kind. */
+export function processesOf(app: ElectronApplication, kind: 'engine' | 'worker'): Promise<number[]> {
+  return app.evaluate(
+    ({ app }, name) => app.getAppMetrics().flatMap((found) => (found.name === name ? [found.pid] : [])),
+    `Whetstone ${kind}`,
+  )
 }
 
 /** Clicks a native menu item by its id, such as `save`. */

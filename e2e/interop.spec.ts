@@ -14,7 +14,7 @@ test('a design leaves as a verified submission, and its report comes back as a r
   home,
 }) => {
   test.setTimeout(240_000)
-  const bench = new Workbench(window)
+
   const button = (name: string) => window.getByRole('main').getByRole('button', { name, exact: true })
   const [folder, dataset, report] = ['submission', 'mlps', 'report.json'].map((name) => join(home, name))
   const round = { width: 16, depth: 4, flopBudget: 2e8 }
@@ -22,8 +22,7 @@ test('a design leaves as a verified submission, and its report comes back as a r
     suite: { round, mlps: { kind: 'list', seeds: ['1', '2'] } },
     truth: { samples: 20_000 },
   }
-  await callEngine(window, 'setSetting', { key: 'conditions', value: conditions })
-  await window.reload()
+  const bench = await Workbench.under(window, conditions)
 
   await test.step('truth is baked, with its time told first, and written as a dataset', async () => {
     await bench.goTo('Data')

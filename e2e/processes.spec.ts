@@ -1,5 +1,6 @@
 import { callEngine, jobEnd, presetNamed, runPreset } from './engine'
-import { expect, test } from './fixtures'
+import { expect, processesOf, test } from './fixtures'
+import { Workbench } from './workbench'
 
 const suite = { round: { width: 32, depth: 4 }, mlps: { kind: 'seed', seed: '42', count: 2 } }
 const small = { suite, truth: { samples: 20_000 } }
@@ -10,18 +11,12 @@ const endless = {
   backend: 'cpu',
 }
 
-const processesNamed = (app, name) =>
-  app.evaluate(
-    ({ app }, name) => app.getAppMetrics().flatMap((found) => (found.name === name ? [found.pid] : [])),
-    name,
-  )
-
 async function startEndlessRun(app, window) {
   const job = await callEngine(window, 'startRun', {
     ...endless,
     pipeline: await presetNamed(window, 'covariance'),
   })
-  await expect.poll(() => processesNamed(app, 'Whetstone worker')).not.toEqual([])
+  await expect.poll(() => processesOf(app, 'worker')).not.toEqual([])
   return job
 }
 
@@ -40,7 +35,7 @@ test('bills are answered during a job, and a dead worker costs that job alone', 
   expect(bill.flops).toBeGreaterThan(1e9)
   expect(await callEngine(window, 'listJobs', {})).toMatchObject([{ id, state: 'running' }])
 
-  for (const pid of await processesNamed(app, 'Whetstone worker')) process.kill(pid, 'SIGKILL')
+  for (const pid of await processesOf(app, 'worker')) process.kill(pid, 'SIGKILL')
   expect(await jobEnd(window, id)).toMatchObject({
     state: 'failed',
     error: expect.stringContaining('ended unexpectedly'),
@@ -48,16 +43,26 @@ test('bills are answered during a job, and a dead worker costs that job alone', 
   await runPreset(window, 'covariance', small)
 })
 
-test('a dead engine starts again with its runs, and leaves no worker behind', async ({ app, window }) => {
+test('a dead engine starts again with its runs and no old worker, and its jobs can be tried again', async ({
+  app,
+  window,
+}) => {
   const run = await runPreset(window, 'covariance', small)
-  await startEndlessRun(app, window)
-  const workers = await processesNamed(app, 'Whetstone worker')
-  await window.evaluate(() => desktop.onEngineRestart(() => (self.hasRestarted = true)))
+  const bench = await Workbench.under(window, endless)
+  await bench.run.click()
+  await bench.run.click()
+  await expect(window.getByRole('contentinfo')).toContainText('+1 queued')
+  const workers = await processesOf(app, 'worker')
 
-  process.kill((await processesNamed(app, 'Whetstone engine'))[0], 'SIGKILL')
-  await window.waitForFunction(() => self.hasRestarted)
+  process.kill((await processesOf(app, 'engine'))[0], 'SIGKILL')
+  await expect(bench.messages).toContainText('2 jobs failed. The engine ended unexpectedly')
+  await expect(window.getByRole('alert').filter({ hasText: 'The run failed' })).toBeVisible()
   expect(await callEngine(window, 'listRuns', {})).toMatchObject([{ id: run.id }])
   await expect
-    .poll(async () => (await processesNamed(app, 'Whetstone worker')).filter((pid) => workers.includes(pid)))
+    .poll(async () => (await processesOf(app, 'worker')).filter((pid) => workers.includes(pid)))
     .toEqual([])
+
+  await bench.messages.getByRole('button', { name: 'Retry' }).click()
+  await expect(window.getByRole('contentinfo')).toContainText('+1 queued')
+  await expect(window.getByText('Scoring champion')).toBeVisible()
 })

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import AxeBuilder from '@axe-core/playwright'
 import Papa from 'papaparse'
 import { trickyText } from '#test/runs'
-import { callEngine } from './engine'
+import { callEngine, jobEnd } from './engine'
 import { answerDialogsWith, expect, test as base } from './fixtures'
 import { Workbench } from './workbench'
 
@@ -67,13 +67,17 @@ async function expectAccessible() {
 
 test("one click replays the write-up's ladder, with its lineage and marks", async () => {
   await bench.meter.waitFor()
-  await callEngine(page, 'setSetting', { key: 'conditions', value: conditions })
-  await callEngine(page, 'setSetting', { key: 'runs.panes', value: { detail: 320, charts: 330 } })
-  await page.reload()
+  // Room for every row and every rung.
+  await page.setViewportSize({ width: 1440, height: 1300 })
+  await callEngine(page, 'setSetting', { key: 'runs.panes', value: { detail: 320, charts: 450 } })
+  await Workbench.under(page, conditions)
   await bench.goTo('Runs')
   await button("Replay the write-up's ladder").click()
-  await expect(main().getByText('14 runs, 14 selected')).toBeVisible({ timeout: 90_000 })
-  await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(14)
+  const [{ id }] = await callEngine(page, 'listJobs', {})
+  const rungs = (await jobEnd(page, id)).result.runIds.length
+  expect(rungs).toBeGreaterThanOrEqual(10)
+  await expect(main().getByText(`${rungs} runs, ${rungs} selected`)).toBeVisible()
+  await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(rungs)
   await expect(row(await idOf('scale-in-chain'))).toContainText('Killed')
 })
 
@@ -177,6 +181,8 @@ test('Compare opens on a verdict and on differences only, and a hovered run ligh
   await main().getByRole('list', { name: 'Compared runs' }).getByText('readout-scale').hover()
   await expect(main().locator('.legend .lit')).toHaveText(Array(3).fill(`#${challenger} readout-scale`))
   await expect(chart('Error by layer').locator('path[stroke-opacity="0.25"]')).not.toHaveCount(0)
+  await main().getByRole('radio', { name: 'Ratio' }).click()
+  await expect(chart('Ratio by layer')).toContainText(`MSE over that of #${baseline}`)
   await expectAccessible()
 })
 

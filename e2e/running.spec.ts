@@ -1,7 +1,8 @@
 import AxeBuilder from '@axe-core/playwright'
 import { formatInteger } from '#shared/format'
+import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
 import { callEngine } from './engine'
-import { expect, test } from './fixtures'
+import { expect, processesOf, test } from './fixtures'
 import { Workbench } from './workbench'
 
 let bench: Workbench
@@ -35,6 +36,30 @@ test('an edit after the costly blocks is rescored live, one before them is out o
   await bench.canvas.getByRole('button', { name: 'Undo' }).click()
   await expect(bench.standing).toHaveText(`Run ${id}`)
   await expect(bench.score).toHaveText(stored)
+})
+
+test("the price list follows the round, and its calls add up to the bill's", async () => {
+  await bench.showTab('Cost')
+  const calls = await page.locator('dt:text-is("Calls") + dd').innerText()
+  await page.getByRole('button', { name: 'FLOP prices' }).click()
+  const dialog = page.getByRole('dialog')
+  await expect(dialog).toContainText(`flopscope ${FLOPSCOPE_VERSION}`)
+  await expect(dialog.getByRole('row', { name: /^A @ B/ })).toContainText(formatInteger(256 ** 2 * 511))
+  const listed = await dialog.locator('td:nth-child(6)').allInnerTexts()
+  expect(formatInteger(listed.reduce((sum, text) => sum + Number(text.replaceAll(',', '')), 0))).toBe(calls)
+  await page.keyboard.press('Escape')
+  await bench.showTab('Result')
+})
+
+test("a variant is one click from a comparison with the run before it, and drops its preset's note", async () => {
+  const before = await bench.runAndWait()
+  await bench.fill('Scale', '0.95')
+  await expect(page.getByLabel('Note', { exact: true })).toHaveValue('A variant of champion.')
+  const after = await bench.runAndWait()
+  await page.getByRole('button', { name: 'Does it hold?' }).click()
+  await expect(page.getByRole('list', { name: 'Compared runs' })).toContainText(
+    new RegExp(`#${before}.*Baseline.*#${after}`),
+  )
 })
 
 test('a run reopens as the pipeline and the MLPs that made it', async () => {
@@ -118,10 +143,7 @@ test('the chart fills as MLPs finish, and a killed compute process fails the run
   await bench.run.click()
   await expect(bench.standing).toHaveText(/\d MLPs? so far/, { timeout: 60_000 })
   await expect(page.getByRole('figure', { name: 'Error by layer' })).toBeVisible()
-  await shared.app.evaluate(({ app }) => {
-    for (const { name, pid } of app.getAppMetrics())
-      if (name === 'Whetstone worker') process.kill(pid, 'SIGKILL')
-  })
+  for (const pid of await processesOf(shared.app, 'worker')) process.kill(pid, 'SIGKILL')
   const failure = page.getByRole('alert').filter({ hasText: 'The run failed' })
   await failure.getByRole('button', { name: 'Retry' }).click()
   await expect(failure).toBeHidden()
@@ -144,7 +166,7 @@ test("both themes pass an axe scan, with a problem, a result and the frame's dia
     await expect(page.locator('html')).toHaveAttribute('data-theme', theme)
     await page.mouse.move(0, 0)
     await scan()
-    for (const overlay of ['choose round', 'show the queue', 'presets and drafts']) {
+    for (const overlay of ['choose round', 'show the queue', 'presets and drafts', 'your own blocks']) {
       await bench.command(overlay)
       await page.getByRole('dialog').waitFor()
       await scan('[role=dialog]')

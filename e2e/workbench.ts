@@ -1,4 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test'
+import type { Setting } from '#shared/api/workspace'
 import type { Pipeline } from '#shared/pipeline/file'
 import { callEngine } from './engine'
 
@@ -41,13 +42,20 @@ export class Workbench {
       .getByRole('button', { name: /^Round:/ })
       .first()
       .textContent()
-    if (!/Phase 1.*3 MLPs, seed 42/.test(round!)) {
-      await callEngine(page, 'setSetting', { key: 'conditions', value: null })
-      await page.reload()
-    }
+    if (!/Phase 1.*3 MLPs, seed 42/.test(round!)) await Workbench.under(page, null)
     await bench.goTo('Build')
     await bench.openPreset('champion')
     await bench.expectShare(/^9\.\d%$/)
+    return bench
+  }
+
+  /** Sets the round, the MLPs and the truth, as if they had been chosen before the last start. */
+  static async under(page: Page, conditions: Setting): Promise<Workbench> {
+    const bench = new Workbench(page)
+    await bench.meter.waitFor()
+    await callEngine(page, 'setSetting', { key: 'conditions', value: conditions })
+    await page.reload()
+    await bench.meter.waitFor()
     return bench
   }
 
