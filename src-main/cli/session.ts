@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events'
+import { availableParallelism } from 'node:os'
 import { withQueue } from '../cluster/with-queue'
 import type { Watcher } from '../engine/jobs'
 import type { Services } from '../engine/services'
@@ -14,7 +15,7 @@ export async function withServices<Result>(
   { queue, cores }: { queue?: string; cores?: number } = {},
 ): Promise<Result> {
   const { createServices } = await import('../engine/services')
-  const services = createServices({ cores })
+  const services = createServices({ cores: cores && Math.min(cores, availableParallelism()) })
   const bar = new ProgressBar()
   const stop = (): void => interruption.abort()
   process.once('SIGINT', stop).once('SIGTERM', stop)

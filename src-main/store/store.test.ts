@@ -74,7 +74,7 @@ test('three processes make one store and write to it at once', async () => {
 
 test('a kill keeps what was committed and drops the rest', async () => {
   const store = fresh()
-  const body = `store.run('INSERT INTO t (n) VALUES (1)')
+  const body = `store.quickTransaction(() => store.run('INSERT INTO t (n) VALUES (1)'))
     store.transaction(() => { store.run('INSERT INTO t (n) VALUES (2)'); process.kill(process.pid, 'SIGKILL') })`
   await once(spawn(process.execPath, script(store.path, body)), 'exit')
   expect(store.all('SELECT n FROM t')).toEqual([{ n: 1 }])

@@ -26,11 +26,9 @@ export class Store {
   private othersVersion = 0
   private readonly statements = new Map<string, Database.Statement<unknown[]>>()
 
-  /** A store that is not `durable` skips the wait for the disk, so a power cut may undo its last writes. */
   constructor(
     readonly path: string,
     private readonly migrations: readonly string[],
-    private readonly durable = true,
   ) {}
 
   /** Blobs come back as ArrayBuffers, ready for `new Float32Array(blob)`. */
@@ -50,6 +48,17 @@ export class Store {
   /** All or nothing. It takes the write lock first, so what `work` reads cannot change under it. */
   transaction<Result>(work: () => Result): Result {
     return this.explained(() => atomically(this.open(), work))
+  }
+
+  /** One that does not wait for the disk. No kill undoes it, but a power cut may, until the next one that waits. */
+  quickTransaction<Result>(work: () => Result): Result {
+    const database = this.explained(() => this.open())
+    database.exec('PRAGMA synchronous = NORMAL')
+    try {
+      return this.transaction(work)
+    } finally {
+      database.exec('PRAGMA synchronous = FULL')
+    }
   }
 
   /** Calls back soon after another process writes, while the store is open here. Gives the stop function. */
@@ -82,7 +91,7 @@ export class Store {
     try {
       database.exec(`PRAGMA busy_timeout = ${lockWaitMs}`)
       useWriteAheadLog(database)
-      database.exec(`PRAGMA foreign_keys = ON; PRAGMA synchronous = ${this.durable ? 'FULL' : 'NORMAL'}`)
+      database.exec('PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL')
       this.migrate(database)
       this.othersVersion = pragma(database, 'data_version')
     } catch (error) {

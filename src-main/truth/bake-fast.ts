@@ -70,9 +70,9 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
     return [piece, means]
   }
 
-  /** Pieces that arrive together share one wait for the disk. */
+  /** Only a finished wave waits for the disk, which takes longer than a small piece. */
   function save(results: [Piece, Float32Array][]): void {
-    store.transaction(() => {
+    store.quickTransaction(() => {
       for (const [piece, means] of results) {
         if (piece.wave >= tally.waves) savePiece(store, mlp, piece, means)
         inFlight.delete(nameOf(piece))
@@ -109,7 +109,7 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
       report()
       if (inFlight.size === 0) continue
       const results = await arrivals.take()
-      // First, so that no worker waits for the disk.
+      // First, so that no worker waits for the store.
       startPieces(room() + results.length)
       save(results)
     }

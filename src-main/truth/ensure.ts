@@ -52,10 +52,11 @@ export async function ensureTruth(
   const { store, runner, onTruth } = options
   const truths = mlps.map((mlp) => storedTruth(mlp, request, store))
   truths.forEach((truth, index) => truth && onTruth?.(index, truth))
-  const keys = mlps.map(mlpKey)
-  const waiting = [
-    ...new Map(mlps.flatMap((mlp, index) => (truths[index] ? [] : [[keys[index], mlp] as const]))).values(),
-  ]
+  // A dataset may hold one MLP twice.
+  const places = new Map<string, number[]>()
+  for (const [index, mlp] of mlps.entries())
+    if (!truths[index]) places.set(mlpKey(mlp), [...(places.get(mlpKey(mlp)) ?? []), index])
+  const waiting = [...places.values()].map(([index]) => mlps[index])
   if (waiting.length === 0) return truths as Truth[]
   const progress = new BakeProgress(waiting.length, options.onProgress)
   const failed = new AbortController()
@@ -75,9 +76,7 @@ export async function ensureTruth(
           ? await bakeOfficial(baker, mlp, request.samples ?? officialSamples)
           : truthOf(await bakeFast(baker, mlp, targetOf(mlp, request)), false)
       progress.finish(mlp)
-      const key = mlpKey(mlp)
-      for (const index of keys.keys()) {
-        if (keys[index] !== key) continue
+      for (const index of places.get(mlpKey(mlp))!) {
         truths[index] = truth
         onTruth?.(index, truth)
       }

@@ -16,7 +16,7 @@ export class ValueCache {
     home: string,
     private readonly capacityBytes = 256e6,
   ) {
-    this.store = new Store(join(home, 'cache.db'), migrations, false)
+    this.store = new Store(join(home, 'cache.db'), migrations)
   }
 
   get(key: string): ArrayBuffer | undefined {
@@ -28,7 +28,7 @@ export class ValueCache {
   put(values: readonly [key: string, data: Data][]): void {
     const end = '(SELECT coalesce(max(position), 0) FROM cached)'
     optional(() =>
-      this.store.transaction(() => {
+      this.store.quickTransaction(() => {
         for (const [key, data] of values)
           this.store.run(
             `REPLACE INTO cached (position, key, data) VALUES (${end} + length(:data) + length(:key), :key, :data)`,

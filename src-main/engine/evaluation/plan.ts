@@ -26,8 +26,10 @@ export interface Plan {
   kept: Map<NodeId, string>
 }
 
-/** Anything quicker is not worth the room that it would take from costly values. */
-const worthKeepingSeconds = 0.002
+/** Anything quicker is not worth the room that it would take from costly values. A small estimate takes little. */
+function worthKeepingSeconds({ width, depth }: Program): number {
+  return 0.002 * Math.min(1, (width * depth) / 8192)
+}
 
 const layouts = new WeakMap<Program, { borders: Set<NodeId>; pieces: LRUCache<string, Piece> }>()
 
@@ -60,5 +62,5 @@ export function planOf(
   const cut = `${node} ${[...known.keys()]}`
   const piece = pieces.get(cut) ?? cutPiece(program, needed, (id) => known.has(id))
   pieces.set(cut, piece)
-  return { piece, seed, known, kept: piece.seconds >= worthKeepingSeconds ? missing : new Map() }
+  return { piece, seed, known, kept: piece.seconds >= worthKeepingSeconds(program) ? missing : new Map() }
 }

@@ -32,7 +32,7 @@ function measure(program: Program): number {
       `Block "${huge.block}" makes an array of ${formatBytes(bytesOf(huge))}, and the limit is ${formatBytes(largestArrayBytes)}.`,
     )
   // Without the scratch arrays of flopscope and of Strassen's method, which our back ends do not make.
-  const live = peakMemory(program, () => []).bytes
+  const live = peakMemory(program).bytes
   if (live > machineBytes())
     throw new UserError(
       `The pipeline needs ${formatBytes(live)} of memory, and this machine has ${formatBytes(machineBytes())}.`,

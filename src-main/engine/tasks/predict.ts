@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
+import type { Program } from '#shared/array/program'
 import { mlpSchema, seedSchema } from '#shared/contest/seeds'
+import { peakMemory } from '#shared/meter/memory'
 import { NumericalError, type Data, type Prepared } from '../../backends/backend'
 import { weightsOf } from '../../truth/weights'
 import { backendFor } from './backend'
@@ -10,8 +12,19 @@ import { defineTask } from './task'
 const nodeId = z.int().min(0)
 const data = z.custom<Data>((value) => value instanceof Float32Array || value instanceof Float64Array)
 
-/** A run needs two: the whole program for an MLP's first draw, and the random part for the others. */
-const prepared = new LRUCache<string, Prepared>({ max: 2, dispose: (program) => void program.dispose() })
+const roomBytes = 64e6
+const prepared = new LRUCache<string, Prepared>({
+  maxSize: roomBytes,
+  dispose: (program) => void program.dispose(),
+})
+
+/**
+ * A run needs two, however large: the whole program for an MLP's first draw, and the random part for the others.
+ * A sweep takes each MLP through many, and preparing a small one takes far longer than running it.
+ */
+function roomFor(program: Program): number {
+  return Math.min(roomBytes / 2, 1e6 + 3 * peakMemory(program).bytes + 2e3 * program.nodes.length)
+}
 
 /** Runs a program on one MLP, and gives the wanted values in order. */
 export default defineTask({
@@ -34,7 +47,9 @@ export default defineTask({
     const name = `${key} ${backend} ${context.threads}`
     if (!prepared.has(name)) {
       const opened = await backendFor(backend, context)
-      prepared.set(name, await opened.prepare(program, { wanted, known: known.map(([id]) => id) }))
+      prepared.set(name, await opened.prepare(program, { wanted, known: known.map(([id]) => id) }), {
+        size: roomFor(program),
+      })
     }
     let toldAt = performance.now()
     const onProgress = (fraction: number): void => {

@@ -18,6 +18,8 @@ const negateFour = 0x02020202
 export class Design {
   private readonly hadamard: Int32Array
   private readonly flips: Int32Array
+  /** A new array for each batch would keep the garbage collector busy. */
+  private scratch = new Int32Array(0)
   /** Every survey, and every replicate of a small wave, asks for the same few rows. */
   private readonly recent = new LRUCache<string, Float32Array>({
     maxSize: 4e6,
@@ -37,11 +39,16 @@ export class Design {
     this.flips = new Int32Array(new Uint8Array(kerdockSigns(dimension).map((sign) => 1 - sign)).buffer)
   }
 
-  /** `count` rows from row `first` of all the bases in turn, as bytes. With `antipodes`, their negatives follow. */
+  /**
+   * `count` rows from row `first` of all the bases in turn, as bytes, which the next call overwrites. With
+   * `antipodes`, their negatives follow.
+   */
   bytes(first: number, count: number, antipodes: boolean): Uint8Array {
     const { dimension, hadamard, flips } = this
     const length = dimension / 4
-    const words = new Int32Array((antipodes ? 2 : 1) * count * length)
+    const size = (antipodes ? 2 : 1) * count * length
+    if (this.scratch.length !== size) this.scratch = new Int32Array(size)
+    const words = this.scratch
     for (let row = 0; row < count; row++) {
       const pattern = ((first + row) % dimension) * length
       const basis = Math.floor((first + row) / dimension) * length
