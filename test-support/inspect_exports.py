@@ -35,7 +35,7 @@ def forbidden(tree):
                 yield ast.unparse(node)
         if isinstance(node, ast.FunctionDef) and node.name not in ("predict", "buffers", "to_slots"):
             yield from (ast.unparse(n) for n in ast.walk(node) if isinstance(n, (ast.If, ast.IfExp, ast.While, ast.Assert)))
-        if isinstance(node, ast.FunctionDef) and node.name not in ("strassen", "to_slots"):
+        if isinstance(node, ast.FunctionDef) and node.name not in ("strassen", "to_slots", "plus", "minus", "times"):
             yield from (ast.unparse(n) for n in ast.walk(node) if isinstance(n, ast.keyword) and n.arg in ("out", "where"))
 
 

@@ -4,6 +4,7 @@ import { atom, expressionOf, repeatedOperand, type Expression } from './expressi
 import type { PythonFunction } from './functions'
 import { writeLoop } from './loops'
 import type { Outline, Span } from './outline'
+import { LARGE_BYTES } from './overwriting'
 import { oneLine } from './text'
 import { Variables, type Holder, type Labels } from './variables'
 
@@ -19,7 +20,6 @@ export interface Module {
 }
 
 const LONGEST_INLINE = 64
-const LARGE_BYTES = 16 * 2 ** 20
 
 const SUFFIXES: Partial<Record<Op, string>> = {
   expand: 'axis',
@@ -178,6 +178,7 @@ export class Body {
     const expression = expressionOf(node, {
       operands,
       shape: nodes[node.inputs[0]]?.shape ?? [],
+      overwrites: outline.overwritten.get(id),
       whole: nextLiteral,
       shipped: () => shipped(id),
     })

@@ -8,6 +8,7 @@ import { Body, type Module } from './body'
 import { isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
 import { Outline } from './outline'
+import { overwriterDefinitions, overwrittenOperands } from './overwriting'
 import { STRASSEN_SOURCE, allocation } from './strassen'
 import { docstring, firstFree, indent, kindOfLiteral, pythonInteger, wrap } from './text'
 import { Labels } from './variables'
@@ -116,10 +117,11 @@ export function printEstimator(
     labels,
   )
 
+  const overwritten = overwrittenOperands(program)
   const globals = new Set<string>()
   const [estimate, setup] = [
-    new Outline(program, false, [output]),
-    new Outline(program, true, [...tables.keys()]),
+    new Outline(program, false, [output], overwritten),
+    new Outline(program, true, [...tables.keys()], overwritten),
   ].map((outline): Module => ({
     outline,
     labels,
@@ -152,6 +154,7 @@ export function printEstimator(
   ]
   const definitions = [
     workspaces.length > 0 && STRASSEN_SOURCE,
+    ...overwriterDefinitions(program, overwritten),
     ...routines,
     tables.size > 0 &&
       definition(

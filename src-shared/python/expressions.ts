@@ -9,6 +9,7 @@ import {
   type OpTable,
   type Shape,
 } from '../array/program'
+import { OVERWRITERS } from './overwriting'
 import { dtypeName, floatLiteral, tuple } from './text'
 
 export interface Expression {
@@ -25,6 +26,8 @@ export interface Context {
   operands: readonly Expression[]
   /** The first operand's. */
   shape: Shape
+  /** The operand whose memory the result takes. */
+  overwrites?: number
   /** Prints a size or an index. Where it differs between calls or turns, the printer puts a name there. */
   whole: (value: number) => string
   /** The expression that loads a constant from the shipped data. */
@@ -168,7 +171,11 @@ const RULES: OpTable<[context: Context], Expression> = {
   part: ({ attributes: { index } }, context) => indexed(context, 0, String(index)),
 }
 
-export const expressionOf = (node: Node, context: Context): Expression => dispatch(RULES, node, context)
+export function expressionOf(node: Node, context: Context): Expression {
+  const { operands, overwrites } = context
+  if (overwrites === undefined) return dispatch(RULES, node, context)
+  return call(OVERWRITERS[node.op]!, operands[overwrites].text, operands[1 - overwrites].text)
+}
 
 /** The discount for symmetry needs the same Python object twice, so this operand must be a variable. */
 export function repeatedOperand(node: Node): number | undefined {

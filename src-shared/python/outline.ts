@@ -40,6 +40,7 @@ export class Outline {
     readonly program: Program,
     setup: boolean,
     results: readonly NodeId[],
+    readonly overwritten: ReadonlyMap<NodeId, number>,
   ) {
     // The constant part of a routine is not that routine, so `setup()` spells it out in place.
     const dissolved = new Set<number>()
@@ -83,8 +84,9 @@ export class Outline {
     for (const input of inputs)
       if (input.op === 'scalar') this.literals.push(floatLiteral(input.attributes.value))
     const template = expressionOf(node, {
-      operands: inputs.map(() => atom('_')),
+      operands: inputs.map((_, at) => atom(`_${at}`)),
       shape: inputs[0]?.shape ?? [],
+      overwrites: this.overwritten.get(id),
       whole: (value) => (this.literals.push(String(value)), '#'),
       shipped: () => `data${id}`,
     })
