@@ -122,7 +122,7 @@ export const decideRequestSchema = conditionsSchema.extend({
 export type DecideRequest = z.output<typeof decideRequestSchema>
 
 export interface Decision {
-  /** Each look at the evidence. Its interval is widened so that all looks together err 5% of the time at most. */
+  /** Each look at the evidence. Its interval is widened so that all looks together err less than 5% of the time. */
   looks: {
     added: 'start' | 'mlps' | 'repeats' | 'truth'
     mlpCount: number

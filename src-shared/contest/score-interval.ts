@@ -46,13 +46,24 @@ export function drawVariance(mlps: readonly MlpScore[], random: boolean): Varian
   return { variance, degreesOfFreedom: scored.length - 1 }
 }
 
-/** A mean of squared errors is skewed, so its interval is taken on a log scale. */
+/** At worst a score is one Gaussian error squared, which is below a thousandth of its mean 2.5% of the time. */
+const mostLuck = 1000
+
+/**
+ * A mean of squared errors is skewed, so its interval is taken on a log scale. A few lucky draws also lie
+ * close together, which hides the luck, so it reaches further above.
+ */
 function drawReach(mlps: readonly MlpScore[], random: boolean): Reach {
   const { variance, degreesOfFreedom } = drawVariance(mlps, random)
   if (variance === 0) return { below: 0, above: 0 }
   const size = mean(mlps.map(officialScoreOf))
-  const factor = Math.exp((studentQuantile(degreesOfFreedom) * Math.sqrt(variance)) / size)
-  return { below: size * (1 - 1 / factor), above: size * (factor - 1) }
+  const error = Math.sqrt(variance) / size
+  const quantile = studentQuantile(degreesOfFreedom)
+  const lean = 2 / Math.sqrt(sum(mlps.map(({ drawMse }) => drawMse.length)))
+  return {
+    below: -size * Math.expm1(-quantile * error),
+    above: size * Math.min(mostLuck, Math.expm1((quantile + lean) * error)),
+  }
 }
 
 export function scoreInterval(

@@ -42,6 +42,12 @@ test('an error below the noise floor is called unresolved', () => {
   expect([score.resolved, score.interval[0], score.notices[0].kind]).toEqual([false, 0, 'unresolved'])
 })
 
+test('two unlike draws give a wide interval, but no wider than luck can explain', () => {
+  const mlps = [3.2, 30].map((mean) => scoreMlp(attempt([[1, 2, mean, 4]], 0.1), truth))
+  const { officialScore, interval } = summarise(round, mlps, true)
+  expect(interval[1] / officialScore).toBeCloseTo(1001, 0)
+})
+
 test('limits are strict, and checked in the order of the harness', () => {
   const reason = (flops: number, calls: number, name: 'phase1' | 'phase2') =>
     limitFailure(

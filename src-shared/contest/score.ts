@@ -25,9 +25,10 @@ function noticesOf(mlps: readonly MlpScore[], headline: Headline, random: boolea
   }
   const scored = mlps.filter((mlp) => !mlp.failure)
   if (random && scored[0]?.drawMse.length === 1) {
-    const covers =
-      scored.length > 1 ? 'is wide, as it judges luck by the spread between MLPs' : 'leaves luck out'
-    const message = `This is one random draw for each MLP, and the interval ${covers}. Repeats give the expectation.`
+    const message =
+      scored.length > 1
+        ? 'Each MLP had one random draw, so the interval is wide. More repeats narrow it.'
+        : 'This is one random draw, and the interval leaves its luck out. Repeats take that in.'
     notices.push({ kind: 'one-draw', message })
   }
   return notices
