@@ -153,6 +153,9 @@ export class Workbench {
       callEngine(this.page, 'getSettings', {}),
       callEngine(this.page, 'listDrafts', {}),
     ])
-    return drafts.find(({ id }) => id === (settings.document as { id: string }).id)!.pipeline
+    // A new document's draft and its id are stored one after the other.
+    return (
+      drafts.find(({ id }) => id === (settings.document as { id: string }).id)?.pipeline ?? this.pipeline()
+    )
   }
 }

@@ -12,7 +12,7 @@ import {
   type FileToSave,
   type OpenedFile,
 } from '#shared/desktop'
-import { messageOf } from '#shared/errors'
+import { messageOf, UserError } from '#shared/errors'
 import { BLOCK_SUFFIX, trust } from '../own-blocks/folders'
 import { homeFolder } from '../store/store'
 import { readTextFile } from '../text-file'
@@ -73,7 +73,9 @@ export class UserFiles implements Files {
     const target =
       path !== undefined && this.pipelines.has(path) ? path : await this.askWhereToSave(kind, name)
     if (!target) return null
-    await writeFileAtomic(target, Buffer.from(content))
+    await writeFileAtomic(target, Buffer.from(content)).catch((error) => {
+      throw new UserError(`Cannot save ${target}, which is left as it was. ${messageOf(error)}`)
+    })
     return this.remember(kind, target)
   }
 

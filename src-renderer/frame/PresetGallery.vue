@@ -33,16 +33,13 @@ function matching<Item extends Draft | Preset>(items: Item[]): readonly Item[] {
 }
 
 const foundDrafts = computed(() => matching(drafts.value))
-const found = computed(() => matching(catalogue.contents.presets))
 const isBest = ({ pipeline, round }: Preset): boolean => pipeline.name === `${round}-best`
+const found = computed(() =>
+  matching(catalogue.contents.presets.toSorted((a, b) => Number(isBest(b)) - Number(isBest(a)))),
+)
 const shelves = computed(() =>
   roundNames
-    .map((round) => ({
-      round,
-      presets: found.value
-        .filter((preset) => preset.round === round)
-        .sort((a, b) => Number(isBest(b)) - Number(isBest(a))),
-    }))
+    .map((round) => ({ round, presets: found.value.filter((preset) => preset.round === round) }))
     .filter(({ presets }) => presets.length > 0)
     .sort((a, b) => Number(b.round === conditions.round.name) - Number(a.round === conditions.round.name)),
 )

@@ -110,10 +110,12 @@ export const useDocument = defineStore('document', () => {
 
   async function restore(): Promise<void> {
     const { id: lastId, edited } = last.value
-    const draft = (await api.listDrafts({})).find(({ id }) => id === lastId)
+    const drafts = await api.listDrafts({})
+    // A crash may have come between storing a draft and noting its id.
+    const draft = drafts.find(({ id }) => id === lastId) ?? drafts.at(0)
     watch([id, pipeline, path], keepDraft)
     watch([id, isEdited], () => (last.value = { id: id.value, edited: isEdited.value }))
-    if (draft) openDraft(draft, edited)
+    if (draft) openDraft(draft, edited || draft.id !== lastId)
     else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
   }
 
