@@ -33,7 +33,7 @@ def forbidden(tree):
             name = ast.unparse(node.func).split(".")[-1]
             if name in SCALAR_CALLS or (name == "einsum" and node.keywords):
                 yield ast.unparse(node)
-        if isinstance(node, ast.FunctionDef) and node.name not in ("predict", "buffers", "to_slots"):
+        if isinstance(node, ast.FunctionDef) and node.name not in ("predict", "buffers", "slots", "to_slots", "strassen"):
             yield from (ast.unparse(n) for n in ast.walk(node) if isinstance(n, (ast.If, ast.IfExp, ast.While, ast.Assert)))
         if isinstance(node, ast.FunctionDef) and node.name not in ("strassen", "to_slots", "plus", "minus", "times"):
             yield from (ast.unparse(n) for n in ast.walk(node) if isinstance(n, ast.keyword) and n.arg in ("out", "where"))

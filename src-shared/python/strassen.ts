@@ -26,10 +26,11 @@ def buffers(levels, dtype, sides):
         yield buffer[..., : sides[row], : sides[column]]
 
 
-def slots(buffer, level, levels, first):
-    """Views of one level's seven slots. Deeper levels hold only their quadrants, from slot \`first\`."""
-    deeper = (slice(first, first + 4),) * (levels - level - 1)
-    return fnp.split(buffer[(slice(None),) * (level + 1) + deeper] if deeper else buffer, 7, axis=level)
+def slots(buffer, level, levels, first, groups=()):
+    """Views of one level's seven slots, then of groups of them. Deeper levels hold only their quadrants."""
+    before, deeper = (slice(None),) * level, (slice(first, first + 4),) * (levels - level - 1)
+    held = buffer[before + (slice(None),) + deeper] if deeper else buffer
+    return [*fnp.split(held, 7, axis=level), *(held[before + (group,)] for group in groups)]
 
 
 def to_slots(x, buffer, levels, first, by_column):
@@ -53,10 +54,10 @@ def strassen(A, B, levels):
     sides = [-(-length // 2**levels) for length in (*A.shape, B.shape[1])]
     left, right, products = buffers(levels, str(A.dtype), sides)
     # Views are quickest made together, before the sums push the interpreter out of the cache.
-    lefts, rights, results = (
-        [slots(buffer, level, levels, first) for level in range(levels)]
-        for buffer, first in ((left, 0), (right, 2), (products, 1))
-    )
+    pairs = (slice(3, 5), slice(5, 7), slice(4, 1, -2))
+    lefts = [slots(left, level, levels, 0) for level in range(levels)]
+    rights = [slots(right, level, levels, 2) for level in range(levels)]
+    results = [slots(products, level, levels, 1, pairs) for level in range(levels)]
     to_slots(A, left, levels, 0, False)
     to_slots(B, right, levels, 2, True)
     for level in range(levels):
@@ -72,14 +73,11 @@ def strassen(A, B, levels):
         fnp.subtract(f, g, out=t4)
     fnp.matmul(left, right, out=products)
     for level in reversed(range(levels)):
-        m5, m4, m1, m2, m6, m3, m7 = results[level]
-        fnp.add(m1, m6, out=m6)
-        fnp.add(m6, m7, out=m7)
-        fnp.add(m1, m2, out=m2)  # lower left
-        fnp.add(m7, m5, out=m1)  # upper right
+        m5, m4, m1, _, m6, _, m7, m2_m6, m3_m7, right_half = results[level]
+        fnp.add(m2_m6, m1, out=m2_m6)  # m2 becomes the lower left
+        fnp.add(m3_m7, m6, out=m3_m7)
+        fnp.add(m3_m7, m5, out=right_half)
         fnp.subtract(m7, m4, out=m4)  # upper left
-        fnp.add(m6, m5, out=m6)
-        fnp.add(m6, m3, out=m6)  # lower right
     rows, _, columns = sides
     x = fnp.reshape(products[(slice(1, 5),) * levels], (2, 2) * levels + (rows, columns))
     x = fnp.transpose(x, (*range(0, 2 * levels + 2, 2), *range(1, 2 * levels + 2, 2)))
