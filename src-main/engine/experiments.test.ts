@@ -41,6 +41,9 @@ describe('sweep', () => {
       Math.min(...sweep.points.map((point) => point.score?.correctedScore ?? Infinity)),
     )
     expect(await engine.call('listSweeps', {})).toEqual([sweep])
+
+    const again = await engine.finish(engine.call('startRun', best.request!))
+    expect(again.score.notices.map(({ kind }) => kind)).toContain('fitted')
   })
 
   test('too large a grid is refused at once', async () => {

@@ -1,11 +1,12 @@
 /** Scoring a pipeline and keeping the result. */
+import { pathOf, type ParameterRef } from '#shared/api/method'
 import type { Conditions, Notebook, Run, RunProgress, RunRequest } from '#shared/api/runs'
 import type { Round } from '#shared/contest/rounds'
 import type { Score } from '#shared/contest/score-types'
 import { describeMlps } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInterval, formatScientific } from '#shared/format'
-import type { Pipeline } from '#shared/pipeline/file'
+import type { FitRecord, Pipeline } from '#shared/pipeline/file'
 import { ownBlocks } from '../own-blocks/index'
 import { getSummary, saveRun, type NewRun } from '../store/runs'
 import { designOf, type Design } from './design'
@@ -45,6 +46,13 @@ export async function openBench(
     evaluator,
     startedAt,
   }
+}
+
+export function fitRecordOf(
+  { round: { width, depth }, members }: Bench,
+  chosen: readonly ParameterRef[],
+): FitRecord {
+  return { parameters: chosen.map(pathOf), width, depth, seeds: members.map(({ mlp }) => mlp.seed) }
 }
 
 export function keepRun(

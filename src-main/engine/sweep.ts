@@ -7,12 +7,15 @@ import {
   type SweepRequest,
   type SweepValue,
 } from '#shared/api/experiments'
+import { pathOf } from '#shared/api/method'
 import { headlineOf } from '#shared/contest/score'
 import type { Score } from '#shared/contest/score-types'
 import { sum } from '#shared/contest/statistics'
 import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInteger, formatNumber } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
+import { withFitRecords } from '#shared/pipeline/fit-records'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
 import { PipelineError } from '#shared/pipeline/validate'
 import { ownBlocks } from '../own-blocks/index'
@@ -20,17 +23,13 @@ import { saveSweep } from '../store/sweeps'
 import type { Design } from './design'
 import { scoreAll } from './evaluation/scoring'
 import type { Watcher } from './jobs'
-import { keepRun, openBench } from './runs'
+import { fitRecordOf, keepRun, openBench } from './runs'
 import type { Services } from './services'
 
 /** Points scored together share each MLP's weights, and the curve grows between groups. */
 const pointsAtOnce = 16
 /** Bounds the memory of programs that are traced and not yet scored. */
 const nodesAhead = 200_000
-
-export function pathOf({ block, parameter }: { block: string; parameter: string }): string {
-  return `${block}.${parameter}`
-}
 
 export function checkSweep({ home }: Services, { pipeline, axes }: SweepRequest): void {
   const paths = axes.map(pathOf)
@@ -57,10 +56,11 @@ export async function sweep(
     (rows, { values }) => rows.flatMap((row) => values.map((value) => [...row, value])),
     [[]],
   )
+  const recorded = (chosen: Pipeline): Pipeline => withFitRecords(chosen, [fitRecordOf(bench, axes)])
   const points: SweepPoint[] = []
   let best: { index: number; design: Design; score: Score } | undefined
   const soFar = (): Sweep => ({
-    ...{ request, id: null, bestRunId: null },
+    ...{ request: { ...request, pipeline: recorded(pipeline) }, id: null, bestRunId: null },
     createdAt: new Date().toISOString(),
     roundLabel: roundLabel(bench.round),
     points: [...points],
@@ -124,8 +124,9 @@ export async function sweep(
   const setting = grid[index].map(
     (value, axis) => `${pathOf(axes[axis])}=${typeof value === 'number' ? formatNumber(value) : value}`,
   )
+  const chosen = { ...design, pipeline: recorded(design.pipeline) }
   return services.store.transaction(() => {
-    const { id: bestRunId } = keepRun(services, bench, design, score, {
+    const { id: bestRunId } = keepRun(services, bench, chosen, score, {
       name: `${pipeline.name} ${setting.join(' ')}`.slice(0, 200),
       note: `The best of a sweep's ${grid.length} points. It was chosen on these MLPs, so confirm it on others.`,
     })

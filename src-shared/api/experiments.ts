@@ -71,6 +71,7 @@ export interface Sweep {
   id: number | null
   createdAt: string
   roundLabel: string
+  /** Its pipeline's `fittedOn` has gained the sweep's MLPs, for whoever takes the best point. */
   request: SweepRequest
   /** Those scored so far. The last axis varies fastest. */
   points: SweepPoint[]

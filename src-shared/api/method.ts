@@ -23,3 +23,5 @@ export const queueField = { queue: z.string().max(2048).optional() }
 /** One parameter of one block in a pipeline. */
 export const parameterRefSchema = z.object({ block: nameSchema, parameter: nameSchema })
 export type ParameterRef = z.output<typeof parameterRefSchema>
+
+export const pathOf = ({ block, parameter }: ParameterRef): string => `${block}.${parameter}`

@@ -42,6 +42,7 @@ const fitRecordSchema = z.strictObject({
   /** Each MLP's `mlp.seed`. */
   seeds: z.array(z.string().regex(/^\d{1,20}$/)).max(10_000),
 })
+export type FitRecord = z.output<typeof fitRecordSchema>
 
 export const pipelineSchema = z.strictObject({
   format: z.literal(PIPELINE_FORMAT, {

@@ -7,10 +7,11 @@ import { defaultMlps, defaultSeed, type Suite } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatCount, formatPercent } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
+import { withFitRecords } from '#shared/pipeline/fit-records'
 import { ownBlocks } from '../../own-blocks/index'
 import { fittedMembers, scoreAll } from '../evaluation/scoring'
 import type { Watcher } from '../jobs'
-import { keepRun, openBench, type Bench } from '../runs'
+import { fitRecordOf, keepRun, openBench, type Bench } from '../runs'
 import type { Services } from '../services'
 import { resolveSuite } from '../suites'
 import { knobsOf, withValues } from './knobs'
@@ -18,20 +19,6 @@ import { objectiveOf } from './objective'
 import { search, type Point } from './search'
 
 const fewestTestMlps = 3
-
-/** Records these MLPs for these parameters. Earlier records stay: the fit starts from what they produced. */
-function withRecord(pipeline: Pipeline, parameters: string[], { round, members }: Bench): Pipeline {
-  const record = {
-    parameters,
-    width: round.width,
-    depth: round.depth,
-    seeds: members.map(({ mlp }) => mlp.seed),
-  }
-  const others = (pipeline.fittedOn ?? []).filter(
-    (earlier) => JSON.stringify(earlier) !== JSON.stringify(record),
-  )
-  return { ...pipeline, fittedOn: [...others, record] }
-}
 
 /** The next MLPs of the default suite that no fit has seen, since their truth is the likeliest to be at hand. */
 async function freshSuite(
@@ -76,11 +63,7 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   })
   const training = during(() => `Step ${history.length}`)
   const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
-  const recorded = withRecord(
-    pipeline,
-    knobs.map(({ path }) => path),
-    bench,
-  )
+  const recorded = withFitRecords(pipeline, [fitRecordOf(bench, parameters)])
   const suite = await freshSuite(services, request, recorded, bench, training)
   const test = await openBench(services, { ...request, suite }, [], training)
   const shared = fittedMembers(recorded, test.members).length

@@ -1,10 +1,10 @@
 /** The parameters that a fit may turn. */
 import type { FitRequest } from '#shared/api/experiments'
+import { pathOf } from '#shared/api/method'
 import type { Catalogue } from '#shared/blocks/define'
 import { UserError } from '#shared/errors'
 import type { Pipeline } from '#shared/pipeline/file'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
-import { pathOf } from '../sweep'
 
 export interface Knob {
   path: string

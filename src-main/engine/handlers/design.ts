@@ -1,4 +1,5 @@
 import type { designMethods } from '#shared/api/design'
+import { pathOf } from '#shared/api/method'
 import { resolveRound } from '#shared/contest/rounds'
 import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
@@ -7,7 +8,6 @@ import { ownBlocks } from '../../own-blocks/index'
 import { check, designOf } from '../design'
 import { diagnose } from '../doctor'
 import { fitToBudget } from '../fit-to-budget'
-import { pathOf } from '../sweep'
 import type { Handlers } from './handler'
 
 export const designHandlers: Handlers<typeof designMethods> = {

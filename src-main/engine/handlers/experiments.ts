@@ -1,9 +1,10 @@
+import { pathOf } from '#shared/api/method'
 import type { experimentMethods } from '#shared/api/experiments'
 import { deleteSweep, listSweeps } from '../../store/sweeps'
 import { compareRuns, ratiosToBaseline } from '../compare'
 import { decide } from '../decide'
 import { fit } from '../fitting/fit'
-import { checkSweep, pathOf, sweep } from '../sweep'
+import { checkSweep, sweep } from '../sweep'
 import { startJob, type Handlers } from './handler'
 
 export const experimentHandlers: Handlers<typeof experimentMethods> = {

@@ -1,4 +1,5 @@
 import type { Fit, Sweep, SweepPoint, SweepValue } from '#shared/api/experiments'
+import { pathOf } from '#shared/api/method'
 import { formatNumber, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point } from '../figure'
 import { seriesStyle } from '../palette'
@@ -11,8 +12,7 @@ const MOST_NAMED = 8
 
 type Scored = SweepPoint & { score: object }
 
-export const axisNames = ({ request }: Sweep): string[] =>
-  request.axes.map(({ block, parameter }) => `${block}.${parameter}`)
+export const axisNames = ({ request }: Sweep): string[] => request.axes.map(pathOf)
 
 const formatValue = (value: SweepValue): string =>
   typeof value === 'number' ? formatNumber(value) : String(value)

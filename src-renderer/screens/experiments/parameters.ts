@@ -1,9 +1,10 @@
 /** The parameters that an experiment can turn, and how its result goes back into a pipeline. */
 import { clamp } from '@vueuse/core'
-import type { ParameterRef } from '#shared/api/method'
+import { pathOf, type ParameterRef } from '#shared/api/method'
 import type { ParameterDeclaration, ParameterValue } from '#shared/blocks/declaration'
 import { formatNumber } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
+import { withFitRecords } from '#shared/pipeline/fit-records'
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring, type Declarations } from '#shared/pipeline/wiring'
 import { distinctTitles } from '../../editing/titles'
@@ -66,14 +67,8 @@ export function applied(current: Pipeline, origin: Pipeline, settings: readonly 
     blocks.find(({ id }) => id === block)?.type
   if (settings.some(({ block }) => typeIn(current, block) !== typeIn(origin, block))) return null
   const changed = settings.reduce(
-    (pipeline, { block, parameter, value }) => withParameter(pipeline, `${block}.${parameter}`, value),
+    (pipeline, setting) => withParameter(pipeline, pathOf(setting), setting.value),
     current,
   )
-  const records = new Map(
-    [...(current.fittedOn ?? []), ...(origin.fittedOn ?? [])].map((record) => [
-      JSON.stringify(record),
-      record,
-    ]),
-  )
-  return records.size ? { ...changed, fittedOn: [...records.values()] } : changed
+  return withFitRecords(changed, origin.fittedOn ?? [])
 }
