@@ -1,5 +1,6 @@
 import { Redis } from 'ioredis'
 import { messageOf, UserError } from '#shared/errors'
+import { parseQueueAddress } from './address'
 
 export interface Connection {
   redis: Redis
@@ -12,18 +13,8 @@ const retryEveryMs = 500
 
 /** Fails at once where no server answers. Once connected, it reconnects whenever the server comes back. */
 export async function connect(url: string): Promise<Connection> {
-  const parsed = URL.parse(url.trim().replace(/^valkey/i, 'redis'))
-  if (
-    !parsed?.hostname ||
-    !['redis:', 'rediss:'].includes(parsed.protocol) ||
-    !/^\/?\d*$/.test(parsed.pathname) ||
-    parsed.search
-  )
-    throw new UserError(
-      'A queue address looks like redis://HOST:6379, or rediss://:PASSWORD@HOST:6379/0 with TLS.',
-    )
-  const address = `${parsed.protocol}//${parsed.host}${parsed.pathname}`
-  const redis = new Redis(parsed.href, {
+  const { href, address } = parseQueueAddress(url)
+  const redis = new Redis(href, {
     lazyConnect: true,
     maxRetriesPerRequest: null,
     retryStrategy: () => retryEveryMs,
