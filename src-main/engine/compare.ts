@@ -26,33 +26,40 @@ function repriced(run: Run): Run {
   return { ...run, ...headlineOf(score), score }
 }
 
-function settingsOf(run: Run, catalogue: Catalogue): Map<string, string> {
+function settingsOf(
+  run: Run,
+  catalogue: Catalogue,
+): { settings: Map<string, string>; atDefault: Set<string> } {
+  const atDefault = new Set<string>()
   const settings = new Map([
     ['MLPs', `${run.mlpCount}, ${run.suiteLabel}`],
     ['repeats', String(run.repeats)],
     ['noise floor', formatScientific(run.noiseFloor)],
     ['back end', run.backend],
   ])
-  if (!run.request) return settings
+  if (!run.request) return { settings, atDefault }
   const { pipeline, firstDraw } = run.request
   settings.set('first draw', String(firstDraw)).set('output', pipeline.output)
   for (const { id, type, parameters, inputs, bypass } of pipeline.blocks) {
     settings.set(id, bypass ? `${type} (bypassed)` : type)
-    const defaults = catalogue
-      .get(type)
-      ?.declaration.parameters.map((one) => [one.name, one.default] as const)
-    for (const [name, value] of Object.entries({ ...Object.fromEntries(defaults ?? []), ...parameters }))
+    const declared = catalogue.get(type)?.declaration.parameters ?? []
+    const defaults = Object.fromEntries(declared.map((one) => [one.name, one.default]))
+    for (const [name, value] of Object.entries({ ...defaults, ...parameters })) {
       settings.set(`${id}.${name}`, typeof value === 'number' ? formatNumber(value, 15) : String(value))
+      if (value === defaults[name]) atDefault.add(`${id}.${name}`)
+    }
     for (const [port, wire] of Object.entries(inputs)) settings.set(`${id} ← ${port}`, wire)
   }
-  return settings
+  return { settings, atDefault }
 }
 
 function settingsTable(runs: readonly Run[], catalogue: Catalogue): Comparison['settings'] {
   const each = runs.map((run) => settingsOf(run, catalogue))
-  return [...new Set(each.flatMap((settings) => [...settings.keys()]))].map((label) => {
-    const values = each.map((settings) => settings.get(label) ?? null)
-    return { label, values, differs: new Set(values).size > 1 }
+  return [...new Set(each.flatMap(({ settings }) => [...settings.keys()]))].map((label) => {
+    const values = each.map(({ settings }) => settings.get(label) ?? null)
+    // An added block is one difference, not one for each of its defaults.
+    const isUntouched = each.every(({ atDefault }, run) => atDefault.has(label) || values[run] === null)
+    return { label, values, differs: new Set(values).size > 1 && !isUntouched }
   })
 }
 

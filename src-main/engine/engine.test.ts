@@ -221,6 +221,15 @@ describe('the notebook', () => {
       { label: 'blend.squaredBias', values: ['4e-5', '1e-9'], differs: true },
     ])
     expect(pairings[0].ratio).toBeGreaterThan(2)
+    const scaled = [preset('covariance'), preset('readout-scale')].map((pipeline) => run({ pipeline }))
+    const added = await engine.call('compare', {
+      runIds: (await Promise.all(scaled)).map(({ runId }) => runId!),
+    })
+    expect(added.settings.flatMap(({ label, differs }) => (differs ? label : []))).toEqual([
+      'output',
+      'readout',
+      'readout ← estimate',
+    ])
     const otherRound = await run({ suite: { ...conditions.suite, round: { ...round, flopBudget: 1e10 } } })
     const otherMlps = await run({ suite: { round, mlps: { kind: 'seed', seed: '2', count: 1 } } })
     await expect(engine.call('compare', { runIds: [ids[0], otherRound.runId!] })).rejects.toThrow(
