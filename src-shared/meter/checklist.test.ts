@@ -36,10 +36,10 @@ const calls =
   ([W]) =>
     Array.from({ length: count - 2 }).reduce<Tensor>((x) => add(x, 1), slice(W, 0, 0, 1))
 
-test('12,000 calls warn of a local run, 25,000 of the grader, and 30,000 block, where unmetered time is capped', () => {
-  const states = [11_999, 12_000, 29_999, 30_000].map((count) => item('calls', calls(count)).state)
+test('24,700 calls warn of a local run, 25,000 of the grader, and 30,000 block, where unmetered time is capped', () => {
+  const states = [24_500, 24_700, 29_999, 30_000].map((count) => item('calls', calls(count)).state)
   expect(states).toEqual(['pass', 'warn', 'warn', 'fail'])
-  expect(item('calls', calls(24_999)).remedy).toContain('`whest run` then zeroes')
+  expect(item('calls', calls(24_999)).remedy).toContain('local `whest run`')
   expect(item('calls', calls(25_000)).remedy).toContain('fewer')
   expect(item('calls', calls(30_000))).toMatchObject({
     block: 'culprit',

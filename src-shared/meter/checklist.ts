@@ -13,7 +13,7 @@ import { FREE_SHARE, type Bill } from './bill'
 import { graderLimits } from './limits'
 import { exportMemory, largestArray } from './memory'
 import { price } from './prices'
-import { graderSeconds } from './time'
+import { graderSeconds, localUnmeteredSeconds } from './time'
 
 export interface CheckItem {
   id: 'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive'
@@ -78,19 +78,24 @@ function budget({ round, bill }: Subject): CheckItem {
   })
 }
 
-function calls({ round, bill }: Subject): CheckItem {
+function calls({ program, round, bill }: Subject): CheckItem {
   const cap = round.residualLimitSeconds
   const { warn, block } = graderLimits.calls
-  return judged(cap !== null && bill.calls >= block, cap !== null && bill.calls >= graderLimits.localCalls, {
-    id: 'calls',
-    title: 'Calls',
-    reading: `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered${cap === null ? ' and billed' : ` of ${formatSeconds(cap)}`}`,
-    block: heaviest(bill, 'calls'),
-    remedy:
-      bill.calls >= warn
-        ? `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`
-        : 'That fits the grader. Your own machine may be slower, and a plain `whest run` then zeroes each MLP; add --no-residual-wall-time-limit there.',
-  })
+  const local = tally(program, (node) => !node.setup, localUnmeteredSeconds).total
+  return judged(
+    cap !== null && bill.calls >= block,
+    cap !== null && (bill.calls >= warn || local > CLOSE * cap),
+    {
+      id: 'calls',
+      title: 'Calls',
+      reading: `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered${cap === null ? ' and billed' : ` of ${formatSeconds(cap)}`}`,
+      block: heaviest(bill, 'calls'),
+      remedy:
+        bill.calls >= warn
+          ? `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`
+          : `That fits the grader, but a local \`whest run\` takes about ${formatSeconds(local)}, and may zero an MLP. Raise Strassen's price of a call, or add --no-residual-wall-time-limit there.`,
+    },
+  )
 }
 
 function array({ program }: Subject): CheckItem {

@@ -2,8 +2,6 @@
 export const graderLimits = {
   /** At 11 to 13.4 µs a call, the 0.4 s of unmetered time runs out from about 30,000 calls. */
   calls: { warn: 25_000, block: 30_000 },
-  /** A local `whest run` has taken 32 µs a call, at which the same time runs out from about here. */
-  localCalls: 12_000,
   /** Graded runs have failed, unexplained, on arrays a little over 1 GB. */
   arrayBytes: { warn: 1e9, block: 2 ** 32 },
   setupSeconds: 5,

@@ -3,6 +3,9 @@ import { bytesOf, operandsOf, VIEW_OPS, type Node, type NodeId, type Program } f
 import { levelsOf } from './strassen'
 import { bufferBytes, totalBytes, workspacesOf } from './workspaces'
 
+/** From about this size, freeing an array hands its memory back to the system, which is slow. */
+export const LARGE_BYTES = 16 * 2 ** 20
+
 export interface Held {
   bytes: number
   /** The block at work at that moment. */

@@ -1,5 +1,6 @@
-/** An estimate of the grader's wall time, from the rates that contestants have published. */
-import type { ArrayType, Node, Op } from '../array/program'
+/** Estimates of the time that an export takes. */
+import { VIEW_OPS, bytesOf, type ArrayType, type Node, type Op } from '../array/program'
+import { LARGE_BYTES } from './memory'
 import { callsOf, price } from './prices'
 import { markedCost } from './strassen'
 
@@ -10,10 +11,20 @@ const RATES = { product: 70e9, other: 5e9, strassenProduct: 30e9, strassenSum: 1
 
 const PRODUCTS: ReadonlySet<Op> = new Set<Op>(['matmul', 'gram', 'sandwich'])
 
+/** Wall time, from the rates that contestants have published. */
 export function graderSeconds(node: Node, operands: readonly ArrayType[]): number {
   const strassen = markedCost(node, operands)
   const working = strassen
     ? strassen.productFlops / RATES.strassenProduct + strassen.sumFlops / RATES.strassenSum
     : price(node, operands) / (PRODUCTS.has(node.op) ? RATES.product : RATES.other)
   return working + callsOf(node, operands) * SECONDS_PER_CALL
+}
+
+/** Fitted to `whest run` of two chains on an AMD Zen 5. */
+const LOCAL_SECONDS = { perCall: 13e-6, perLargeByte: 4e-12 }
+
+/** Unmetered time in a local `whest run`, which unlike the grader also counts the freeing of arrays. */
+export function localUnmeteredSeconds(node: Node, operands: readonly ArrayType[]): number {
+  const freed = VIEW_OPS.has(node.op) || bytesOf(node) < LARGE_BYTES ? 0 : bytesOf(node)
+  return callsOf(node, operands) * LOCAL_SECONDS.perCall + freed * LOCAL_SECONDS.perLargeByte
 }

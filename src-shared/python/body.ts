@@ -1,10 +1,10 @@
 /** Writes the statements of one Python function. */
 import { bytesOf, type Node, type NodeId, type Op } from '../array/program'
+import { LARGE_BYTES } from '../meter/memory'
 import { atom, expressionOf, repeatedOperand, type Expression } from './expressions'
 import type { PythonFunction } from './functions'
 import { writeLoop } from './loops'
 import type { Outline, Span } from './outline'
-import { LARGE_BYTES } from './overwriting'
 import { oneLine } from './text'
 import { Variables, type Holder, type Labels } from './variables'
 

@@ -9,8 +9,7 @@ import {
   type Op,
   type Program,
 } from '../array/program'
-
-export const LARGE_BYTES = 16 * 2 ** 20
+import { LARGE_BYTES } from '../meter/memory'
 
 /** The Python function that overwrites its first operand. */
 export const OVERWRITERS: Partial<Record<Op, string>> = { add: 'plus', subtract: 'minus', multiply: 'times' }

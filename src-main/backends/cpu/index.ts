@@ -12,7 +12,7 @@ import { Pool } from './pool'
 import { openSession } from './session'
 import { compileStretch, partition } from './stretch'
 
-const TILE_SIZE: TileSize = { elements: 2 ** 19, rows: 1024 }
+const TILE_SIZE: TileSize = { elements: 2 ** 19, rows: 2048 }
 
 /** Below this many multiplications, the call into onnxruntime costs more than the product. */
 const SMALL_PRODUCT = 50_000

@@ -18,8 +18,8 @@ export function openSession(
     enableCpuMemArena: false,
     enableMemPattern: false,
     logSeverityLevel: 4,
-    // Each session has threads of its own, which would otherwise spin while the next session works.
-    extra: { session: { force_spinning_stop: '1' } },
+    // Each session has threads of its own, which would otherwise spin while the next one loads or works.
+    extra: { session: { force_spinning_stop: '1', intra_op: { spin_duration_us: '300' } } },
   })
 }
 

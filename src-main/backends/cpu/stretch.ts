@@ -14,7 +14,7 @@ import { openSession, runInPlace, stopAfter } from './session'
 
 /** Long stretches are cut too, to report progress, and since loading a graph takes more than linear time. */
 const MAX_WORK = 2.5e11
-const MAX_NODES = 200
+const MAX_NODES = 300
 const LARGE_BYTES = 2 ** 16
 
 /** Host operations stand alone, and wait until their result is needed, so that several share one break. */

@@ -4,7 +4,7 @@ import { derive } from './schedule'
 
 export interface TileSize {
   elements: number
-  /** A matrix's tile has at least this many rows, so that a product with it stays efficient. */
+  /** A tile's matrices have at least this many rows in all, so that products stay efficient and tiles few. */
   rows: number
 }
 
@@ -128,6 +128,6 @@ export class TileStore {
 
   private rowsPerTile(shape: Shape): number {
     const rows = Math.floor(this.size.elements / sizeOf(shape.slice(1)))
-    return Math.max(rows, shape.length > 2 ? 1 : this.size.rows)
+    return Math.max(rows, Math.ceil(this.size.rows / sizeOf(shape.slice(1, -1))))
   }
 }

@@ -8,11 +8,11 @@ export default defineBlock({
   help: {
     summary:
       'Lowers the bill of every large matrix product before it. Each takes the number of levels that costs least ' +
-      "within the round's limits on calls, time and array size.",
+      "within the round's limits on calls, time and memory.",
     formula: String.raw`\operatorname{cost}(m, k, n) = 7 \operatorname{cost}\!\left(\tfrac m 2, \tfrac k 2, \tfrac n 2\right) + mk + kn + \tfrac 7 4 mn`,
     assumptions:
       'The extra rounding does not matter. Runs here use plain products, so the export differs from them by that rounding.',
-    cost: 'A 1024³ product falls to 0.55 of its price at five levels, for 119 calls and several times the wall time.',
+    cost: 'A 1024³ product falls to 0.55 of its price at five levels, for 120 calls and several times the wall time.',
     source: "Strassen, 1969, in Winograd's form; batching in place after Puffi's Phase 2 entry.",
   },
   parameters: {

@@ -8,6 +8,7 @@ import { gram, multiply, normal, subtract } from '../../array'
 import { builtInBlocks } from '../../blocks'
 import { resolveRound, rounds } from '../../contest/rounds'
 import { bill } from '../../meter/bill'
+import { checkProgram } from '../../meter/checklist'
 import { compile } from '../../pipeline/compile'
 import { applyOverrides } from '../../pipeline/overrides'
 import { presetNamed } from '../../pipeline/presets'
@@ -148,8 +149,16 @@ describe('never fails', async () => {
   })
 })
 
-test('phase2-best keeps within the calls that the grader has time for', () => {
-  const { calls, utilization } = bill(compile(presetNamed('phase2-best'), rounds.phase2), rounds.phase2)
-  expect(calls).toBeLessThanOrEqual(25_000)
-  expect(utilization).toBeLessThan(0.14)
+test.for([
+  ['phase2-best', 0.14, 'warn'],
+  ['phase2-local', 0.151, 'pass'],
+  ['cumulant-chain', 0.761, 'warn'],
+])('%s keeps to its share of the budget, and within the limits of the grader', ([name, share, locally]) => {
+  const round = rounds.phase2
+  const program = compile(presetNamed(name), round)
+  const billed = bill(program, round)
+  expect(billed.calls).toBeLessThan(25_000)
+  expect(billed.utilization).toBeLessThan(share)
+  const warnings = checkProgram({ program, round, bill: billed }).filter(({ state }) => state !== 'pass')
+  expect(warnings.map(({ id }) => id)).toEqual(locally === 'warn' ? ['calls'] : [])
 })

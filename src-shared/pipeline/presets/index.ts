@@ -33,6 +33,15 @@ function preset(file: unknown, round: RoundName, parent?: string): Preset {
   return { pipeline: pipelineSchema.parse(file), round, parent }
 }
 
+const phase2Local = {
+  ...phase2Best,
+  name: 'phase2-local',
+  note: 'phase2-best with fewer calls, for a wider margin on unmetered time in a local `whest run`.',
+  blocks: phase2Best.blocks.map((block) =>
+    block.type === 'strassen' ? { ...block, parameters: { ...block.parameters, callPrice: 8e6 } } : block,
+  ),
+}
+
 /** In the order of the ladder. */
 export const presets: readonly Preset[] = [
   preset(monteCarlo, 'phase1'),
@@ -52,7 +61,8 @@ export const presets: readonly Preset[] = [
   preset(warmupBest, 'warmup', 'covariance'),
   preset(k3, 'phase2', 'covariance'),
   preset(cumulantChain, 'phase2', 'k3'),
-  preset(phase2Best, 'phase2', 'cumulant-chain'),
+  preset(phase2Local, 'phase2', 'cumulant-chain'),
+  preset(phase2Best, 'phase2', 'phase2-local'),
 ]
 
 export function presetNamed(name: string): Pipeline {
