@@ -173,10 +173,12 @@ test('Compare opens on a verdict and on differences only, and a hovered run ligh
     /readout-scale .*× .* than covariance, 95% interval/,
   )
   const settings = main().getByRole('region', { name: 'Settings' })
-  await expect(settings.getByRole('rowheader', { name: 'readout.scale' })).toBeVisible()
-  await expect(settings.getByRole('rowheader', { name: 'back end' })).toHaveCount(0)
+  await expect(settings.getByRole('rowheader', { name: 'readout', exact: true })).toBeVisible()
+  // The added block's scale is its default, so it is no difference of its own.
+  const alike = settings.getByRole('rowheader', { name: /back end|readout\.scale/ })
+  await expect(alike).toHaveCount(0)
   await settings.getByRole('switch').click()
-  await expect(settings.getByRole('rowheader', { name: 'back end' })).toHaveCount(1)
+  await expect(alike).toHaveCount(2)
 
   await main().getByRole('list', { name: 'Compared runs' }).getByText('readout-scale').hover()
   await expect(main().locator('.legend .lit')).toHaveText(Array(3).fill(`#${challenger} readout-scale`))
