@@ -3,12 +3,12 @@
 import { execFileSync, spawnSync } from 'node:child_process'
 import { mkdtempSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { whestRules } from '#shared/contest/official'
 import { rounds } from '#shared/contest/rounds'
 import { mean } from '#shared/contest/statistics'
 import { formatBytes, formatPercent } from '#shared/format'
 import { presets } from '#shared/pipeline/presets/index'
 import { projectRoot, whest } from '#test/tools'
+import { untimedRules } from '../src-main/interop/harness/whest'
 import { fairEnvironment, report, timeOnce } from './measure'
 
 const cwd = process.env.WHETSTONE_HOME!
@@ -48,12 +48,7 @@ for (const { round, mlps } of phases) {
     dataset,
   )
   // Their default runner is their faster one. Times are not scored, so that neither side's predictions are zeroed.
-  const rules = whestRules({
-    ...round,
-    lambdaFlopsPerSecond: 0,
-    residualLimitSeconds: null,
-    wallLimitSeconds: 3600,
-  })
+  const rules = untimedRules(round)
   const run = (name: string, ...more: string[]): string =>
     theirs(
       'run',

@@ -14,7 +14,6 @@ import { sum } from '#shared/contest/statistics'
 import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInteger, formatNumber } from '#shared/format'
-import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
 import { PipelineError } from '#shared/pipeline/validate'
@@ -56,11 +55,11 @@ export async function sweep(
     (rows, { values }) => rows.flatMap((row) => values.map((value) => [...row, value])),
     [[]],
   )
-  const recorded = (chosen: Pipeline): Pipeline => withFitRecords(chosen, [fitRecordOf(bench, axes)])
+  const recorded = withFitRecords(pipeline, [fitRecordOf(bench, axes)])
   const points: SweepPoint[] = []
   let best: { index: number; design: Design; score: Score } | undefined
   const soFar = (): Sweep => ({
-    ...{ request: { ...request, pipeline: recorded(pipeline) }, id: null, bestRunId: null },
+    ...{ request: { ...request, pipeline: recorded }, id: null, bestRunId: null },
     createdAt: new Date().toISOString(),
     roundLabel: roundLabel(bench.round),
     points: [...points],
@@ -124,7 +123,7 @@ export async function sweep(
   const setting = grid[index].map(
     (value, axis) => `${pathOf(axes[axis])}=${typeof value === 'number' ? formatNumber(value) : value}`,
   )
-  const chosen = { ...design, pipeline: recorded(design.pipeline) }
+  const chosen = { ...design, pipeline: { ...design.pipeline, fittedOn: recorded.fittedOn } }
   return services.store.transaction(() => {
     const { id: bestRunId } = keepRun(services, bench, chosen, score, {
       name: `${pipeline.name} ${setting.join(' ')}`.slice(0, 200),

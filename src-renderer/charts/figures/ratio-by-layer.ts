@@ -1,4 +1,5 @@
 import type { Run } from '#shared/api/runs'
+import { sharedMlps } from '#shared/contest/pairing'
 import type { MlpScore } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
 import { formatNumber, formatRatio } from '#shared/format'
@@ -17,11 +18,7 @@ function errorAt(mlps: MlpScore[], layer: number): number | null {
 }
 
 function ratiosTo(baseline: Run, run: Run): (number | null)[] {
-  const shared = ({ score }: Run, other: Run): MlpScore[] => {
-    const keys = new Set(other.score.mlps.map(({ key }) => key))
-    return score.mlps.filter(({ key }) => keys.has(key))
-  }
-  const [own, theirs] = [shared(run, baseline), shared(baseline, run)]
+  const [theirs, own] = sharedMlps(baseline, run)
   return baseline.score.layers.floor.map((_, layer) => {
     const [error, reference] = [errorAt(own, layer), errorAt(theirs, layer)]
     return error && reference && error / reference

@@ -1,6 +1,7 @@
 import { UserError } from '../../errors'
 import type { RoundName } from '../../contest/rounds'
 import { pipelineSchema, type Pipeline } from '../file'
+import { withParameter } from '../overrides'
 import monteCarlo from './monte-carlo.json'
 import meanPropagation from './mean-propagation.json'
 import covariance from './covariance.json'
@@ -34,12 +35,9 @@ function preset(file: unknown, round: RoundName, parent?: string): Preset {
 }
 
 const phase2Local = {
-  ...phase2Best,
+  ...withParameter(pipelineSchema.parse(phase2Best), 'strassen.callPrice', 8e6),
   name: 'phase2-local',
   note: 'phase2-best with fewer calls, for a wider margin on unmetered time in a local `whest run`.',
-  blocks: phase2Best.blocks.map((block) =>
-    block.type === 'strassen' ? { ...block, parameters: { ...block.parameters, callPrice: 8e6 } } : block,
-  ),
 }
 
 /** In the order of the ladder. */
