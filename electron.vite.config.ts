@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import vue from '@vitejs/plugin-vue'
 import { defineConfig } from 'electron-vite'
 import type { Plugin } from 'vite'
-import { digestOfSources } from './src-main/numerics.ts'
+import { digestOfSources } from './src-main/runtime/numerics.ts'
 import { entries } from './src-main/paths.ts'
 
 // Another folder at the top of the checkout, such as out-mine, keeps two builds apart.

@@ -15,9 +15,42 @@ const blocks = {
   message: 'The renderer gets block declarations from the engine, so that users can add their own.',
 }
 
-const forbidImports = (files, patterns, ignores = []) => ({
+/** From the top down. A folder imports only from folders after it, so none is in a circle. */
+const order = {
+  'src-main': [
+    'app',
+    'cli',
+    'library',
+    'server',
+    'worker',
+    'api',
+    'experiments',
+    'interop',
+    'truth',
+    'own-blocks',
+    'runtime',
+    'backends',
+    'store',
+    'files',
+  ],
+  'src-shared': ['api', 'python', 'pipeline', 'blocks', 'meter', 'maths', 'array', 'contest', 'random'],
+}
+
+/** One entry for each depth, since that sets how an import spells the way out of its folder. */
+const downwardsOnly = (root, patternsOf) =>
+  order[root].flatMap((folder, place) =>
+    [1, 2, 3, 4].map((depth) => {
+      const above = {
+        regex: `^((\\.\\./){${depth}}${root === 'src-shared' ? '|#shared/' : ''})(${order[root].slice(0, place).join('|')})($|/)`,
+        message: `Imports point down, and this folder is above ${folder}. See docs/architecture.md.`,
+      }
+      return forbidImports(`${root}/${folder}/${'*/'.repeat(depth - 1)}*.ts`, [...patternsOf(folder), above])
+    }),
+  )
+
+const forbidImports = (files, patterns) => ({
   files: [files],
-  ignores: [...TESTS, ...ignores],
+  ignores: TESTS,
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
 })
 
@@ -45,6 +78,7 @@ export default defineConfig(
   },
   forbidImports('src-shared/**', [main, renderer, electron, node]),
   forbidImports('src-renderer/**', [main, electron, node, blocks]),
-  forbidImports('src-main/**', [renderer, electron], ['src-main/app/**']),
-  forbidImports('src-main/app/**', [renderer]),
+  forbidImports('src-main/**', [renderer, electron]),
+  downwardsOnly('src-shared', () => [main, renderer, electron, node]),
+  downwardsOnly('src-main', (folder) => (folder === 'app' ? [renderer] : [renderer, electron])),
 )

@@ -9,7 +9,7 @@ import { bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
 import { withParameter } from '#shared/pipeline/overrides'
 import { presets } from '#shared/pipeline/presets/index'
-import { createEngine } from '../src-main/engine/engine'
+import { openLiveEngine } from '../src-main/api/live-engine'
 import { getRun, saveRun } from '../src-main/store/runs'
 import { openStore } from '../src-main/store/store'
 import { report, timeOnce, timeSideBySide } from './measure'
@@ -78,7 +78,7 @@ report(
 
 const home = newHome()
 await whetstone(`run champion ${phase1}`, home)
-const engine = createEngine({ home })
+const engine = openLiveEngine({ home })
 const request = (await engine.call('getRun', { id: 1 })).request!
 let edits = 0
 const drag = (path: string, value: number) => async (): Promise<void> => {

@@ -13,8 +13,8 @@ import type { Pipeline } from '#shared/pipeline/file'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { PipelineError } from '#shared/pipeline/validate'
 import { checkExports } from '#test/exports'
-import { designOf } from '../src-main/engine/design'
-import { createServices } from '../src-main/engine/services'
+import { designOf } from '../src-main/runtime/design'
+import { createServices } from '../src-main/runtime/services'
 
 const { values, positionals } = parseArgs({
   options: { round: { type: 'string', multiple: true } },

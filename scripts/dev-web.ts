@@ -2,7 +2,7 @@
 import vue from '@vitejs/plugin-vue'
 import { createServer } from 'vite'
 import { projectRoot } from '#test/tools'
-import { createEngine } from '../src-main/engine/engine'
+import { openLiveEngine } from '../src-main/api/live-engine'
 import { startServer } from '../src-main/server/server'
 
 const port = Number(process.argv[2] ?? 5173)
@@ -13,5 +13,5 @@ const vite = await createServer({
   plugins: [vue()],
   server: { middlewareMode: true, ws: { host: '127.0.0.1', port: port + 1 } },
 })
-const { url } = await startServer(createEngine(), { port, pages: vite.middlewares })
+const { url } = await startServer(openLiveEngine(), { port, pages: vite.middlewares })
 console.log(url)

@@ -9,7 +9,7 @@ const packageRoot = join(here, isSource ? '..' : '../..')
 /** The source of each program that is bundled to out/main/NAME.js. */
 export const entries = {
   cli: 'src-main/cli/main.ts',
-  worker: 'src-main/engine/worker.ts',
+  worker: 'src-main/worker/main.ts',
   app: 'src-main/app/main.ts',
   'app-engine': 'src-main/app/engine-process.ts',
   'app-worker': 'src-main/app/worker-process.ts',

@@ -3,28 +3,12 @@
  * Each topic under api/ declares its methods; every input is validated, and every payload is plain JSON.
  */
 import type { z } from 'zod'
-import { designMethods } from './api/design'
-import { experimentMethods } from './api/experiments'
-import { interopMethods } from './api/interop'
 import { jobMethods, type Job } from './api/jobs'
 import type { Method } from './api/method'
-import { networkMethods } from './api/network'
-import { ownBlockMethods } from './api/own-blocks'
-import { runMethods } from './api/runs'
-import { truthMethods } from './api/truth'
-import { workspaceMethods } from './api/workspace'
+import { topics, type TopicMethods } from './api/topics'
 
-export const methods = {
-  ...designMethods,
-  ...jobMethods,
-  ...runMethods,
-  ...experimentMethods,
-  ...interopMethods,
-  ...networkMethods,
-  ...ownBlockMethods,
-  ...truthMethods,
-  ...workspaceMethods,
-}
+export const methodsByTopic = { ...topics, jobs: jobMethods }
+export const methods: TopicMethods & typeof jobMethods = Object.assign({}, ...Object.values(methodsByTopic))
 
 export type MethodName = keyof typeof methods
 /** What a caller passes: fields with defaults may be left out. */

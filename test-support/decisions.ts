@@ -4,7 +4,7 @@ import { floorUncertainty } from '#shared/contest/mlp-score'
 import type { MlpScore } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
 import { Generator } from '#shared/random/generator'
-import { looksAt, type Evidence, type Side } from '../src-main/engine/stopping-rule'
+import { looksAt, type Evidence, type Side } from '../src-main/experiments/stopping-rule'
 import { uniformIndices, type Draws } from './calibration'
 
 /**

@@ -3,14 +3,15 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll } from 'vitest'
-import { hasEnded, type Job, type JobKind, type JobOf, type JobResults } from '#shared/api/jobs'
+import { hasEnded, type Job } from '#shared/api/jobs'
 import { builtInBlocks } from '#shared/blocks/index'
 import type { Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
-import { createEngine, type Engine } from '../src-main/engine/engine'
-import { forkWorker, type WorkerProcess } from '../src-main/engine/pool/launch'
-import type { TaskMessage } from '../src-main/engine/pool/messages'
+import type { Engine } from '../src-main/api/engine'
+import { openLiveEngine } from '../src-main/api/live-engine'
+import { forkWorker, type WorkerProcess } from '../src-main/runtime/pool/launch'
+import type { TaskMessage } from '../src-main/runtime/pool/messages'
 
 export function preset(name: string, ...settings: string[]): Pipeline {
   return applyOverrides(presetNamed(name), settings, builtInBlocks)
@@ -22,8 +23,6 @@ export interface TestEngine extends Engine {
   sent: (TaskMessage & { worker: WorkerProcess })[]
   /** The job, once it has ended or meets `condition`. */
   until(job: { id: number }, condition?: (job: Job) => boolean): Promise<Job>
-  /** The job's result. Rejects if it fails. */
-  finish<Kind extends JobKind>(started: Promise<JobOf<Kind>>): Promise<JobResults[Kind]>
 }
 
 export function testEngine(): TestEngine {
@@ -37,7 +36,7 @@ export function testEngine(): TestEngine {
     }
     return { ...worker, send }
   }
-  const engine = createEngine({ home, launchWorker, cores: 2 })
+  const engine = openLiveEngine({ home, launchWorker, cores: 2 })
   afterAll(() => {
     engine.close()
     rmSync(home, { recursive: true, force: true })
@@ -51,11 +50,5 @@ export function testEngine(): TestEngine {
       void engine.call('listJobs', {}).then((jobs) => jobs.forEach(consider))
     })
 
-  async function finish<Kind extends JobKind>(started: Promise<JobOf<Kind>>): Promise<JobResults[Kind]> {
-    const { state, error, result } = await until(await started)
-    if (state !== 'done') throw new Error(error ?? state)
-    return result as JobResults[Kind]
-  }
-
-  return { ...engine, home, sent, until, finish }
+  return { ...engine, home, sent, until }
 }

@@ -1,8 +1,8 @@
 // The utility process that holds the engine. It bills and coordinates; the main process starts workers for it.
 import { EventEmitter, once } from 'node:events'
 import { messageOf } from '#shared/errors'
-import { createEngine } from '../engine/engine'
-import type { WorkerProcess } from '../engine/pool/launch'
+import { openLiveEngine } from '../api/live-engine'
+import type { WorkerProcess } from '../runtime/pool/launch'
 import { serveEngine } from '../server/serve-engine'
 import { channelOver, type FromEngine, type ToEngine } from './messages'
 import { refuseUnpicked } from './picked-paths'
@@ -22,7 +22,7 @@ function launchWorker(): WorkerProcess {
 }
 
 try {
-  const engine = createEngine({ launchWorker })
+  const engine = openLiveEngine({ launchWorker })
   let picked: string[] = []
   async function call(method: string, input: unknown): Promise<unknown> {
     refuseUnpicked(method, input, picked)

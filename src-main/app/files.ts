@@ -15,7 +15,7 @@ import {
 import { messageOf, UserError } from '#shared/errors'
 import { BLOCK_SUFFIX, trust } from '../own-blocks/folders'
 import { homeFolder } from '../store/store'
-import { readTextFile } from '../text-file'
+import { readTextFile } from '../files/text-file'
 import type { RecentFiles } from './recent-files'
 
 const kindSchema = z.enum(Object.keys(fileKinds) as FileKind[])

@@ -1,6 +1,7 @@
 // A utility process that does the engine's tasks, and reaches the GPU through the hidden window.
 import type { MessagePortMain } from 'electron'
-import { serveTasks } from '../engine/pool/serve'
+import { serveTasks } from '../runtime/pool/serve'
+import { tasks } from '../worker/tasks'
 import { channelOver, type ToWorker } from './messages'
 
 function portNamed(name: ToWorker): Promise<MessagePortMain> {
@@ -12,7 +13,7 @@ function portNamed(name: ToWorker): Promise<MessagePortMain> {
 const gpu = channelOver(portNamed('gpu-port'))
 let hasAskedForGpu = false
 
-serveTasks(channelOver(portNamed('engine-port')), {
+serveTasks(tasks, channelOver(portNamed('engine-port')), {
   gpu: {
     onMessage: gpu.onMessage,
     send(message) {

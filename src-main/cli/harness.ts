@@ -2,8 +2,8 @@
 import { createInterface } from 'node:readline/promises'
 import type { Command } from 'commander'
 import { UserError } from '#shared/errors'
-import type { Watcher } from '../engine/jobs'
-import type { Services } from '../engine/services'
+import type { Watcher } from '../runtime/jobs'
+import type { Services } from '../runtime/services'
 
 export interface HarnessOptions {
   installHarness?: boolean

@@ -1,4 +1,4 @@
-import type { Pairing } from '#shared/api/experiments'
+import type { Pairing } from '#shared/contest/pairing'
 
 /** `ratio` is the challenger's score over the baseline's. */
 export function pairingJson(

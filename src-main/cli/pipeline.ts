@@ -10,7 +10,7 @@ import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { ownBlocks } from '../own-blocks/index'
 import { getRun } from '../store/runs'
 import { openStore } from '../store/store'
-import { readTextFile } from '../text-file'
+import { readTextFile } from '../files/text-file'
 import { collect } from './options'
 
 export interface PipelineOptions {

@@ -1,4 +1,4 @@
-import type { Progress } from '#shared/api/jobs'
+import type { Progress } from '#shared/api/job'
 import { formatSeconds } from '#shared/format'
 import { printable } from './output'
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { parseSeedList } from '#shared/contest/seed-list'
 import { UserError } from '#shared/errors'
-import { readTextFile } from '../text-file'
+import { readTextFile } from '../files/text-file'
 
 /** The value of `--mlp-seeds`: the seeds themselves, or a file of them. */
 export function readSeedList(value: string): string[] {

@@ -1,8 +1,10 @@
 import { setMaxListeners } from 'node:events'
 import { availableParallelism } from 'node:os'
-import { withQueue } from '../cluster/with-queue'
-import type { Watcher } from '../engine/jobs'
-import type { Services } from '../engine/services'
+import type { Started } from '#shared/api/job'
+import type { Engine, EngineOptions } from '../api/engine'
+import { withQueue } from '../runtime/cluster/with-queue'
+import type { Watcher } from '../runtime/jobs'
+import type { Services } from '../runtime/services'
 import { ProgressBar } from './progress'
 
 const interruption = new AbortController()
@@ -14,7 +16,7 @@ export async function withServices<Result>(
   work: (services: Services, watcher: Watcher) => Result | Promise<Result>,
   { queue, cores }: { queue?: string; cores?: number } = {},
 ): Promise<Result> {
-  const { createServices } = await import('../engine/services')
+  const { createServices } = await import('../runtime/services')
   const services = createServices({ cores: cores && Math.min(cores, availableParallelism()) })
   const bar = new ProgressBar()
   const stop = (): void => interruption.abort()
@@ -26,5 +28,38 @@ export async function withServices<Result>(
     process.off('SIGINT', stop).off('SIGTERM', stop)
     bar.clear()
     services.close()
+  }
+}
+
+export interface Session extends Pick<Engine, 'call'> {
+  /** Follows a job with the progress bar, until it ends or Ctrl+C stops it. */
+  finish<Result>(started: Promise<Started<string, Result>>): Promise<Result>
+}
+
+/** Gives a command the API, and cleans up after it. */
+export async function withEngine<Result>(
+  work: (session: Session) => Promise<Result>,
+  { cores }: Pick<EngineOptions, 'cores'> = {},
+): Promise<Result> {
+  const { openEngine } = await import('../api/engine')
+  const engine = openEngine({ cores: cores && Math.min(cores, availableParallelism()) })
+  const finish: Session['finish'] = async (started) => {
+    const bar = new ProgressBar()
+    const stop = (): void => interruption.abort()
+    process.once('SIGINT', stop).once('SIGTERM', stop)
+    try {
+      return await engine.finish(started, {
+        signal: interrupted,
+        onProgress: (progress) => bar.show(progress),
+      })
+    } finally {
+      process.off('SIGINT', stop).off('SIGTERM', stop)
+      bar.clear()
+    }
+  }
+  try {
+    return await work({ call: engine.call, finish })
+  } finally {
+    engine.close()
   }
 }

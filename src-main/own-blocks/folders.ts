@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node
 import { join, resolve } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import { UserError } from '#shared/errors'
-import { readTextFile } from '../text-file'
+import { readTextFile } from '../files/text-file'
 
 export const BLOCK_SUFFIX = '.block.ts'
 

@@ -10,7 +10,7 @@ import { wrapFunctions } from '#shared/blocks/ports'
 import * as publicLanguage from '#shared/blocks/public'
 import { messageOf } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
-import { readTextFile } from '../text-file'
+import { readTextFile } from '../files/text-file'
 import { BLOCK_SUFFIX } from './folders'
 import { errorAt, guarded, OWN_FRAME } from './guard'
 

@@ -1,6 +1,6 @@
 import type { Channel } from '#shared/channel'
 import { acceptPage, type EngineSide } from '#shared/rpc'
-import type { Engine } from '../engine/engine'
+import type { Engine } from '../api/engine'
 
 /** Puts the engine's calls and events on a channel to a page. Gives the function that stops the events. */
 export function serveEngine(

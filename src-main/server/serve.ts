@@ -1,10 +1,10 @@
 import { once } from 'node:events'
-import { createEngine } from '../engine/engine'
+import { openLiveEngine } from '../api/live-engine'
 import { startServer } from './server'
 
 /** Serves until the user stops it. */
 export async function serve({ port, json }: { port?: number; json?: boolean }): Promise<void> {
-  const engine = createEngine()
+  const engine = openLiveEngine()
   try {
     const server = await startServer(engine, { port })
     console.log(json ? JSON.stringify({ url: server.url }) : `Open ${server.url}\nPress Ctrl+C to stop.`)

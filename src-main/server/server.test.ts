@@ -5,11 +5,11 @@ import { WebSocket } from 'ws'
 import { UserError } from '#shared/errors'
 import { connectEngine } from '#shared/rpc'
 import { scratchFolder } from '#test/scratch'
-import { createEngine } from '../engine/engine'
+import { openLiveEngine } from '../api/live-engine'
 import { startServer } from './server'
 
 async function served() {
-  const engine = createEngine({ home: scratchFolder() })
+  const engine = openLiveEngine({ home: scratchFolder() })
   const server = await startServer(engine, { port: 0, pages: (_request, response) => response.end() })
   onTestFinished(async () => {
     await server.close()

@@ -7,7 +7,7 @@ import { builtInBlocks } from '#shared/blocks/index'
 import { parsePipeline } from '#shared/pipeline/file'
 import { problemsOf } from '#shared/pipeline/validate'
 import { scratchFolder } from '#test/scratch'
-import { createEngine } from '../engine/engine'
+import { openLiveEngine } from '../api/live-engine'
 
 const folder = join(import.meta.dirname, 'fixtures')
 const named = (start: string) => readdirSync(folder).filter((name) => name.startsWith(start))
@@ -23,7 +23,7 @@ test.each(named('store-'))('%s opens, and its runs score the same again on its t
   const database = new Database(join(home, 'store.db'))
   database.exec(read(name))
   database.close()
-  const { call, close } = createEngine({ home })
+  const { call, close } = openLiveEngine({ home })
   onTestFinished(close)
 
   const run = await call('getRun', { id: 2 })

@@ -1,7 +1,7 @@
 import type { Mlp } from '#shared/contest/seeds'
 import type { TruthMethod } from '#shared/contest/truth'
 import type { BackendName } from '../backends/backend'
-import type { TaskRunner } from '../engine/tasks/index'
+import type { TaskRunner } from '../runtime/tasks/index'
 import type { Store } from '../store/store'
 
 /** What the bake of one MLP is given. */

@@ -5,8 +5,9 @@ import { mlpKey, rootMlp, suiteMlps } from '#shared/contest/seeds'
 import type { TruthRequest } from '#shared/contest/truth'
 import { scratchFolder } from '#test/scratch'
 import { python } from '#test/tools'
-import { executeTask, type TaskRunner } from '../engine/tasks'
+import { executeTask, type TaskRunner } from '../runtime/tasks'
 import { openStore } from '../store/store'
+import { tasks } from '../worker/tasks'
 import { ensureTruth, estimateBake, storedTruth } from './ensure'
 import { deleteTruths, listTruths } from './inventory'
 
@@ -20,7 +21,7 @@ function runnerOf(size: number, onPiece = () => {}) {
     signal?.throwIfAborted()
     const key = JSON.stringify([name, input])
     if (!results.has(key))
-      results.set(key, (lastTask = lastTask.catch(() => {}).then(() => executeTask(name, input))))
+      results.set(key, (lastTask = lastTask.catch(() => {}).then(() => executeTask(tasks, name, input))))
     const lateness = name === 'truthPiece' ? (asked.push(key) * 7) % size : 0
     const result = await results.get(key)
     await delay(lateness)

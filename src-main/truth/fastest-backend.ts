@@ -1,7 +1,7 @@
 /** What `auto` means for ground truth. A modest GPU loses to several cores in int8, so the two race. */
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import type { BackendName } from '../backends/backend'
-import type { TaskRunner } from '../engine/tasks/index'
+import type { TaskRunner } from '../runtime/tasks/index'
 import { pilotOf } from './bake-fast'
 import type { Baker } from './baker'
 import { designDimension } from './sampling/design'

@@ -1,4 +1,4 @@
-import type { Progress } from '#shared/api/jobs'
+import type { Progress } from '#shared/api/job'
 import type { Mlp } from '#shared/contest/seeds'
 import { formatSeconds } from '#shared/format'
 

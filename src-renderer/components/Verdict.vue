@@ -1,7 +1,7 @@
 <!-- The outcome of a paired comparison, in its one sentence. -->
 <script setup lang="ts">
 import { CircleHelp, Equal, TrendingDown, TrendingUp } from '@lucide/vue'
-import type { Pairing } from '#shared/api/experiments'
+import type { Pairing } from '#shared/contest/pairing'
 import Sentence from './Sentence.vue'
 
 defineProps<{ pairing: Pick<Pairing, 'outcome' | 'verdict'> }>()

@@ -1,34 +1,15 @@
 /** Questions that take several scores to answer: compare, sweep, fit, and run until decided. */
 import { z } from 'zod'
+import type { KillTest } from '../contest/kill-tests'
+import type { Pairing } from '../contest/pairing'
 import type { Headline, Interval, Notice } from '../contest/score-types'
 import { mlpChoiceSchema } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
-import type { JobOf } from './jobs'
+import type { Started } from './job'
 import { idSchema, noInput, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
 import { conditionsSchema, runRequestSchema } from './runs'
 
 export const experimentLimits = { comparedRuns: 6, sweepPoints: 2_000, fittedParameters: 200 }
-
-/** A challenger against a baseline, on the MLPs that they share. */
-export interface Pairing {
-  /** The challenger's corrected score over the baseline's: below 1, it is better. Null if either is not positive. */
-  ratio: number | null
-  /** Also covers the variation between MLPs. Null where it has no bound. */
-  interval: Interval | null
-  outcome: 'better' | 'worse' | 'same' | 'too-close' | 'unresolved'
-  /** One sentence. */
-  verdict: string
-  /** For "too-close": about how many more MLPs would decide, if the ratio holds. */
-  moreMlps: number | null
-  mlps: { name: string; baseline: number; challenger: number }[]
-}
-
-export interface KillTest {
-  runId: number
-  criterion: 'worst-decile' | 'rival'
-  state: 'killed' | 'survives' | 'untested'
-  message: string
-}
 
 export interface Comparison {
   /** The first is the baseline. */
@@ -147,10 +128,10 @@ export const experimentMethods = {
   ratiosToBaseline: returning<(Omit<Pairing, 'mlps'> | null)[]>()(
     z.object({ baselineId: idSchema, runIds: z.array(idSchema).max(500) }),
   ),
-  startSweep: returning<JobOf<'sweep'>>()(sweepRequestSchema.extend(queueField)),
+  startSweep: returning<Started<'sweep', Sweep>>()(sweepRequestSchema.extend(queueField)),
   /** Newest first. */
   listSweeps: returning<Sweep[]>()(noInput),
   deleteSweep: returning<null>()(z.object({ id: idSchema })),
-  startFit: returning<JobOf<'fit'>>()(fitRequestSchema.extend(queueField)),
-  startDecide: returning<JobOf<'decide'>>()(decideRequestSchema.extend(queueField)),
+  startFit: returning<Started<'fit', Fit>>()(fitRequestSchema.extend(queueField)),
+  startDecide: returning<Started<'decide', Decision>>()(decideRequestSchema.extend(queueField)),
 }

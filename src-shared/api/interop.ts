@@ -4,9 +4,9 @@ import { roundChoiceSchema } from '../contest/suite'
 import { MAX_FILE_BYTES } from '../desktop'
 import type { CheckItem } from '../meter/checklist'
 import { pipelineSchema } from '../pipeline/file'
-import type { JobOf } from './jobs'
+import type { Started } from './job'
 import { nameSchema, noInput, returning } from './method'
-import { conditionsSchema } from './runs'
+import { conditionsSchema, type RunProgress } from './runs'
 import { bakeRequestSchema } from './truth'
 
 export interface FileEntry {
@@ -85,15 +85,19 @@ export const interopMethods = {
   packExport: returning<{ name: string; base64: string }>()(design),
   findHarness: returning<Harness | null>()(noInput),
   /** Makes a virtual environment in Whetstone's home, with the official harness from PyPI. */
-  startHarnessInstall: returning<JobOf<'install'>>()(noInput),
-  startVerify: returning<JobOf<'verify'>>()(conditionsSchema.extend({ pipeline: pipelineSchema })),
+  startHarnessInstall: returning<Started<'install', Harness>>()(noInput),
+  startVerify: returning<Started<'verify', Verification>>()(
+    conditionsSchema.extend({ pipeline: pipelineSchema }),
+  ),
 
   /** Newest first. */
   listDatasets: returning<DatasetEntry[]>()(noInput),
   /** Reads or downloads its small columns, and adds it to the list. */
-  startOpenDataset: returning<JobOf<'dataset'>>()(dataset),
+  startOpenDataset: returning<Started<'dataset', DatasetEntry>>()(dataset),
   /** Bakes what truth is missing, and writes the suite as a dataset that `whest` reads. */
-  startWriteDataset: returning<JobOf<'dataset'>>()(bakeRequestSchema.extend({ folder: pathSchema })),
+  startWriteDataset: returning<Started<'dataset', DatasetEntry>>()(
+    bakeRequestSchema.extend({ folder: pathSchema }),
+  ),
   /** Takes it off the list and deletes what was downloaded. A user's own folder is left alone. */
   forgetDataset: returning<null>()(dataset.required()),
 
@@ -101,5 +105,5 @@ export const interopMethods = {
   importReport: returning<{ id: number; notices: string[] }>()(
     z.object({ fileName: nameSchema, text: z.string().max(MAX_FILE_BYTES) }),
   ),
-  startPythonRun: returning<JobOf<'run'>>()(conditionsSchema.extend({ path: pathSchema })),
+  startPythonRun: returning<Started<'run', RunProgress>>()(conditionsSchema.extend({ path: pathSchema })),
 }

@@ -1,47 +1,13 @@
-/** Long work is a job: a `start…` method queues it and returns at once, and `job` events follow it. */
+/** The queue of jobs. Each kind of job, with its result, is declared by the method that starts it. */
 import { z } from 'zod'
-import type { Decision, Fit, Sweep } from './experiments'
-import type { DatasetEntry, Harness, Verification } from './interop'
+import type { Started } from './job'
 import { idSchema, noInput, returning } from './method'
-import type { NetworkSurvey } from './network'
-import type { RunProgress } from './runs'
-import type { TruthSummary } from './truth'
+import type { TopicMethods } from './topics'
 
-/** Each kind of job, with the result that it carries. */
-export interface JobResults {
-  run: RunProgress
-  ladder: { runIds: number[] }
-  sweep: Sweep
-  fit: Fit
-  decide: Decision
-  bake: { mlps: TruthSummary[] }
-  survey: NetworkSurvey
-  verify: Verification
-  install: Harness
-  dataset: DatasetEntry
-}
-export type JobKind = keyof JobResults
-
-export type JobState = 'queued' | 'running' | 'done' | 'failed' | 'stopped'
-
-export interface Progress {
-  /** From 0 to 1, or null where the end is not known. */
-  fraction: number | null
-  /** Such as "MLP 2 of 3, layer 17". */
-  label: string
-}
-
-export interface JobOf<Kind extends JobKind> {
-  id: number
-  kind: Kind
-  title: string
-  state: JobState
-  progress: Progress
-  /** What there is so far while it runs, and the whole result once it is done. */
-  result: JobResults[Kind] | null
-  error: string | null
-}
-export type Job = { [Kind in JobKind]: JobOf<Kind> }[JobKind]
+export type Job = Extract<TopicMethods[keyof TopicMethods]['result'], Started<string, unknown>>
+export type JobKind = Job['kind']
+export type JobResults = { [Each in Job as Each['kind']]: NonNullable<Each['result']> }
+export type JobOf<Kind extends JobKind> = Started<Kind, JobResults[Kind]>
 
 export function hasEnded(job: Pick<Job, 'state'>): boolean {
   return job.state !== 'queued' && job.state !== 'running'

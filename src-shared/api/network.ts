@@ -1,7 +1,7 @@
 /** Looking inside one MLP. These are diagnoses: they see sampled moments, so none can be part of a pipeline. */
 import { z } from 'zod'
 import { pipelineSchema } from '../pipeline/file'
-import type { JobOf } from './jobs'
+import type { Started } from './job'
 import { nameSchema, returning } from './method'
 import { conditionsSchema } from './runs'
 
@@ -77,7 +77,7 @@ export type SurveyRequest = z.output<typeof surveyRequestSchema>
 
 export const networkMethods = {
   /** What an earlier survey worked out is reused. */
-  startSurvey: returning<JobOf<'survey'>>()(surveyRequestSchema),
+  startSurvey: returning<Started<'survey', NetworkSurvey>>()(surveyRequestSchema),
   /** Both count from 0. */
   neuronSurvey: returning<NeuronSurvey>()(
     z.object({ key: nameSchema, layer: z.int().min(0), neuron: z.int().min(0) }),

@@ -6,7 +6,7 @@ import { suiteLimits, suiteSchema } from '../contest/suite'
 import { truthRequestSchema } from '../contest/truth'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema } from '../pipeline/file'
-import type { JobOf } from './jobs'
+import type { Started } from './job'
 import { idSchema, nameSchema, noInput, noteSchema, queueField, returning } from './method'
 
 export const backendChoiceSchema = z.enum(['auto', 'cpu', 'gpu', 'reference'])
@@ -104,11 +104,11 @@ const subjectSchema = z.union([z.object({ runId: idSchema }), z.object({ request
 export type Subject = z.output<typeof subjectSchema>
 
 export const runMethods = {
-  startRun: returning<JobOf<'run'>>()(
+  startRun: returning<Started<'run', RunProgress>>()(
     runRequestSchema.extend({ ...notebookSchema.partial().shape, ...queueField }),
   ),
   /** Runs each rung of the write-up's ladder as a child of the one that it grew from, kept or killed. */
-  startLadder: returning<JobOf<'ladder'>>()(conditionsSchema.extend(queueField)),
+  startLadder: returning<Started<'ladder', { runIds: number[] }>>()(conditionsSchema.extend(queueField)),
   /** Scores an edit from cached values, storing nothing. Call it on every change. */
   rescore: returning<Rescored>()(runRequestSchema),
   /** These two answer at once after a run. They compute again what has left the cache. */

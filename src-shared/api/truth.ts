@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { suiteSchema } from '../contest/suite'
 import { truthRequestSchema, type TruthMethod } from '../contest/truth'
-import type { JobOf } from './jobs'
+import type { Started } from './job'
 import { noInput, queueField, returning } from './method'
 import { backendChoiceSchema } from './runs'
 
@@ -62,7 +62,7 @@ export const truthMethods = {
   /** Runs a pilot of a second or two, and stores nothing. */
   estimateBake: returning<BakeEstimate>()(bakeRequestSchema),
   /** Its result grows as each MLP ends. A stopped bake keeps its pieces, and the same request resumes it. */
-  startBake: returning<JobOf<'bake'>>()(bakeRequestSchema),
+  startBake: returning<Started<'bake', { mlps: TruthSummary[] }>>()(bakeRequestSchema),
   listTruths: returning<TruthEntry[]>()(noInput),
   deleteTruths: returning<null>()(z.object({ keys: z.array(z.string().max(300)).max(100_000) })),
   clusterStatus: returning<ClusterStatus>()(z.object(queueField).required()),

@@ -1,12 +1,19 @@
 /** The Phase 1 write-up's two reasons to drop an estimator. */
-import type { KillTest } from '../api/experiments'
-import type { Run } from '../api/runs'
 import { formatCount, formatFactor, formatPercent, formatScientific } from '../format'
 import { correctedScoreOf } from './mlp-score'
 import { pair, sharedMlps } from './pairing'
 import { truthVariance } from './score-interval'
+import type { Headline, Score } from './score-types'
 import { mean, studentQuantile } from './statistics'
 
+export interface KillTest {
+  runId: number
+  criterion: 'worst-decile' | 'rival'
+  state: 'killed' | 'survives' | 'untested'
+  message: string
+}
+
+type Run = Headline & { id: number; name: string; score: Score }
 type Finding = Pick<KillTest, 'state' | 'message'>
 
 /** The write-up judges each idea on three MLPs. Here they are a run's first three. */

@@ -1,7 +1,6 @@
 /** One estimator's predictions for one MLP, against that MLP's truth. */
 import { formatInteger, formatPercent, formatSeconds } from '../format'
-import { type Bill, type Charge } from '../meter/bill'
-import type { Round } from './rounds'
+import type { Charge, Round } from './rounds'
 import type { Failure, MlpScore, TruthUncertainty } from './score-types'
 import { dot, manyDegreesOfFreedom, mean, sum } from './statistics'
 
@@ -88,7 +87,7 @@ function truthUncertainty(errors: Float64Array, { groups, noiseFloors }: Referen
 export interface Attempt {
   key: string
   name: string
-  bill: Pick<Bill, keyof Charge | 'multiplier'>
+  bill: Charge & { multiplier: number }
   /** One [depth][width] prediction for each repeat, or why there is none. */
   outcome: Means[] | Failure
 }

@@ -1,5 +1,4 @@
 /** Is the challenger better than the baseline? */
-import type { Pairing } from '../api/experiments'
 import { formatCount, formatFactor, formatInterval } from '../format'
 import { correctedScoreOf } from './mlp-score'
 import { testRatio } from './ratio'
@@ -7,6 +6,20 @@ import { scoreInterval } from './score-interval'
 import type { Interval, MlpScore, Score } from './score-types'
 import { maxMlpsInSuite } from './seeds'
 import { mean } from './statistics'
+
+/** A challenger against a baseline, on the MLPs that they share. */
+export interface Pairing {
+  /** The challenger's corrected score over the baseline's: below 1, it is better. Null if either is not positive. */
+  ratio: number | null
+  /** Also covers the variation between MLPs. Null where it has no bound. */
+  interval: Interval | null
+  outcome: 'better' | 'worse' | 'same' | 'too-close' | 'unresolved'
+  /** One sentence. */
+  verdict: string
+  /** For "too-close": about how many more MLPs would decide, if the ratio holds. */
+  moreMlps: number | null
+  mlps: { name: string; baseline: number; challenger: number }[]
+}
 
 export interface Contender {
   name: string

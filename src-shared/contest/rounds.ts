@@ -90,3 +90,12 @@ export function resolveRound({ round = 'phase2', width, depth, flopBudget }: Rou
   if (!custom.success) throw new UserError(`Bad round: ${custom.error.issues[0].message}.`)
   return custom.data
 }
+
+/** What a round's rules hold against its budget and caps. */
+export interface Charge {
+  /** Exactly what flopscope meters. */
+  flops: number
+  calls: number
+  /** C: the FLOPs plus, where the round bills unmetered time, an estimate of it from the calls. */
+  effectiveCompute: number
+}

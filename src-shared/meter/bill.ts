@@ -1,18 +1,10 @@
 /** What a program costs in a round, with nothing run. */
 import { operandsOf, type Program } from '../array/program'
-import type { Round } from '../contest/rounds'
+import type { Charge, Round } from '../contest/rounds'
 import { callsOf, price } from './prices'
 
 /** The share of the budget that is free: the score's multiplier never falls below it. */
 export const FREE_SHARE = 0.1
-
-export interface Charge {
-  /** Exactly what flopscope meters. */
-  flops: number
-  calls: number
-  /** C: the FLOPs plus, where the round bills unmetered time, an estimate of it from the calls. */
-  effectiveCompute: number
-}
 
 type Sum = Omit<Charge, 'effectiveCompute'>
 

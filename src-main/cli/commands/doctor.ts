@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { diagnose } from '../../engine/doctor'
+import { diagnose } from '../../experiments/doctor'
 import { print, table, type JsonOption } from '../output'
 import { withServices } from '../session'
 

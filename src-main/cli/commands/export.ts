@@ -7,8 +7,8 @@ import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatBytes, formatCount } from '#shared/format'
 import type { CheckItem } from '#shared/meter/checklist'
-import { designOf } from '../../engine/design'
-import { resolveSuite } from '../../engine/suites'
+import { designOf } from '../../runtime/design'
+import { resolveSuite } from '../../experiments/suites'
 import { archiveFile } from '../../interop/export/archive'
 import { submissionOf } from '../../interop/export/submission'
 import { writeSubmission } from '../../interop/export/write'
@@ -89,7 +89,7 @@ export default function define(command: Command): void {
         const exported = written(await writeSubmission(submission, options.output, options.force ?? false))
         if (!options.verify) return { design, checklist, exported }
         await ensureHarness(services, options, watcher, `Wrote ${exported.folder}, but cannot verify it. `)
-        const { verify } = await import('../../interop/harness/verify')
+        const { verify } = await import('../../experiments/verify')
         const archive = readFileSync(join(exported.folder, archiveFile))
         return {
           design,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { UserError } from '#shared/errors'
-import { runPipeline } from '../../engine/runs'
+import { runPipeline } from '../../experiments/runs'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
 import { addNotebookOptions, notebookOf, type NotebookOptions } from '../notebook'
@@ -21,7 +21,7 @@ export default function define(command: Command): void {
       const run = await withServices(async (services, watcher) => {
         if (pipeline) return runPipeline(services, { ...request, pipeline }, watcher)
         await ensureHarness(services, options, watcher)
-        const { runEstimator } = await import('../../interop/harness/run-estimator')
+        const { runEstimator } = await import('../../experiments/run-estimator')
         return runEstimator(services, { ...request, path: source }, watcher)
       }, options)
       printRun(options, run)

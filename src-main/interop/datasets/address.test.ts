@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { seeded, soupOf, unlessRefused } from '#test/fuzz'
-import { absolutePath } from '../user-paths'
+import { absolutePath } from '../../files/user-paths'
 import { cacheFolder, hubSource, parseHubAddress } from './address'
 
 test('addresses are read as people write them', () => {

@@ -4,8 +4,8 @@ import { parquetHeader } from 'hyparquet/src/column.js'
 import { streamOf, type Mlp } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
 import { Generator } from '#shared/random/generator'
-import { startOf, type RowGroup } from './layout'
-import { readWeights, type Shard } from './shard'
+import { startOf, type RowGroup } from '../../files/parquet/layout'
+import { readWeights, type Shard } from '../../files/parquet/shard'
 
 /** A shard with less than this of weights is compared value by value. */
 const wholeCheckBytes = 2 ** 21

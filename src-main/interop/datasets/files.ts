@@ -3,7 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { asyncBufferFromFile, type AsyncBuffer } from 'hyparquet'
 import { UserError } from '#shared/errors'
-import { absolutePath } from '../user-paths'
+import { absolutePath } from '../../files/user-paths'
 
 export const metadataFile = 'metadata.json'
 

@@ -9,7 +9,7 @@ import { datasetInfo, downloadFile, HUB_URL, HubApiError, listFiles } from '@hug
 import writeFileAtomic from 'write-file-atomic'
 import { messageOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
-import type { Watcher } from '../../engine/jobs'
+import type { Watcher } from '../../runtime/jobs'
 import { cacheFolder, hubSource, type HubAddress } from './address'
 import { isDatasetFile, metadataFile, type DatasetFiles } from './files'
 

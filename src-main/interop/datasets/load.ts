@@ -7,13 +7,13 @@ import { rounds, type Shape } from '#shared/contest/rounds'
 import { maxMlpsInSuite, parseSeed, rootMlp, seedSchema, suiteMlps, type Mlp } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
-import { sha256 } from '../digest'
+import { sha256 } from '../../files/digest'
 import { hubSource, parseHubAddress } from './address'
 import { firstMismatch } from './check-weights'
 import { folderFiles, type DatasetFiles } from './files'
 import type { HubOptions } from './hub'
 import { chooseSplit, readMetadata, saltOf, shardsOf, splitsOf, type Metadata, type Split } from './metadata'
-import { openShard, readRows, type StoredRow } from './shard'
+import { openShard, readRows, type StoredRow } from '../../files/parquet/shard'
 
 export interface DatasetChoice {
   source: string

@@ -5,8 +5,8 @@ import { shapeSchema } from '#shared/contest/rounds'
 import { messageOf, UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { formatBytes } from '#shared/format'
-import { sha256 } from '../digest'
-import { parsePythonJson } from '../python-json'
+import { sha256 } from '../../files/digest'
+import { parsePythonJson } from '../../files/python-json'
 import { metadataFile, type DatasetFiles } from './files'
 
 export const seedProtocols = {

@@ -7,7 +7,7 @@ import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js'
 import type { Shape } from '#shared/contest/rounds'
 import type { Mlp } from '#shared/contest/seeds'
-import { weightsOf } from '../../truth/weights'
+import { weightsOf } from '../../runtime/weights'
 
 type ColumnChunk = ParquetWriter['row_groups'][number]['columns'][number]
 

@@ -3,7 +3,7 @@ import { fileWriter, ParquetWriter } from 'hyparquet-writer'
 import { z } from 'zod'
 import type { Shape } from '#shared/contest/rounds'
 import { mlpSchema } from '#shared/contest/seeds'
-import { defineTask } from '../../engine/tasks/task'
+import { defineTask } from '../../runtime/tasks/task'
 import { rowsOf } from '../../truth/sampling/vectors'
 import { appendWeights } from './weights-column'
 

@@ -14,8 +14,8 @@ import { randomPipeline } from '#test/pipelines'
 import { scratchFolder } from '#test/scratch'
 import { runScript } from '#test/whest'
 import { evaluate, NumericalError } from '../../backends'
-import { designOf } from '../../engine/design'
-import { createServices } from '../../engine/services'
+import { designOf } from '../../runtime/design'
+import { createServices } from '../../runtime/services'
 
 const shapes = [
   [16, 4],

@@ -6,8 +6,8 @@ import type { Harness } from '#shared/api/interop'
 import { WHESTBENCH_VERSION } from '#shared/contest/official'
 import { UserError } from '#shared/errors'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
-import type { Watcher } from '../../engine/jobs'
-import { absolutePath } from '../user-paths'
+import type { Watcher } from '../../runtime/jobs'
+import { absolutePath } from '../../files/user-paths'
 
 const isWindows = process.platform === 'win32'
 const executable = (name: string): string => (isWindows ? `${name}.exe` : name)

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound } from '#shared/contest/rounds'
 import { presetNamed } from '#shared/pipeline/presets/index'
-import { designOf } from '../../engine/design'
+import { designOf } from '../../runtime/design'
 import { measurements } from './readings'
 
 function notes(round: 'phase1' | 'phase2', unmetered: number, wall = 1) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { mistyped, seeded, soupOf, unlessRefused } from '#test/fuzz'
-import { parsePythonJson, pythonJsonText } from '../python-json'
+import { parsePythonJson, pythonJsonText } from '../../files/python-json'
 import { extractJson } from './extract'
 
 const awkward = soupOf([...'{}"\\\n: a', 'NaN', 'Infinity', '"seed": 1'])

@@ -1,6 +1,6 @@
 /** Finds the JSON in what a user saved from a command's output. */
 import { messageOf, UserError } from '#shared/errors'
-import { jsonString, parsePythonJson } from '../python-json'
+import { jsonString, parsePythonJson } from '../../files/python-json'
 
 /**
  * The outermost objects, in one pass. Within one that never closes, which is a stray print or a file cut short,

@@ -1,8 +1,8 @@
 /** A report becomes a stored run. */
 import { basename, extname } from 'node:path'
 import type { Notebook, Run } from '#shared/api/runs'
-import type { Watcher } from '../../engine/jobs'
-import type { Services } from '../../engine/services'
+import type { Watcher } from '../../runtime/jobs'
+import type { Services } from '../../runtime/services'
 import { saveRun } from '../../store/runs'
 import { roundOfReport } from './audit'
 import { readReport } from './formats'

@@ -8,10 +8,10 @@ import { mlpKey, rootMlp, suiteMlps } from '#shared/contest/seeds'
 import { mean } from '#shared/contest/statistics'
 import { altered, seeded, unlessRefused } from '#test/fuzz'
 import { scratchFolder } from '#test/scratch'
-import { unwatched } from '../../engine/jobs'
-import { createServices } from '../../engine/services'
+import { unwatched } from '../../runtime/jobs'
+import { createServices } from '../../runtime/services'
 import { getRun, listRuns } from '../../store/runs'
-import { pythonJsonText } from '../python-json'
+import { pythonJsonText } from '../../files/python-json'
 import { importReport } from './import'
 
 /** A report in the harness's form that agrees with itself, before `first` and `totals` change it. */

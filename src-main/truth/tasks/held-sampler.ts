@@ -2,12 +2,12 @@ import { z } from 'zod'
 import { backendChoiceSchema } from '#shared/api/runs'
 import { mlpKey, mlpSchema } from '#shared/contest/seeds'
 import { samplingMethods } from '#shared/contest/truth'
-import { backendFor } from '../../engine/tasks/backend'
-import type { TaskContext } from '../../engine/tasks/task'
+import { backendFor } from '../../runtime/tasks/backend'
+import type { TaskContext } from '../../runtime/tasks/task'
 import { Held } from '../sampling/held'
 import { Rig } from '../sampling/rig'
 import { prepareSampler, type Sampler } from '../sampling/sampler'
-import { weightsOf } from '../weights'
+import { weightsOf } from '../../runtime/weights'
 
 export const samplerSchema = z.object({
   mlp: mlpSchema,

@@ -3,11 +3,11 @@ import { backendChoiceSchema } from '#shared/api/runs'
 import { mlpSchema } from '#shared/contest/seeds'
 import { truthGroupCount } from '#shared/contest/truth'
 import { Generator } from '#shared/random/generator'
-import { backendFor } from '../../engine/tasks/backend'
-import { defineTask } from '../../engine/tasks/task'
+import { backendFor } from '../../runtime/tasks/backend'
+import { defineTask } from '../../runtime/tasks/task'
 import { batchRows, preparePlainForward } from '../sampling/forward'
 import { addInto } from '../sampling/vectors'
-import { weightsOf } from '../weights'
+import { weightsOf } from '../../runtime/weights'
 
 const wide = z.string().regex(/^\d{1,39}$/)
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { defineTask } from '../../engine/tasks/task'
+import { defineTask } from '../../runtime/tasks/task'
 import { designDimension } from '../sampling/design'
 import { samplerSchema, withSampler } from './held-sampler'
 

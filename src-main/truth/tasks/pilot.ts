@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { defineTask } from '../../engine/tasks/task'
+import { defineTask } from '../../runtime/tasks/task'
 import type { PilotFindings } from '../sampling/pilot'
 import { samplerSchema, withSampler } from './held-sampler'
 

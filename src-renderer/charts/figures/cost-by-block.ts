@@ -1,5 +1,6 @@
 import { formatInteger, formatPercent, formatScientific } from '#shared/format'
-import type { Bill, Charge } from '#shared/meter/bill'
+import type { Bill } from '#shared/meter/bill'
+import type { Charge } from '#shared/contest/rounds'
 import type { Figure, Mark, Point } from '../figure'
 import { linearScale, nameScale, percentTick } from '../scales'
 

@@ -1,5 +1,6 @@
 /** One score over another, on a log axis around 1. */
-import type { Decision, Pairing } from '#shared/api/experiments'
+import type { Decision } from '#shared/api/experiments'
+import type { Pairing } from '#shared/contest/pairing'
 import type { RunSummary } from '#shared/api/runs'
 import type { Interval } from '#shared/contest/score-types'
 import {

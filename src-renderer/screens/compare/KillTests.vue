@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Check, CircleDashed, X } from '@lucide/vue'
-import type { KillTest } from '#shared/api/experiments'
+import type { KillTest } from '#shared/contest/kill-tests'
 import type { RunSummary } from '#shared/api/runs'
 import RunName from '../../charts/RunName.vue'
 import Badge from '../../components/Badge.vue'

@@ -1,4 +1,4 @@
-import type { KillTest } from '#shared/api/experiments'
+import type { KillTest } from '#shared/contest/kill-tests'
 
 export const killCriteria: Record<KillTest['criterion'], string> = {
   'worst-decile': 'Worst decile on fresh seeds 2× worse',

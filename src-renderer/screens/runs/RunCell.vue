@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Check, CircleAlert, Pin, TriangleAlert, X } from '@lucide/vue'
 import { computed } from 'vue'
-import type { Pairing } from '#shared/api/experiments'
+import type { Pairing } from '#shared/contest/pairing'
 import type { RunSummary } from '#shared/api/runs'
 import {
   formatCount,

@@ -1,0 +1,41 @@
+import { pathOf } from '#shared/api/method'
+import type { experimentMethods } from '#shared/api/experiments'
+import { deleteSweep, listSweeps } from '../../store/sweeps'
+import { compareRuns, ratiosToBaseline } from '../../experiments/compare'
+import { decide } from '../../experiments/decide'
+import { fit } from '../../experiments/fitting/fit'
+import { checkSweep, sweep } from '../../experiments/sweep'
+import { startJob, type Handlers } from './handler'
+
+export const experimentHandlers: Handlers<typeof experimentMethods> = {
+  compare: ({ runIds }, host) => compareRuns(host, runIds),
+  ratiosToBaseline: ({ baselineId, runIds }, host) => ratiosToBaseline(host, baselineId, runIds),
+
+  startSweep: ({ queue, ...request }, host) => {
+    checkSweep(host, request)
+    const title = `Sweep ${request.axes.map(pathOf).join(', ')}`
+    return startJob(host, { kind: 'sweep', title, queue }, (services, watcher) =>
+      sweep(services, request, watcher),
+    )
+  },
+
+  listSweeps: (_, { store }) => listSweeps(store),
+
+  deleteSweep: ({ id }, { store, emit }) => {
+    deleteSweep(store, id)
+    emit({ type: 'runs' })
+    return null
+  },
+
+  startFit: ({ queue, ...request }, host) =>
+    startJob(host, { kind: 'fit', title: `Fit ${request.pipeline.name}`, queue }, (services, watcher) =>
+      fit(services, request, watcher),
+    ),
+
+  startDecide: ({ queue, ...request }, host) => {
+    const title = `${request.challenger.name} against ${request.baseline.name}`
+    return startJob(host, { kind: 'decide', title, queue }, (services, watcher) =>
+      decide(services, request, watcher),
+    )
+  },
+}

@@ -1,0 +1,26 @@
+import { methodsByTopic, type MethodName } from '#shared/api'
+import type { Handlers, Host } from './handler'
+
+type Topic = keyof typeof methodsByTopic
+type Handler = (input: never, host: Host) => unknown
+
+const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)[Each]>> } = {
+  design: async () => (await import('./design')).designHandlers,
+  experiments: async () => (await import('./experiments')).experimentHandlers,
+  interop: async () => (await import('./interop')).interopHandlers,
+  jobs: async () => (await import('./jobs')).jobHandlers,
+  network: async () => (await import('./network')).networkHandlers,
+  ownBlocks: async () => (await import('./own-blocks')).ownBlockHandlers,
+  runs: async () => (await import('./runs')).runHandlers,
+  truth: async () => (await import('./truth')).truthHandlers,
+  workspace: async () => (await import('./workspace')).workspaceHandlers,
+}
+
+const loaded: { [Each in Topic]?: Promise<Record<string, Handler>> } = {}
+
+/** Calls to one topic reach their handlers in the order in which they were made. */
+export async function handlerOf(name: MethodName): Promise<Handler> {
+  const topic = (Object.keys(loaders) as Topic[]).find((each) => name in methodsByTopic[each])!
+  const handlers: Record<string, Handler> = await (loaded[topic] ??= loaders[topic]())
+  return handlers[name]
+}

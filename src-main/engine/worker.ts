@@ -1,3 +1,0 @@
-import { serveParent } from './pool/serve'
-
-serveParent()

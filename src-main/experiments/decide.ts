@@ -1,0 +1,100 @@
+/** Runs two pipelines until one is clearly ahead, or the time is up, and stores both. */
+import { setMaxListeners } from 'node:events'
+import type { DecideRequest, Decision } from '#shared/api/experiments'
+import type { Conditions } from '#shared/api/runs'
+import type { Score } from '#shared/contest/score-types'
+import { sum } from '#shared/contest/statistics'
+import { suiteLimits, type Suite } from '#shared/contest/suite'
+import { scoreAll } from './scoring'
+import type { Watcher } from '../runtime/jobs'
+import { keepRun, openBench, type Bench } from './runs'
+import type { Services } from '../runtime/services'
+import { looksAt, type Evidence, type Look } from './stopping-rule'
+import { resolveSuite, secondsToBake } from './suites'
+
+interface Scored {
+  name: string
+  score: Score
+  bench: Bench
+}
+
+async function mostMlpsOf(services: Services, suite: Suite, watcher: Watcher): Promise<number> {
+  if (suite.mlps.kind !== 'dataset') return suiteLimits.mlps
+  const whole = { ...suite, mlps: { ...suite.mlps, count: undefined } }
+  return (await resolveSuite(services, whole, watcher)).members.length
+}
+
+export async function decide(
+  services: Services,
+  request: DecideRequest,
+  watcher: Watcher<Decision>,
+): Promise<Decision> {
+  const startedAt = performance.now()
+  const elapsed = (): number => (performance.now() - startedAt) / 1000
+  const pipelines = [request.baseline, request.challenger]
+  const [name, otherName] = pipelines.map((pipeline) => pipeline.name)
+  const names = [name, otherName === name ? `${name.slice(0, 190)} (changed)` : otherName]
+  const deadline = AbortSignal.timeout(Math.ceil(request.seconds * 1000))
+  const timed = AbortSignal.any([watcher.signal, deadline])
+  setMaxListeners(0, timed)
+  const looks: Decision['looks'] = []
+  const watch = (): Watcher => ({
+    // The first look always ends, so that there is something to report.
+    signal: looks.length === 0 ? watcher.signal : timed,
+    progress: ({ label }) =>
+      watcher.progress({
+        fraction: Math.min(1, elapsed() / request.seconds),
+        label: `Look ${looks.length + 1}: ${label}`,
+      }),
+  })
+
+  async function score(conditions: Conditions): Promise<Scored[]> {
+    const bench = await openBench(services, conditions, pipelines, watch())
+    const scores = await scoreAll(services, pipelines.map(bench.design), bench, watch())
+    return scores.map((score, side) => ({ name: names[side], score, bench }))
+  }
+
+  async function secondsFor(conditions: Conditions): Promise<number> {
+    const { members, evaluator, design } = await openBench(services, conditions, [], watch())
+    // The last MLP and the last draw are new wherever any are, and half of all the work is then new too.
+    const newest = { mlp: members.at(-1)!.mlp, draw: conditions.firstDraw + conditions.repeats - 1 }
+    const predicting = pipelines.map(design).map((one) => {
+      const seconds = evaluator.secondsFor({ ...newest, design: one, node: one.program.output })
+      return (seconds * members.length * (one.random ? conditions.repeats : 1)) / 2 / services.runner.size
+    })
+    return 0.05 + sum(predicting) + (await secondsToBake(services, members, conditions, timed))
+  }
+
+  const evidence: Evidence<Scored> = {
+    ...{ score, secondsFor },
+    mostMlps: await mostMlpsOf(services, request.suite, watcher),
+    secondsLeft: () => request.seconds - elapsed(),
+  }
+  let latest!: Look<Scored>
+  try {
+    for await (latest of looksAt(evidence, request)) {
+      const { added, conditions, sides, pairing } = latest
+      const { mlps, noiseFloor } = sides[0].score
+      const size = { mlpCount: mlps.length, repeats: conditions.repeats, noiseFloor }
+      looks.push({ added, ...size, seconds: elapsed(), ratio: pairing.ratio, interval: pairing.interval })
+      watcher.partial?.(() => ({ looks: [...looks], pairing, runIds: null }))
+    }
+  } catch (error) {
+    if (watcher.signal.aborted || !deadline.aborted || looks.length === 0) throw error
+  }
+
+  const { sides, pairing } = latest
+  const keep = (side: number, parentId?: number): number => {
+    const { name, score, bench } = sides[side]
+    const note = parentId ? `Run until decided: ${pairing.verdict}` : ''
+    return keepRun(services, { ...bench, startedAt }, bench.design(pipelines[side]), score, {
+      parentId,
+      name,
+      note,
+    }).id
+  }
+  return services.store.transaction(() => {
+    const baselineId = keep(0)
+    return { looks, pairing, runIds: [baselineId, keep(1, baselineId)] }
+  })
+}

@@ -1,0 +1,118 @@
+/** Tunes parameters on training MLPs, and reports on fresh ones. */
+import type { Fit, FitRequest } from '#shared/api/experiments'
+import { miniSeeds } from '#shared/contest/mini'
+import { pair } from '#shared/contest/pairing'
+import { headlineOf } from '#shared/contest/score'
+import { defaultMlps, defaultSeed, type Suite } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import { formatCount, formatPercent } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
+import { withFitRecords } from '#shared/pipeline/fit-records'
+import { ownBlocks } from '../../own-blocks/index'
+import { fittedMembers, scoreAll } from '../scoring'
+import type { Watcher } from '../../runtime/jobs'
+import { fitRecordOf, keepRun, openBench, type Bench } from '../runs'
+import type { Services } from '../../runtime/services'
+import { resolveSuite } from '../suites'
+import { knobsOf, withValues } from './knobs'
+import { objectiveOf } from './objective'
+import { search, type Point } from './search'
+
+const fewestTestMlps = 3
+
+/** The next MLPs of the default suite that no fit has seen, since their truth is the likeliest to be at hand. */
+async function freshSuite(
+  services: Services,
+  request: FitRequest,
+  fitted: Pipeline,
+  bench: Bench,
+  watcher: Watcher,
+): Promise<Suite> {
+  const { name, width, depth } = bench.round
+  // A dataset may have set the shape, and with it the round.
+  const round = { ...request.suite.round, width, depth, ...(name !== 'custom' && { round: name }) }
+  if (request.test) return { round, mlps: request.test }
+  const count = Math.max(fewestTestMlps, bench.members.length)
+  const seen = fitted.fittedOn!.flatMap((record) =>
+    record.width === width && record.depth === depth ? record.seeds : [],
+  ).length
+  const mlps = defaultMlps(round, count + seen)
+  const { members } = await resolveSuite(services, { round, mlps }, watcher)
+  const used = new Set(fittedMembers(fitted, members))
+  return {
+    round,
+    mlps:
+      mlps.kind === 'list'
+        ? { kind: 'list', seeds: miniSeeds.filter((_, row) => !used.has(members[row])).slice(0, count) }
+        : {
+            kind: 'seed',
+            seed: defaultSeed,
+            count,
+            skip: members.findLastIndex((member) => used.has(member)) + 1,
+          },
+  }
+}
+
+export async function fit(services: Services, request: FitRequest, watcher: Watcher<Fit>): Promise<Fit> {
+  const { pipeline, target, parameters, maxSteps } = request
+  const knobs = knobsOf(request, ownBlocks(services.home).catalogue)
+  const history: number[] = []
+  const during = (stage: () => string): Watcher => ({
+    signal: watcher.signal,
+    progress: ({ fraction, label }) => watcher.progress({ fraction, label: `${stage()}: ${label}` }),
+  })
+  const training = during(() => `Step ${history.length}`)
+  const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
+  const recorded = withFitRecords(pipeline, [fitRecordOf(bench, parameters)])
+  const suite = await freshSuite(services, request, recorded, bench, training)
+  const test = await openBench(services, { ...request, suite }, [], training)
+  const shared = fittedMembers(recorded, test.members).length
+  if (shared > 0)
+    throw new UserError(
+      `The test suite holds ${formatCount(shared, 'MLP')} that the pipeline is fitted on. Choose others.`,
+    )
+
+  const resultAt = ({ values }: Point): Fit => ({
+    pipeline: withValues(recorded, knobs, values),
+    values: parameters.map(({ block, parameter }, at) => ({
+      block,
+      parameter,
+      before: knobs[at].start,
+      after: values[at],
+    })),
+    history: history.filter(Number.isFinite),
+    report: null,
+  })
+  let best!: Point
+  for await (best of search(await objectiveOf(services, request, bench, knobs, training), knobs, maxSteps)) {
+    history.push(best.score)
+    watcher.partial?.(() => resultAt(best))
+  }
+  if (best.score === Infinity)
+    throw new UserError(
+      `No values were found at which the pipeline runs within C/B ${formatPercent(request.maxUtilization)}. It starts at ${formatPercent(bench.design(pipeline).bill.utilization)}.`,
+    )
+
+  const result = resultAt(best)
+  const designs = [pipeline, result.pipeline].map(test.design)
+  const [before, after] = await scoreAll(
+    services,
+    designs,
+    test,
+    during(() => 'Fresh MLPs'),
+  )
+  const name = `${pipeline.name.slice(0, 190)} (fitted)`
+  const pairing = pair({ name: pipeline.name, score: before }, { name, score: after })!
+  return services.store.transaction(() => {
+    const beforeRunId = keepRun(services, test, designs[0], before).id
+    const afterRunId = keepRun(services, test, designs[1], after, {
+      name,
+      parentId: beforeRunId,
+      note: pairing.verdict,
+    }).id
+    return {
+      ...result,
+      report: { beforeRunId, afterRunId, before: headlineOf(before), after: headlineOf(after), pairing },
+    }
+  })
+}

@@ -1,0 +1,102 @@
+/** Scoring a pipeline and keeping the result. */
+import { pathOf, type ParameterRef } from '#shared/api/method'
+import type { Conditions, Notebook, Run, RunProgress, RunRequest } from '#shared/api/runs'
+import type { Round } from '#shared/contest/rounds'
+import type { Score } from '#shared/contest/score-types'
+import { describeMlps } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import { formatInterval, formatScientific } from '#shared/format'
+import type { FitRecord, Pipeline } from '#shared/pipeline/file'
+import { ownBlocks } from '../own-blocks/index'
+import { getSummary, saveRun, type NewRun } from '../store/runs'
+import { designOf, type Design } from '../runtime/design'
+import { Evaluator } from '../runtime/evaluation/evaluator'
+import { scoreAll, type Trial } from './scoring'
+import type { Watcher } from '../runtime/jobs'
+import type { Services } from '../runtime/services'
+import { resolveSuite } from './suites'
+
+/** A trial that can trace pipelines for its round, and store their scores. */
+export interface Bench extends Trial {
+  conditions: Conditions
+  round: Round
+  design(pipeline: Pipeline): Design
+  startedAt: number
+}
+
+/** Each of `pipelines` is traced first, so that a bad one is refused before any work starts. */
+export async function openBench(
+  services: Services,
+  { suite, truth, repeats, firstDraw, backend }: Conditions,
+  pipelines: readonly Pipeline[],
+  watcher: Watcher,
+): Promise<Bench> {
+  const startedAt = performance.now()
+  const { round, members, notice } = await resolveSuite(services, suite, watcher)
+  const { catalogue } = ownBlocks(services.home)
+  const design = (pipeline: Pipeline): Design => designOf(pipeline, round, catalogue)
+  pipelines.forEach(design)
+  const evaluator = await Evaluator.open(services, backend, watcher.signal)
+  return {
+    conditions: { suite, truth, repeats, firstDraw, backend },
+    round,
+    members,
+    notice,
+    design,
+    evaluator,
+    startedAt,
+  }
+}
+
+export function fitRecordOf(
+  { round: { width, depth }, members }: Bench,
+  chosen: readonly ParameterRef[],
+): FitRecord {
+  return { parameters: chosen.map(pathOf), width, depth, seeds: members.map(({ mlp }) => mlp.seed) }
+}
+
+export function keepRun(
+  services: Services,
+  bench: Bench,
+  design: Design,
+  score: Score,
+  notebook: Partial<Notebook> = {},
+): Run {
+  const { pipeline, round, bill, fingerprint } = design
+  const unsaved: NewRun = {
+    ...notebook,
+    ...{ round, bill, fingerprint, score },
+    name: notebook.name || pipeline.name || 'untitled',
+    source: 'pipeline',
+    suiteLabel: describeMlps(bench.conditions.suite.mlps),
+    backend: bench.evaluator.backend,
+    request: { ...bench.conditions, pipeline },
+    seconds: (performance.now() - bench.startedAt) / 1000,
+  }
+  try {
+    const run = saveRun(services.store, unsaved)
+    // Later, when any transaction around this has ended.
+    queueMicrotask(() => services.emit({ type: 'runs' }))
+    return run
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    const scored = `${formatScientific(score.correctedScore)} (${formatInterval(score.interval)})`
+    throw new UserError(`${unsaved.name} scored ${scored}, but the run was not stored. ${error.message}`)
+  }
+}
+
+export async function runPipeline(
+  services: Services,
+  request: RunRequest & Partial<Notebook>,
+  watcher: Watcher<RunProgress>,
+): Promise<Run> {
+  const { pipeline, name, parentId, hypothesis, note, mark } = request
+  const bench = await openBench(services, request, [pipeline], watcher)
+  if (parentId) getSummary(services.store, parentId)
+  const design = bench.design(pipeline)
+  const [score] = await scoreAll(services, [design], bench, {
+    ...watcher,
+    partial: (make) => watcher.partial?.(() => ({ score: make(), runId: null })),
+  })
+  return keepRun(services, bench, design, score, { name, parentId, hypothesis, note, mark })
+}

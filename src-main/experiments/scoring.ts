@@ -1,0 +1,102 @@
+/** Scores designs on a suite. */
+import type { Conditions } from '#shared/api/runs'
+import { limitFailure, scoreMlp } from '#shared/contest/mlp-score'
+import { summarise } from '#shared/contest/score'
+import type { MlpScore, Notice, Score } from '#shared/contest/score-types'
+import { mlpKey } from '#shared/contest/seeds'
+import { formatCount } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
+import type { Design } from '../runtime/design'
+import type { Watcher } from '../runtime/jobs'
+import type { Services } from '../runtime/services'
+import type { Member } from '#shared/contest/member'
+import { truthOf } from './suites'
+import type { Evaluator } from '../runtime/evaluation/evaluator'
+import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
+import { processBytes } from '../runtime/evaluation/resources'
+
+export interface Trial {
+  evaluator: Evaluator
+  members: readonly Member[]
+  conditions: Omit<Conditions, 'suite'>
+  urgent?: boolean
+  /** The suite's. */
+  notice?: string
+}
+
+/** Truth is fetched for this many MLPs at a time, which bounds memory and brings the first scores early. */
+const mlpsAtOnce = 64
+
+export function fittedMembers({ fittedOn = [] }: Pipeline, members: readonly Member[]): Member[] {
+  const seen = new Set(
+    fittedOn.flatMap(({ width, depth, seeds }) => seeds.map((seed) => `${width} ${depth} ${seed}`)),
+  )
+  return members.filter(({ mlp: { width, depth, seed } }) => seen.has(`${width} ${depth} ${seed}`))
+}
+
+function scoreOf(
+  { pipeline, round, random }: Design,
+  mlps: MlpScore[],
+  { members, notice }: Trial,
+  reused: number,
+): Score {
+  const score = summarise(round, mlps, random)
+  const notices: Notice[] = notice ? [{ kind: 'dataset', message: notice }] : []
+  const fitted = fittedMembers(pipeline, members).length
+  if (fitted > 0) {
+    const message = `The pipeline was fitted on ${fitted} of these ${formatCount(members.length, 'MLP')}, so this score flatters it. Score it on other seeds.`
+    notices.push({ kind: 'fitted', message })
+  }
+  if (reused > 0)
+    notices.push({
+      kind: 'truth-reused',
+      message: `Reused the stored ground truth of ${formatCount(reused, 'MLP')}.`,
+    })
+  return { ...score, notices: [...score.notices, ...notices] }
+}
+
+/** One score for each design. The partial result is the first design's, over the MLPs finished so far. */
+export async function scoreAll(
+  services: Services,
+  designs: readonly Design[],
+  trial: Trial,
+  watcher: Watcher<Score>,
+): Promise<Score[]> {
+  if (designs.length === 0) return []
+  const { evaluator, members, conditions, urgent } = trial
+  const failures = designs.map(({ bill, round }) => limitFailure(bill, round))
+  const runnable = [...designs.keys()].filter((place) => !failures[place])
+  // Refuse what cannot run before spending time on truth.
+  for (const place of runnable) processBytes(designs[place].program)
+  const scores = designs.map((): MlpScore[] => [])
+  let reused = 0
+  const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
+
+  for (let first = 0; first < members.length; first += stride) {
+    const some = members.slice(first, first + stride)
+    const truths = await truthOf(services, some, conditions, watcher)
+    reused += truths.filter((truth) => truth.reused).length
+    const take = (outcome: Outcome, index: number, place: number): void => {
+      const attempt = {
+        key: mlpKey(some[index].mlp),
+        name: some[index].name,
+        bill: designs[place].bill,
+        outcome,
+      }
+      scores[place][first + index] = scoreMlp(attempt, truths[index])
+      if (place === 0) watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), trial, reused))
+    }
+    failures.forEach((failure, place) => failure && some.forEach((_, index) => take(failure, index, place)))
+    const batch = {
+      ...{ evaluator, urgent },
+      designs: runnable.map((place) => designs[place]),
+      mlps: some.map(({ mlp }) => mlp),
+      draws: drawsOf(conditions),
+      among: { first, total: members.length },
+    }
+    await predictAll(services, batch, watcher, (outcome, index, place) =>
+      take(outcome, index, runnable[place]),
+    )
+  }
+  return designs.map((design, place) => scoreOf(design, scores[place], trial, reused))
+}

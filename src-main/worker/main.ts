@@ -1,0 +1,4 @@
+import { serveParent } from '../runtime/pool/serve'
+import { tasks } from './tasks'
+
+serveParent(tasks)

@@ -1,0 +1,19 @@
+/** Every task. Each is loaded when first needed, so a worker starts quickly. */
+export const tasks = {
+  predict: () => import('../runtime/tasks/predict'),
+  chooseBackend: () => import('../runtime/tasks/choose-backend'),
+  describeBackends: () => import('../runtime/tasks/describe-backends'),
+  writeShard: () => import('../interop/datasets/write-shard'),
+  truthPilot: () => import('../truth/tasks/pilot'),
+  truthPiece: () => import('../truth/tasks/piece'),
+  truthOfficial: () => import('../truth/tasks/official'),
+  networkTally: () => import('../experiments/network/tasks/tally'),
+  networkRestarts: () => import('../experiments/network/tasks/restarts'),
+}
+
+type Table = typeof tasks
+
+declare module '../runtime/tasks/index' {
+  // eslint-disable-next-line @typescript-eslint/no-empty-object-type
+  interface Tasks extends Table {}
+}

@@ -1,0 +1,26 @@
+import { designMethods } from './design'
+import { experimentMethods } from './experiments'
+import { interopMethods } from './interop'
+import { networkMethods } from './network'
+import { ownBlockMethods } from './own-blocks'
+import { runMethods } from './runs'
+import { truthMethods } from './truth'
+import { workspaceMethods } from './workspace'
+
+/** Every method but those of the job queue, whose types follow from these. */
+export const topics = {
+  design: designMethods,
+  experiments: experimentMethods,
+  interop: interopMethods,
+  network: networkMethods,
+  ownBlocks: ownBlockMethods,
+  runs: runMethods,
+  truth: truthMethods,
+  workspace: workspaceMethods,
+}
+
+type Merged<Each> = (Each extends unknown ? (each: Each) => void : never) extends (all: infer All) => void
+  ? All
+  : never
+
+export type TopicMethods = Merged<(typeof topics)[keyof typeof topics]>
