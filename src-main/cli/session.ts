@@ -32,8 +32,8 @@ export async function withServices<Result>(
 }
 
 export interface Session extends Pick<Engine, 'call'> {
-  /** Follows a job with the progress bar, until it ends or Ctrl+C stops it. */
-  finish<Result>(started: Promise<Started<string, Result>>): Promise<Result>
+  /** Follows a job with the progress bar, until it ends or Ctrl+C, which stops it unless `stop` says otherwise. */
+  finish<Result>(started: Promise<Started<string, Result>>, stop?: () => void): Promise<Result>
 }
 
 /** Gives a command the API, and cleans up after it. */
@@ -43,9 +43,8 @@ export async function withEngine<Result>(
 ): Promise<Result> {
   const { openEngine } = await import('../api/engine')
   const engine = openEngine({ cores: cores && Math.min(cores, availableParallelism()) })
-  const finish: Session['finish'] = async (started) => {
+  const finish: Session['finish'] = async (started, stop = () => interruption.abort()) => {
     const bar = new ProgressBar()
-    const stop = (): void => interruption.abort()
     process.once('SIGINT', stop).once('SIGTERM', stop)
     try {
       return await engine.finish(started, {

@@ -1,4 +1,6 @@
+import { localMethods } from '#shared/api/local'
 import type { Channel } from '#shared/channel'
+import { UserError } from '#shared/errors'
 import { acceptPage, type EngineSide } from '#shared/rpc'
 import type { Engine } from '../api/engine'
 
@@ -8,6 +10,10 @@ export function serveEngine(
   channel: Channel,
   onRefused: () => void,
 ): () => void {
-  const page = acceptPage({ call: engine.call }, channel, onRefused)
+  async function call(method: string, input: unknown): Promise<unknown> {
+    if (Object.hasOwn(localMethods, method)) throw new UserError(`A page may not call ${method}.`)
+    return engine.call(method, input)
+  }
+  const page = acceptPage({ call }, channel, onRefused)
   return engine.subscribe((event) => page.event(event))
 }

@@ -37,6 +37,7 @@ test('a page with the token calls the engine, and its mistakes come back as user
   expect(await engine.call('getSettings', {})).toEqual({ theme: 'dark' })
   await expect(engine.call('setSetting', { key: 7 })).rejects.toThrow(UserError)
   await expect(engine.call('constructor', {})).rejects.toThrow('Unknown method')
+  await expect(engine.call('trustFolder', { folder: scratchFolder() })).rejects.toThrow('A page may not')
 })
 
 test('the engine is refused without the token, or to another origin or host name', async () => {

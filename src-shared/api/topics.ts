@@ -1,6 +1,7 @@
 import { designMethods } from './design'
 import { experimentMethods } from './experiments'
 import { interopMethods } from './interop'
+import { localMethods } from './local'
 import { networkMethods } from './network'
 import { ownBlockMethods } from './own-blocks'
 import { runMethods } from './runs'
@@ -12,6 +13,7 @@ export const topics = {
   design: designMethods,
   experiments: experimentMethods,
   interop: interopMethods,
+  local: localMethods,
   network: networkMethods,
   ownBlocks: ownBlockMethods,
   runs: runMethods,

@@ -9,6 +9,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   experiments: async () => (await import('./experiments')).experimentHandlers,
   interop: async () => (await import('./interop')).interopHandlers,
   jobs: async () => (await import('./jobs')).jobHandlers,
+  local: async () => (await import('./local')).localHandlers,
   network: async () => (await import('./network')).networkHandlers,
   ownBlocks: async () => (await import('./own-blocks')).ownBlockHandlers,
   runs: async () => (await import('./runs')).runHandlers,

@@ -2,8 +2,8 @@ import type { Command } from 'commander'
 import type { BlockDeclaration } from '#shared/blocks/declaration'
 import { describePorts, describeValues } from '#shared/blocks/describe'
 import { UserError } from '#shared/errors'
-import { ownBlocks } from '../../own-blocks/index'
 import { facts, print, table, type JsonOption } from '../output'
+import { withEngine } from '../session'
 
 function details({ title, help, inputs, outputs, parameters }: BlockDeclaration): string[] {
   const rows = parameters.map((one) => [one.name, String(one.default), describeValues(one), one.description])
@@ -24,13 +24,10 @@ export default function define(command: Command): void {
   command
     .description('list the blocks, or describe one')
     .argument('[type]', "a block's type")
-    .action((type: string | undefined, options: JsonOption) => {
-      const { catalogue, faults } = ownBlocks()
+    .action(async (type: string | undefined, options: JsonOption) => {
+      const { blocks: declarations, faults } = await withEngine(({ call }) => call('catalogue', {}))
       faults.forEach((fault) => console.error(`warning: ${fault}`))
-      const blocks = [...catalogue.values()].map(({ declaration }) => ({
-        name: declaration.type,
-        ...declaration,
-      }))
+      const blocks = declarations.map((declaration) => ({ name: declaration.type, ...declaration }))
       if (type === undefined)
         return print(options, blocks, () =>
           table(

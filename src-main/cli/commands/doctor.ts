@@ -1,11 +1,10 @@
 import type { Command } from 'commander'
-import { diagnose } from '../../experiments/doctor'
 import { print, table, type JsonOption } from '../output'
-import { withServices } from '../session'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
   command.description('say what works on this machine').action(async (options: JsonOption) => {
-    const found = await withServices(diagnose)
+    const found = await withEngine(({ call }) => call('doctor', {}))
     print(options, found, () =>
       table(
         ['', '', ''],

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
-import { presets } from '#shared/pipeline/presets/index'
 import { print, table, type JsonOption } from '../output'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
-  command.description('list the ready-made pipelines').action((options: JsonOption) => {
+  command.description('list the ready-made pipelines').action(async (options: JsonOption) => {
+    const { presets } = await withEngine(({ call }) => call('catalogue', {}))
     const listed = presets.map(({ pipeline: { name, note = '' }, round, parent = null }) => ({
       name,
       round,

@@ -1,0 +1,38 @@
+import { resolve } from 'node:path'
+import type { localMethods } from '#shared/api/local'
+import { homeBlockFolder, isTrusted, trust } from '../../own-blocks/folders'
+import type { Handlers, Host } from './handler'
+
+const workEnds = new WeakMap<Host, AbortController>()
+
+export const localHandlers: Handlers<typeof localMethods> = {
+  trustFolder: ({ folder }, { home }) => {
+    trust(home, folder)
+    return null
+  },
+
+  writeBlock: async ({ name, folder: chosen }, { home }) => {
+    const { scaffoldBlock } = await import('../../own-blocks/scaffold')
+    const folder = resolve(chosen ?? homeBlockFolder(home))
+    return { path: scaffoldBlock(name, folder), folder, trusted: isTrusted(home, folder) }
+  },
+
+  startPredict: (request, host) =>
+    host.jobs.start('predict', `Predict with ${request.pipeline.name}`, async (watcher) =>
+      (await import('../../experiments/predictions')).predictions(host, request, watcher),
+    ),
+
+  startWork: ({ queue }, host) => {
+    const end = new AbortController()
+    workEnds.set(host, end)
+    return host.jobs.start('work', 'Work for a cluster', async ({ signal, progress }) => {
+      const { lendCores } = await import('../../experiments/lend-cores')
+      return lendCores(host, queue, { signal: AbortSignal.any([signal, end.signal]), progress })
+    })
+  },
+
+  endWork: (_, host) => {
+    workEnds.get(host)?.abort()
+    return null
+  },
+}
