@@ -45,7 +45,7 @@ export function addRoundOptions(command: Command): Command {
     .addOption(
       new Option(
         '--round <name>',
-        'shape, budget and time rules (default: phase2, or that of run:ID)',
+        "shape, budget and time rules (default: the pipeline's own, or else phase2)",
       ).choices(roundNames),
     )
     .option('--width <n>', 'another width, which makes a custom round', countArgument)

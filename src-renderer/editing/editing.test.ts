@@ -215,7 +215,7 @@ test('an unknown block keeps its parameters and wires through loading, editing a
   ])
   const saved = parsePipeline(pipelineText(setParameter(loaded, 'points', 'rows', 100)))
   expect(saved).toMatchObject({
-    format: 1,
+    format: 2,
     output: 'new.best',
     blocks: expect.arrayContaining([expect.objectContaining(stranger)]),
   })

@@ -1,5 +1,7 @@
 /** What the command line and scripts may do, since they already run as the user. No page may call these. */
 import { z } from 'zod'
+import { roundChoiceSchema, type RoundChoice } from '../contest/suite'
+import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Started } from './job'
 import { nameSchema, noInput, queueField, returning } from './method'
 import { runRequestSchema } from './runs'
@@ -21,7 +23,29 @@ export interface Predictions {
 
 const pathSchema = z.string().max(4096)
 
+const pipelineChoiceSchema = z.object({
+  /** A preset's name, a file's path, `run:ID`, or a pipeline. */
+  source: z.union([pathSchema, pipelineSchema]),
+  /** As `["points.rows=1000"]` or `{ "points.rows": 1000 }`. */
+  set: z
+    .union([z.array(z.string()), z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]))])
+    .default([]),
+  /** What the user asked for, over the pipeline's own round. */
+  round: roundChoiceSchema.default({}),
+  /** The one that it is to be scored on, which sets the shape. */
+  dataset: z.object({ source: pathSchema, split: z.string().max(100).optional() }).optional(),
+})
+export type PipelineChoice = z.output<typeof pipelineChoiceSchema>
+
+export interface ResolvedPipeline {
+  pipeline: Pipeline
+  /** For a suite, or for any method that takes a round. */
+  round: RoundChoice
+  warnings: string[]
+}
+
 export const localMethods = {
+  resolvePipeline: returning<ResolvedPipeline>()(pipelineChoiceSchema),
   /** Lets the folder's blocks run as the user. */
   trustFolder: returning<null>()(z.object({ folder: pathSchema })),
   /** As `newBlock`, into any folder: by default the one in Whetstone's own. */

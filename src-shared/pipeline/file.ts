@@ -1,10 +1,11 @@
 /** The pipeline file: the submission config, and the form that presets take. */
 import { parse } from 'lossless-json'
 import { z } from 'zod'
+import { roundNames } from '../contest/rounds'
 import { UserError, messageOf } from '../errors'
 import { parseOrExplain } from '../explain'
 
-export const PIPELINE_FORMAT = 1
+export const PIPELINE_FORMAT = 2
 export const pipelineLimits = { blocks: 500, characters: 1_000_000 } as const
 
 const identifier = z
@@ -44,14 +45,33 @@ const fitRecordSchema = z.strictObject({
 })
 export type FitRecord = z.output<typeof fitRecordSchema>
 
+const roundName = z.enum(roundNames)
+const customRound = z.strictObject({
+  /** The round whose time rules apply, and which gives what is left out here. */
+  rules: roundName,
+  width: z.int().positive().optional(),
+  depth: z.int().positive().optional(),
+  flopBudget: z.int().positive().optional(),
+})
+
 export const pipelineSchema = z.strictObject({
-  format: z.literal(PIPELINE_FORMAT, {
-    error: ({ input }) =>
-      typeof input === 'number' && input > PIPELINE_FORMAT
-        ? `is ${input}, which needs a newer Whetstone`
-        : `must be the number ${PIPELINE_FORMAT}`,
-  }),
+  // Each format has only added fields, so an earlier file is read as it stands.
+  format: z
+    .literal([1, PIPELINE_FORMAT], {
+      error: ({ input }) =>
+        typeof input === 'number' && input > PIPELINE_FORMAT
+          ? `is ${input}, which needs a newer Whetstone`
+          : `must be the number ${PIPELINE_FORMAT}`,
+    })
+    .transform((): typeof PIPELINE_FORMAT => PIPELINE_FORMAT),
   name: z.string().max(200),
+  /** Left out, it is for any round. */
+  round: z
+    .union(
+      [roundName, customRound],
+      `must be ${roundNames.join(', ')}, or { "rules", "width", "depth", "flopBudget" }`,
+    )
+    .optional(),
   note: z.string().max(10_000).optional(),
   blocks: z.array(pipelineBlockSchema).max(pipelineLimits.blocks),
   /** The estimate that is submitted, as `block` or `block.port`. Empty while none is chosen. */

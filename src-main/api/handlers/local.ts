@@ -6,6 +6,9 @@ import type { Handlers, Host } from './handler'
 const workEnds = new WeakMap<Host, AbortController>()
 
 export const localHandlers: Handlers<typeof localMethods> = {
+  resolvePipeline: async (choice, host) =>
+    (await import('../../experiments/resolve-pipeline')).resolvePipeline(host, choice),
+
   trustFolder: ({ folder }, { home }) => {
     trust(home, folder)
     return null

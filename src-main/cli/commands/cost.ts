@@ -1,18 +1,19 @@
 import type { Command } from 'commander'
 import { limitFailure } from '#shared/contest/mlp-score'
 import { resolveRound, type Round } from '#shared/contest/rounds'
-import { roundLabel, type RoundChoice } from '#shared/contest/suite'
+import { roundLabel } from '#shared/contest/suite'
 import { formatInteger, formatNumber, formatPercent, formatScientific, formatSeconds } from '#shared/format'
 import { bill, FREE_SHARE, type Bill } from '#shared/meter/bill'
 import type { Charge } from '#shared/contest/rounds'
 import { compile } from '#shared/pipeline/compile'
 import { fitToBudget } from '../../experiments/fit-to-budget'
 import { ownBlocks } from '../../own-blocks/index'
-import { addRoundOptions, roundOf, shareArgument } from '../options'
+import { addRoundOptions, shareArgument } from '../options'
 import { facts, print, table, type JsonOption } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
+import { withEngine } from '../session'
 
-interface Options extends PipelineOptions, RoundChoice, JsonOption {
+interface Options extends PipelineOptions, JsonOption {
   fill?: string
   utilization: number
   operations?: boolean
@@ -64,11 +65,13 @@ export default function define(command: Command): void {
       'first raise this sample count or rank as far as --utilization allows',
     )
     .option('--utilization <share>', 'the C/B that --fill aims for', shareArgument, FREE_SHARE)
-    .action((source: string, options: Options) => {
-      const round = resolveRound(roundOf(options))
+    .action(async (source: string, options: Options) => {
       const { catalogue } = ownBlocks()
       const { fill, utilization } = options
-      const pipeline = loadPipeline(source, options)
+      const { pipeline, round: choice } = await withEngine((session) =>
+        loadPipeline(session, source, options),
+      )
+      const round = resolveRound(choice)
       const filled =
         fill === undefined ? undefined : fitToBudget(pipeline, round, catalogue, fill, utilization)
       const cost = filled?.bill ?? bill(compile(pipeline, round, catalogue), round)

@@ -7,8 +7,8 @@ import { addConditionOptions, conditionsOf, type ConditionOptions } from '../con
 import { collect, numberArgument } from '../options'
 import { print, printable, table } from '../output'
 import { pairingJson } from '../pairing-output'
-import { inheritRound, loadPipeline, type PipelineOptions } from '../pipeline'
-import { withServices } from '../session'
+import { loadPipeline, type PipelineOptions } from '../pipeline'
+import { withEngine, withServices } from '../session'
 
 export default function define(command: Command): void {
   addConditionOptions(command)
@@ -17,20 +17,21 @@ export default function define(command: Command): void {
     .argument('[challenger]', 'another; by default the baseline, with --set')
     .option('--set <block.parameter=value>', 'change a parameter of the challenger; may be repeated', collect)
     .option('--seconds <limit>', 'give up after this long', numberArgument, 300)
-    .hook('preAction', inheritRound)
     .action(
       async (
         baseline: string,
         challenger: string | undefined,
         options: ConditionOptions & PipelineOptions & { seconds: number },
       ) => {
-        const pipelines = {
-          baseline: loadPipeline(baseline),
-          challenger: loadPipeline(challenger ?? baseline, options),
-        }
+        const [first, second] = await withEngine(async (session) => [
+          await loadPipeline(session, baseline, { ...options, set: [] }),
+          await loadPipeline(session, challenger ?? baseline, options),
+        ])
+        const pipelines = { baseline: first.pipeline, challenger: second.pipeline }
+        const { round } = first.pipeline.round ? first : second
         const request = parseOrExplain(
           decideRequestSchema,
-          { ...conditionsOf(options), ...pipelines, seconds: options.seconds },
+          { ...conditionsOf({ ...options, ...round }), ...pipelines, seconds: options.seconds },
           'Bad option',
         )
         const { looks, pairing, runIds } = await withServices(

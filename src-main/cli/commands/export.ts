@@ -7,6 +7,7 @@ import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatBytes, formatCount } from '#shared/format'
 import type { CheckItem } from '#shared/meter/checklist'
+import { withRound } from '#shared/pipeline/round'
 import { designOf } from '../../runtime/design'
 import { resolveSuite } from '../../experiments/suites'
 import { archiveFile } from '../../interop/export/archive'
@@ -18,7 +19,7 @@ import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness
 import { addBackendOption, addSuiteOptions, addTruthOptions } from '../options'
 import { print, printable, table } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
-import { withServices } from '../session'
+import { withEngine, withServices } from '../session'
 
 interface Options extends PipelineOptions, ConditionOptions, HarnessOptions {
   output: string
@@ -75,14 +76,15 @@ export default function define(command: Command): void {
         .conflicts('dryRun'),
     )
     .action(async (source: string, options: Options) => {
-      const pipeline = loadPipeline(source, options)
+      const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
       const conditions = conditionsOf({
         ...options,
+        ...round,
         nMlps: options.nMlps ?? (options.mlpSeeds ? undefined : 1),
       })
       const { design, checklist, exported, verification } = await withServices(async (services, watcher) => {
         const { round } = await resolveSuite(services, conditions.suite, watcher)
-        const design = designOf(pipeline, round, ownBlocks(services.home).catalogue)
+        const design = designOf(withRound(pipeline, round), round, ownBlocks(services.home).catalogue)
         const submission = submissionOf(design)
         const { checklist } = submission
         if (options.dryRun) return { design, checklist }

@@ -20,7 +20,7 @@ import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipe
 import { headlineJson } from '../run-json'
 import { scoreText } from '../run-output'
 import { readSeedList } from '../seed-list'
-import { withServices } from '../session'
+import { withEngine, withServices } from '../session'
 
 interface Options extends PipelineOptions, ConditionOptions {
   tune: string[]
@@ -72,14 +72,18 @@ export default function define(command: Command): void {
     .option('--force', 'replace the output file')
     .action(async (source: string, options: Options) => {
       checkOutput(options)
-      const pipeline = loadPipeline(source, options)
+      const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
+      const { target } = options
       const { maxUtilization, maxSteps, output } = options
       const asked = {
-        ...conditionsOf(options),
+        ...conditionsOf({ ...options, ...round }),
         ...{ pipeline, maxUtilization, maxSteps },
         parameters: options.tune.map((text) => parameterOf(text, pipeline)),
         test: testOf(options),
-        target: options.target === undefined ? undefined : loadPipeline(options.target),
+        target:
+          target === undefined
+            ? undefined
+            : (await withEngine((session) => loadPipeline(session, target))).pipeline,
       }
       const request = parseOrExplain(fitRequestSchema, asked, 'Bad fit')
       const result = await withServices((services, watcher) => fit(services, request, watcher), options)

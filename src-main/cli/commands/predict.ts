@@ -2,12 +2,12 @@ import type { Command } from 'commander'
 import type { BackendChoice } from '#shared/api/runs'
 import { mean } from '#shared/contest/statistics'
 import { formatInteger, formatNumber } from '#shared/format'
-import { addBackendOption, addSuiteOptions, suiteOf, type SuiteOptions } from '../options'
+import { addBackendOption, addSuiteOptions, suiteOf } from '../options'
 import { print, table, type JsonOption } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { withEngine } from '../session'
 
-interface Options extends PipelineOptions, SuiteOptions, JsonOption {
+interface Options extends PipelineOptions, JsonOption {
   backend: BackendChoice
 }
 
@@ -15,10 +15,11 @@ export default function define(command: Command): void {
   addBackendOption(addSuiteOptions(addPipelineArgument(command)))
     .description("a pipeline's predicted means, with no truth and nothing stored")
     .action(async (source: string, options: Options) => {
-      const pipeline = loadPipeline(source, options)
-      const { backend, overLimit, mlps } = await withEngine(({ call, finish }) =>
-        finish(call('startPredict', { pipeline, suite: suiteOf(options), backend: options.backend })),
-      )
+      const { backend, overLimit, mlps } = await withEngine(async (session) => {
+        const { pipeline, round } = await loadPipeline(session, source, options)
+        const suite = suiteOf({ ...options, ...round })
+        return session.finish(session.call('startPredict', { pipeline, suite, backend: options.backend }))
+      })
       if (overLimit) console.error(`warning: the harness would use zeros instead, as ${overLimit}.`)
       const result = {
         backend,

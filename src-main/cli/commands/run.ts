@@ -6,7 +6,7 @@ import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness
 import { addNotebookOptions, notebookOf, type NotebookOptions } from '../notebook'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { printRun } from '../run-output'
-import { withServices } from '../session'
+import { withEngine, withServices } from '../session'
 
 type Options = PipelineOptions & ConditionOptions & NotebookOptions & HarnessOptions
 
@@ -15,8 +15,10 @@ export default function define(command: Command): void {
     .description('score a pipeline, or an estimator.py under the official harness, and store the run')
     .option('--layers', 'show the error of each layer')
     .action(async (source: string, options: Options) => {
-      const request = { ...conditionsOf(options), ...notebookOf(options) }
-      const pipeline = /\.py$/i.test(source) ? undefined : loadPipeline(source, options)
+      const { pipeline, round } = /\.py$/i.test(source)
+        ? {}
+        : await withEngine((session) => loadPipeline(session, source, options))
+      const request = { ...conditionsOf({ ...options, ...round }), ...notebookOf(options) }
       if (!pipeline && options.set) throw new UserError('--set changes a pipeline, not an estimator.py.')
       const run = await withServices(async (services, watcher) => {
         if (pipeline) return runPipeline(services, { ...request, pipeline }, watcher)

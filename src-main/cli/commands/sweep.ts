@@ -15,7 +15,7 @@ import { print, table } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { headlineJson } from '../run-json'
 import { scoreText } from '../run-output'
-import { withServices } from '../session'
+import { withEngine, withServices } from '../session'
 
 function axisOf(text: string, pipeline: Pipeline): SweepRequest['axes'][number] {
   const [, path, values] = /^([^=]+)=(.+)$/s.exec(text) ?? []
@@ -47,11 +47,11 @@ export default function define(command: Command): void {
       collect,
     )
     .action(async (source: string, options: PipelineOptions & ConditionOptions & { over: string[] }) => {
-      const pipeline = loadPipeline(source, options)
+      const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
       const axes = options.over.map((text) => axisOf(text, pipeline))
       const request = parseOrExplain(
         sweepRequestSchema,
-        { ...conditionsOf(options), pipeline, axes },
+        { ...conditionsOf({ ...options, ...round }), pipeline, axes },
         'Bad sweep',
       )
       const { id, points, best, bestRunId, notices } = await withServices(

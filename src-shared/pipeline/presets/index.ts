@@ -34,6 +34,11 @@ function preset(file: unknown, round: RoundName, parent?: string): Preset {
   return { pipeline: pipelineSchema.parse(file), round, parent }
 }
 
+/** One that is of no use in another round, so its file names this one. */
+function presetFor(file: object, round: RoundName, parent: string): Preset {
+  return preset({ ...file, round }, round, parent)
+}
+
 const phase2Local = {
   ...withParameter(pipelineSchema.parse(phase2Best), 'strassen.callPrice', 8e6),
   name: 'phase2-local',
@@ -53,14 +58,14 @@ export const presets: readonly Preset[] = [
   preset(signedHadamard, 'phase1', 'champion'),
   preset(kerdockPrefix, 'phase1', 'champion'),
   preset(derivedScale, 'phase1', 'readout-scale'),
-  preset(kerdockFull, 'phase1', 'champion'),
-  preset(kerdockPruned, 'phase1', 'kerdock-full'),
-  preset(phase1Best, 'phase1', 'kerdock-pruned'),
-  preset(warmupBest, 'warmup', 'covariance'),
+  presetFor(kerdockFull, 'phase1', 'champion'),
+  presetFor(kerdockPruned, 'phase1', 'kerdock-full'),
+  presetFor(phase1Best, 'phase1', 'kerdock-pruned'),
+  presetFor(warmupBest, 'warmup', 'covariance'),
   preset(k3, 'phase2', 'covariance'),
   preset(cumulantChain, 'phase2', 'k3'),
-  preset(phase2Local, 'phase2', 'cumulant-chain'),
-  preset(phase2Best, 'phase2', 'phase2-local'),
+  presetFor(phase2Local, 'phase2', 'cumulant-chain'),
+  presetFor(phase2Best, 'phase2', 'phase2-local'),
 ]
 
 export function presetNamed(name: string): Pipeline {
