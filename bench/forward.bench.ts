@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { matmul, normal, relu, stack, sum } from '#shared/array/index'
-import { trace } from '#shared/array/trace'
+import { matmul, relu, stack, sum } from '#shared/array/index'
+import { input, trace } from '#shared/array/trace'
 import { rounds } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
@@ -20,13 +20,15 @@ for (const round of [rounds.phase1, rounds.phase2]) {
   writeFileSync(weightsFile, Buffer.concat(weights.map(({ buffer }) => new Uint8Array(buffer))))
   for (const rows of [2048, 2 ** 23 / round.width]) {
     const program = trace(round, (matrices) => {
-      let h = normal([rows, round.width])
+      let h = input('points', [rows, round.width])
       return { output: stack(matrices.map((W) => sum((h = relu(matmul(h, W))), 0))) }
     })
     const points = Generator.fromSeed(0).standardNormal(rows * round.width, 'float32')
-    const known = new Map([[program.nodes.findIndex(({ op }) => op === 'normal'), points]])
-    const prepared = await backend.prepare(program, { wanted: [program.output], known: [...known.keys()] })
-    const { ours } = await timeSideBySide({ ours: () => prepared.run({ weights, seed: 0, known }) }, 5)
+    const prepared = await backend.prepare(program, { wanted: [program.output] })
+    const { ours } = await timeSideBySide(
+      { ours: () => prepared.run({ weights, seed: 0, inputs: { points } }) },
+      5,
+    )
     await prepared.dispose()
     const script = join(import.meta.dirname, 'time_numpy.py')
     const numpy = Number(execFileSync(python, [script, weightsFile, `${round.width}`, `${rows}`], { env }))

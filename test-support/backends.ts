@@ -27,7 +27,15 @@ export function programOf(
 
 export async function outputOf(backend: Backend, program: Program, seed = 1): Promise<Data> {
   const prepared = await backend.prepare(program, { wanted: [program.output] })
-  const values = await prepared.run({ weights: weightsFor(program), seed }).finally(() => prepared.dispose())
+  const generator = Generator.fromSeed(seed + 1)
+  const inputs = Object.fromEntries(
+    program.nodes.flatMap(({ op, attributes, shape }) =>
+      op === 'input' ? [[attributes.name, generator.standardNormal(sizeOf(shape), 'float32')]] : [],
+    ),
+  )
+  const values = await prepared
+    .run({ weights: weightsFor(program), seed, inputs })
+    .finally(() => prepared.dispose())
   return values.get(program.output)!
 }
 

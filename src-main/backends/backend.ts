@@ -6,12 +6,12 @@ export type BackendName = 'cpu' | 'gpu' | 'reference'
 /** An array's values, row-major. A mask holds 0 and 1, and indices are whole numbers. */
 export type Data = Float32Array | Float64Array
 export type Values = ReadonlyMap<NodeId, Data>
+/** The values of a program's `input` nodes, by name. */
+export type Inputs = Readonly<Record<string, Data>>
 
 export interface Request {
   /** The nodes whose values a run returns. */
   wanted: readonly NodeId[]
-  /** The nodes whose values every run is given, so that what lies before them is skipped. */
-  known?: readonly NodeId[]
 }
 
 export interface RunInput {
@@ -19,7 +19,7 @@ export interface RunInput {
   weights: readonly Float32Array[]
   /** The seed of the program's draws. */
   seed: bigint | number | string
-  known?: Values
+  inputs?: Inputs
   /** Told the share of the work that is done, from 0 to 1. */
   onProgress?: (fraction: number) => void
 }

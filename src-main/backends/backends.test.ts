@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import * as np from '#shared/array/index'
 import type { Tensor } from '#shared/array/index'
+import { withInputs } from '#shared/array/passes'
 import { resolveRound } from '#shared/contest/rounds'
 import { compile } from '#shared/pipeline/compile'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
@@ -46,7 +47,7 @@ describe.for(['reference', 'cpu', 'gpu'] as const)('%s', (name) => {
     expect([...(await prepared.run({ weights: weightsFor(program), seed: 9 })).get(last)!]).toEqual(draws[2])
   })
 
-  check('starts from known values, and serves many MLPs with one preparation', async () => {
+  check('starts from inputs, and serves many MLPs with one preparation', async () => {
     const program = programOf(([w]) => np.add(np.sum(np.square(w), 0), np.sqrt(np.constant([4, 9]))))
     const sum = program.nodes.findIndex(({ op }) => op === 'sum')
     const fresh = await backend.prepare(program, { wanted: [program.output, sum] })
@@ -55,12 +56,21 @@ describe.for(['reference', 'cpu', 'gpu'] as const)('%s', (name) => {
       expect([...values.get(program.output)!]).toEqual([scale ** 2 + 2, 12])
       expect([...values.get(sum)!]).toEqual([scale ** 2, 9])
     }
-    const resumed = await backend.prepare(program, { wanted: [program.output, sum], known: [sum] })
+    const resumed = await backend.prepare(withInputs(program, { sum }), { wanted: [program.output, sum] })
     const input = { weights: weightsFor(program), seed: 0 }
-    const values = await resumed.run({ ...input, known: new Map([[sum, Float64Array.of(10, 20)]]) })
+    const values = await resumed.run({ ...input, inputs: { sum: Float64Array.of(10, 20) } })
     expect([...values.get(program.output)!, ...values.get(sum)!]).toEqual([12, 23, 10, 20])
-    await expect(resumed.run(input)).rejects.toThrow('has no value for it')
+    await expect(resumed.run(input)).rejects.toThrow('"sum" needs 2 values, and has none')
     await expect(fresh.run({ weights: [], seed: 0 })).rejects.toThrow('not those of a 2×1 network')
+  })
+
+  check('does not take for fixed what follows from an input', async () => {
+    const program = programOf(() => np.sqrt(np.constant([4, 9])))
+    const prepared = await backend.prepare(withInputs(program, { x: 0 }), { wanted: [program.output] })
+    for (const x of [16, 25]) {
+      const values = await prepared.run({ weights: [], seed: 0, inputs: { x: Float32Array.of(x, 1) } })
+      expect([...values.get(program.output)!]).toEqual([Math.sqrt(x), 1])
+    }
   })
 
   check('gives results that the caller may overwrite', async () => {

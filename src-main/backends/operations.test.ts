@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest'
 import * as np from '#shared/array/index'
 import type { Tensor } from '#shared/array/index'
 import { ARITHMETIC_OPS, REDUCTION_OPS, UNARY_OPS, sizeOf, type Op, type Shape } from '#shared/array/program'
+import { input } from '#shared/array/trace'
 import { expectClose, outputOf, programOf } from '#test/backends'
 import { findVulkanDriver } from '#test/tools'
 import { openCpu } from './cpu'
@@ -47,6 +48,7 @@ const CASES: Record<Op, Case> = {
     return [np[op](x, c.axis(x)), np[op](x)]
   }),
   weights: (_, [w]) => np.matmul(w, w),
+  input: (c) => np.add(input('x', c.shape(), c.dtype), 1),
   scalar: (c) => np.add(c.array(), 0.1),
   constant: (c) => np.take(c.array([3]), np.constant([2, -1, 0], [3], 'int64')),
   full: (c) => np.add(np.full([c.length(), 3], 2.5, c.dtype), c.array([3])),

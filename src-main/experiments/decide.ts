@@ -59,7 +59,7 @@ export async function decide(
     // The last MLP and the last draw are new wherever any are, and half of all the work is then new too.
     const newest = { mlp: members.at(-1)!.mlp, draw: conditions.firstDraw + conditions.repeats - 1 }
     const predicting = pipelines.map(design).map((one) => {
-      const seconds = evaluator.secondsFor({ ...newest, design: one, node: one.program.output })
+      const seconds = evaluator.secondsFor({ ...newest, design: one })
       return (seconds * members.length * (one.random ? conditions.repeats : 1)) / 2 / services.runner.size
     })
     return 0.05 + sum(predicting) + (await secondsToBake(services, members, conditions, timed))

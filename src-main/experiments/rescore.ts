@@ -17,7 +17,7 @@ async function scoreIfQuick(services: Services, request: RunRequest): Promise<Re
   let seconds = 0
   for (const member of bench.members) {
     for (const draw of drawsOf(request).slice(0, design.random ? undefined : 1)) {
-      const question = { design, mlp: member.mlp, draw, node: design.program.output }
+      const question = { design, mlp: member.mlp, draw }
       seconds += secondsPerTask + bench.evaluator.secondsFor(question)
       if (seconds > patienceSeconds) return { state: 'needs-run' }
     }

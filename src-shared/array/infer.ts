@@ -82,6 +82,7 @@ const RULES: { [O in Op]: (operands: Operands, attributes: Attributes[O]) => Arr
   ...sameRule(['normCdf', 'normPdf'], ([x]: Operands) => typed(x.shape, 'float64')),
 
   weights: (_, { width }) => typed([width, width], 'float32'),
+  input: (_, { shape, dtype }) => typed(shape, dtype),
   scalar: (_, { value, dtype }) => {
     need(!Number.isNaN(value), 'a number, not NaN')
     return typed([], dtype)

@@ -47,3 +47,12 @@ test('a Gram matrix of a strided view is taken from a copy, so that it is exactl
   expect(opsOf((A) => array.gram(array.slice(A, 1, 0, 2)))).toEqual(['slice', 'gram'])
   expect(opsOf((A) => array.gram(array.slice(A, 1, 0, 4, 2)))).toEqual(['slice', 'cast', 'gram'])
 })
+
+test('further results are kept, and their draws come after those of the output', () => {
+  const { nodes, output, results } = trace({ width: 2, depth: 1 }, () => {
+    const aside = array.normal([3])
+    return { output: array.normal([2]), results: { aside } }
+  })
+  expect(nodes[output].attributes.earlier).toEqual([])
+  expect(nodes[results.aside].attributes.earlier).toEqual([{ count: 2, dtype: 'float32' }])
+})

@@ -1,5 +1,14 @@
 /** Rewrites that run before both the bill and the printer, so that the two see the same work. */
-import { VIEW_OPS, sizeOf, type Draw, type Node, type NodeId, type Program } from './program'
+import {
+  VIEW_OPS,
+  isSupplied,
+  sizeOf,
+  type Draw,
+  type Node,
+  type NodeId,
+  type NodeOf,
+  type Program,
+} from './program'
 
 /**
  * Rebuilds a program node by node, reusing its nodes. `place` gets each with its inputs renumbered, and
@@ -13,13 +22,17 @@ function rewrite(program: Program, place: (node: Node, nodes: Node[], oldId: Nod
     moved[id] = place(node, nodes, id)
   })
   for (const label of program.labels) label.node = moved[label.node]
-  const probes = Object.entries(program.probes).map(([block, id]) => [block, moved[id]] as const)
+  const follow = (ids: Program['probes']): Program['probes'] =>
+    Object.fromEntries(
+      Object.entries(ids).flatMap(([name, id]) => (moved[id] < 0 ? [] : [[name, moved[id]]])),
+    )
   return {
     ...program,
     nodes,
     labels: program.labels.filter(({ node }) => node >= 0),
     output: moved[program.output],
-    probes: Object.fromEntries(probes.filter(([, id]) => id >= 0)),
+    probes: follow(program.probes),
+    results: follow(program.results),
   }
 }
 
@@ -46,9 +59,23 @@ function isSameWork(a: Node, b: Node): boolean {
   return a.inputs.every((input, at) => input === b.inputs[at]) && attributeText(a) === attributeText(b)
 }
 
+/** The output's draws come first, so that asking for further results never changes it. */
+function orderDraws({ nodes, output }: Program, needed: readonly boolean[]): void {
+  const draws = [...nodes.keys()].filter((id) => needed[id] && nodes[id].op === 'normal')
+  if (draws.length === 0) return
+  const isOfOutput = ancestry(nodes, [output])
+  let earlier: Draw[] = []
+  for (const id of draws.sort((a, b) => Number(isOfOutput[b]) - Number(isOfOutput[a]))) {
+    const node = nodes[id] as NodeOf<'normal'>
+    node.attributes = { ...node.attributes, earlier }
+    earlier = [...earlier, { count: sizeOf(node.shape), dtype: node.attributes.dtype }]
+  }
+}
+
 /** Drops unused results, merges repeated work, orders the draws, and marks what `setup()` can do. */
 function simplify(program: Program): Program {
-  const needed = ancestry(program.nodes, [program.output])
+  const needed = ancestry(program.nodes, [program.output, ...Object.values(program.results)])
+  orderDraws(program, needed)
   // Few nodes share their latest input, so it is a cheaper key than any text. The meter runs on each keystroke.
   const byLatestInput: NodeId[][] = new Array(program.nodes.length)
   const sources = new Map<string, NodeId[]>()
@@ -57,18 +84,13 @@ function simplify(program: Program): Program {
     const key = attributeText(node)
     return sources.get(key) ?? sources.set(key, []).get(key)!
   }
-  let earlier: Draw[] = []
   return rewrite(program, (node, nodes, oldId) => {
     if (!needed[oldId]) return -1
-    if (node.op === 'normal') {
-      node.attributes = { ...node.attributes, earlier }
-      earlier = [...earlier, { count: sizeOf(node.shape), dtype: node.attributes.dtype }]
-      return nodes.push(node) - 1
-    }
+    if (node.op === 'normal') return nodes.push(node) - 1
     const peers = peersOf(node)
     const twin = peers.find((id) => isSameWork(nodes[id], node))
     if (twin !== undefined) return twin
-    node.setup = node.op !== 'weights' && node.inputs.every((input) => nodes[input].setup)
+    node.setup = !isSupplied(node) && node.inputs.every((input) => nodes[input].setup)
     peers.push(nodes.length)
     return nodes.push(node) - 1
   })
@@ -100,7 +122,7 @@ function addCopies(program: Program): Program {
     if (hasUnplannedTwins(node, first)) return 1
     if (node.op === 'gram' && mayLackUnitStride(nodes, first)) return 0
     if (node.op !== 'withDiagonal') return undefined
-    const isShared = VIEW_OPS.has(first.op) || first.op === 'weights' || first.setup !== node.setup
+    const isShared = VIEW_OPS.has(first.op) || isSupplied(first) || first.setup !== node.setup
     return isShared || lastReader[node.inputs[0]] !== id ? 0 : undefined
   })
   if (toCopy.every((operand) => operand === undefined)) return program
@@ -119,4 +141,19 @@ function addCopies(program: Program): Program {
 /** Takes over the traced program's nodes and labels. */
 export function optimise(program: Program): Program {
   return addCopies(simplify(program))
+}
+
+/** A copy in which these nodes are inputs of these names, so that a run skips what lies before them. No node moves. */
+export function withInputs(program: Program, replaced: Readonly<Record<string, NodeId>>): Program {
+  const names = new Map(Object.entries(replaced).map(([name, id]) => [id, name]))
+  const nodes: Node[] = []
+  program.nodes.forEach((node, id) => {
+    const [name, { shape, dtype }] = [names.get(id), node]
+    if (name !== undefined)
+      nodes.push({ ...node, op: 'input', attributes: { name, shape, dtype }, inputs: [], setup: false })
+    else if (node.setup && node.inputs.some((input) => !nodes[input].setup))
+      nodes.push({ ...node, setup: false })
+    else nodes.push(node)
+  })
+  return { ...program, nodes }
 }

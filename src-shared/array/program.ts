@@ -41,6 +41,8 @@ export interface Attributes
   extends Record<UnaryOp | ArithmeticOp | ComparisonOp, None>, Record<ReductionOp, { axis: number | null }> {
   /** One layer's float32 matrix, indexed [in][out]. */
   weights: { layer: number; width: number }
+  /** An array that each run supplies under this name. */
+  input: { name: string; shape: Shape; dtype: DType }
   /** A Python number: free, and of the dtype of the array beside it. It may be infinite, never NaN. */
   scalar: { value: number; dtype: FloatDType }
   constant: { values: readonly number[]; shape: Shape; dtype: DType }
@@ -114,7 +116,7 @@ export interface NodeOf<O extends Op> extends ArrayType {
   /** The id of the block that pays for it. */
   block: string
   frame: number
-  /** It needs neither weights nor draws, so it runs once in the unbilled `setup()`. */
+  /** It needs no weights, draws or inputs, so it runs once in the unbilled `setup()`. */
   setup: boolean
 }
 export type Node = { [O in Op]: NodeOf<O> }[Op]
@@ -147,6 +149,8 @@ export interface Program {
   output: NodeId
   /** Each block's own [depth][width] estimate by block id, where the output depends on it. */
   probes: Readonly<Record<string, NodeId>>
+  /** Further results by name, kept whether or not the output depends on them. */
+  results: Readonly<Record<string, NodeId>>
 }
 
 /** One rule per operation, so that a missing rule does not compile. */
@@ -170,6 +174,9 @@ export function sameRule<O extends Op, Rule>(ops: readonly O[], rule: Rule): Rec
 export function operandsOf({ nodes }: Program, { inputs }: Node): Node[] {
   return inputs.map((input) => nodes[input])
 }
+
+/** Whether each run brings its value, so that nothing in the program computes it. */
+export const isSupplied = ({ op }: Node): boolean => op === 'weights' || op === 'input'
 
 export function sizeOf(shape: Shape): number {
   return shape.reduce((size, length) => size * length, 1)

@@ -139,10 +139,19 @@ export function weightMatrices(width: number, depth: number): Tensor[] {
   return Array.from({ length: depth }, (_, layer) => emit('weights', [], { layer, width }))
 }
 
+/** An array that each run supplies under this name. */
+export function input(name: string, shape: Shape, dtype: DType = 'float32'): Tensor {
+  return emit('input', [], { name, shape, dtype })
+}
+
 export interface Traced {
   output: Tensor
   probes?: Record<string, Tensor>
+  results?: Record<string, Tensor>
 }
+
+const idsOf = (tensors: Record<string, Tensor> = {}): Record<string, number> =>
+  Object.fromEntries(Object.entries(tensors).map(([name, { id }]) => [name, id]))
 
 /** Runs `body` on the weights of a network of this shape, and returns the optimised program. */
 export function trace(
@@ -159,10 +168,10 @@ export function trace(
     block: '',
   }
   try {
-    const { output, probes = {} } = body(weightMatrices(width, depth))
+    const { output, probes, results } = body(weightMatrices(width, depth))
     const { nodes, frames, labels } = active
-    const probeIds = Object.fromEntries(Object.entries(probes).map(([block, { id }]) => [block, id]))
-    return optimise({ width, depth, nodes, frames, labels, output: output.id, probes: probeIds })
+    const ids = { output: output.id, probes: idsOf(probes), results: idsOf(results) }
+    return optimise({ width, depth, nodes, frames, labels, ...ids })
   } finally {
     active = outer
   }

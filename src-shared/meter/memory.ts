@@ -1,5 +1,13 @@
 /** The memory that a program's export holds, when each array is dropped after its last use. */
-import { bytesOf, operandsOf, VIEW_OPS, type Node, type NodeId, type Program } from '../array/program'
+import {
+  bytesOf,
+  isSupplied,
+  operandsOf,
+  VIEW_OPS,
+  type Node,
+  type NodeId,
+  type Program,
+} from '../array/program'
 import { levelsOf } from './strassen'
 import { bufferBytes, totalBytes, workspacesOf } from './workspaces'
 
@@ -45,7 +53,7 @@ export function exportMemory(program: Program): Held {
   return { bytes: bytes + totalBytes(workspacesOf(program)), block }
 }
 
-/** The weights, and what `setup()` leaves for the estimate, are held throughout. */
+/** The weights, the inputs, and what `setup()` leaves for the estimate, are held throughout. */
 export function peakMemory(program: Program, scratchOf: typeof scratchBytes = () => []): Held {
   const { nodes, output } = program
   const owner: NodeId[] = []
@@ -53,7 +61,7 @@ export function peakMemory(program: Program, scratchOf: typeof scratchBytes = ()
   nodes.forEach((node, id) => {
     owner[id] = isView(node) || node.op === 'withDiagonal' ? owner[node.inputs[0]] : id
     for (const input of node.inputs) {
-      const isKept = nodes[input].op === 'weights' || (nodes[input].setup && !node.setup)
+      const isKept = isSupplied(nodes[input]) || (nodes[input].setup && !node.setup)
       lastUse[owner[input]] = Math.max(lastUse[owner[input]], isKept ? Infinity : id)
     }
   })
@@ -62,12 +70,12 @@ export function peakMemory(program: Program, scratchOf: typeof scratchBytes = ()
   const freedAfter = nodes.map(() => 0)
   let live = nodes.reduce(
     (total, node, id) =>
-      total + (lastUse[id] === Infinity && (node.setup || node.op === 'weights') ? ownBytes(node) : 0),
+      total + (lastUse[id] === Infinity && (node.setup || isSupplied(node)) ? ownBytes(node) : 0),
     0,
   )
   let peak: Held = { bytes: live, block: nodes[0].block }
   nodes.forEach((node, id) => {
-    if (lastUse[id] === Infinity && (node.setup || node.op === 'weights')) return
+    if (lastUse[id] === Infinity && (node.setup || isSupplied(node))) return
     live += ownBytes(node)
     const bytes = scratchOf(program, node).reduce((total, size) => total + size, live)
     if (bytes > peak.bytes) peak = { bytes, block: node.block }

@@ -14,7 +14,7 @@ interface Operands {
 }
 
 type Example = [numpy: string, make: (operands: Operands) => Tensor]
-type Listed = Exclude<Op, 'scalar' | 'part'>
+type Listed = Exclude<Op, 'input' | 'scalar' | 'part'>
 
 const onMatrix = (numpy: string, operation: (A: Tensor) => Tensor): Example => [
   numpy,

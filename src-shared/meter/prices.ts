@@ -24,7 +24,10 @@ const side = ({ shape }: ArrayType): number => shape[0]
 
 /** In float32 FLOPs. */
 const COUNTS: OpTable<[operands: Operands], number> = {
-  ...sameRule(['weights', 'scalar', 'transpose', 'slice', 'select', 'expand', 'diagonal', 'part'], () => 0),
+  ...sameRule(
+    ['weights', 'input', 'scalar', 'transpose', 'slice', 'select', 'expand', 'diagonal', 'part'],
+    () => 0,
+  ),
   ...sameRule(['negative', 'abs', 'sign', 'square', 'sqrt', ...ARITHMETIC_OPS, ...COMPARISON_OPS], distinct),
   ...sameRule(['exp', 'log', 'arcsin'], (node: ArrayType) => 16 * distinct(node)),
   ...sameRule(['constant', 'cast', 'reshape', 'concatenate', 'stack'], elements),

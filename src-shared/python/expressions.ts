@@ -9,6 +9,7 @@ import {
   type OpTable,
   type Shape,
 } from '../array/program'
+import { UserError } from '../errors'
 import { OVERWRITERS } from './overwriting'
 import { dtypeName, floatLiteral, tuple } from './text'
 
@@ -91,6 +92,9 @@ const shapeOf = ({ shape }: Node, { whole }: Context): string => tuple(shape.map
 
 const RULES: OpTable<[context: Context], Expression> = {
   weights: ({ attributes }) => atom(`weights[${attributes.layer}]`),
+  input: ({ attributes: { name }, block }) => {
+    throw new UserError(`Block "${block}" is given "${name}" at each run, which an export cannot be.`)
+  },
   scalar: ({ attributes }) => atom(floatLiteral(attributes.value)),
   constant: (node, { shipped }) => {
     const { values, shape, dtype } = node.attributes

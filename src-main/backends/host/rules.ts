@@ -12,7 +12,7 @@ import {
   type ReductionOp,
   type Shape,
 } from '#shared/array/program'
-import { BAD_INDEX, NumericalError, type Data } from '../backend'
+import { BAD_INDEX, NumericalError, type Data, type Inputs } from '../backend'
 import {
   STRIDED_OPS,
   around,
@@ -35,6 +35,7 @@ export interface Operand extends ArrayType {
 }
 export interface HostContext {
   weights: readonly Float32Array[]
+  inputs: Inputs
   draws: Draws
   multiply: Multiply
 }
@@ -111,6 +112,7 @@ function setDiagonal(square: Float64Array, size: number, values: Operand): Data 
 
 export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> = {
   weights: ({ attributes }, _, { weights }) => weights[attributes.layer],
+  input: ({ attributes }, _, { inputs }) => inputs[attributes.name],
   scalar: ({ attributes }) => Float64Array.of(attributes.value),
   constant: ({ attributes }) => Float64Array.from(attributes.values),
   full: ({ attributes, shape }) => new Float64Array(sizeOf(shape)).fill(attributes.value),

@@ -7,6 +7,7 @@ import { HOST_RULES, type HostContext } from './rules'
 /** What every back end leaves to the host. */
 export const HOST_OPS = [
   'weights',
+  'input',
   'scalar',
   'constant',
   'full',

@@ -1,10 +1,9 @@
-/** What all back ends do with a program: skip what is known, add the checks, tile, and run `setup` once. */
-import type { NodeId, Program } from '#shared/array/program'
-import type { Data, Prepared, Request, Values } from '../backend'
+/** What all back ends do with a program: drop what is not wanted, add the checks, tile, and run `setup` once. */
+import { isSupplied, sizeOf, type Node, type NodeId, type Program } from '#shared/array/program'
+import type { Data, Prepared, Request, RunInput, Values } from '../backend'
 import { Draws } from '../host/draws'
 import type { Multiply } from '../host/matrix'
 import type { HostContext } from '../host/rules'
-import { stored } from '../host/run'
 import { addChecks } from './checks'
 import { givenTo, narrow, type Schedule } from './schedule'
 import type { Sequence } from './steps'
@@ -25,47 +24,48 @@ export interface Device {
   compile(schedule: Schedule): Promise<Runner>
 }
 
-export async function prepare(
-  program: Program,
-  { wanted, known = [] }: Request,
-  device: Device,
-): Promise<Prepared> {
+function checkSupplies(
+  { width, depth }: Program,
+  supplied: readonly Node[],
+  { weights, inputs }: RunInput,
+): void {
+  const isWhole = weights.length === depth && weights.every(({ length }) => length === width ** 2)
+  for (const { op, attributes, shape } of supplied) {
+    if (op === 'weights' && !isWhole)
+      throw new Error(`The weights are not those of a ${width}×${depth} network`)
+    const given = op === 'input' && inputs?.[attributes.name]?.length
+    if (op === 'input' && given !== sizeOf(shape))
+      throw new Error(
+        `The input "${attributes.name}" needs ${sizeOf(shape)} values, and has ${given ?? 'none'}`,
+      )
+  }
+}
+
+export async function prepare(program: Program, { wanted }: Request, device: Device): Promise<Prepared> {
   const { isExact, tileSize, multiply } = device
-  const isKnown = new Set(known.filter((id) => !program.nodes[id].setup))
-  const needed = narrow({ nodes: program.nodes, order: [...program.nodes.keys()] }, wanted, (id) =>
-    isKnown.has(id),
-  )
+  const needed = narrow({ nodes: program.nodes, order: [...program.nodes.keys()] }, wanted)
+  const supplied = needed.order.map((id) => program.nodes[id]).filter(isSupplied)
   const { schedule: checked, verify } = addChecks(needed)
   const whole = tileSize ? tile(checked, tileSize) : checked
 
   // A scalar is cheaper to repeat than to pass along.
   const isSetup = (id: NodeId): boolean => whole.nodes[id].setup && whole.nodes[id].op !== 'scalar'
   const main = narrow(whole, whole.wanted, isSetup)
-  const given = givenTo(main)
   const runner = await device.compile(main)
 
   async function runSetup(context: HostContext): Promise<Values> {
-    const once = await device.compile(narrow(whole, given.filter(isSetup)))
+    const once = await device.compile(narrow(whole, givenTo(main)))
     return once.run(new Map(), context).finally(() => once.dispose())
   }
   let setup: Values | undefined
 
   return {
-    async run({ weights, seed, known: supplied, onProgress }) {
-      const isWhole =
-        weights.length === program.depth && weights.every(({ length }) => length === program.width ** 2)
-      if (!isWhole && needed.order.some((id) => program.nodes[id].op === 'weights')) {
-        throw new Error(`The weights are not those of a ${program.width}×${program.depth} network`)
-      }
-      const context = { weights, draws: new Draws(seed), multiply }
+    async run(input) {
+      checkSupplies(program, supplied, input)
+      const { weights, seed, inputs = {}, onProgress } = input
+      const context = { weights, inputs, draws: new Draws(seed), multiply }
       setup ??= await runSetup(context)
-      const values = new Map<NodeId, Data>()
-      for (const id of given) {
-        const data = isSetup(id) ? setup.get(id) : supplied?.get(id)
-        if (!data) throw new Error(`Node ${id} was prepared as known, but the run has no value for it`)
-        values.set(id, isExact ? data : stored(data, whole.nodes[id].dtype))
-      }
-      const results = await runner.run(values, context, onProgress)
+      const results = await runner.run(new Map(setup), context, onProgress)
       verify(results)
       return new Map(
         wanted.map((id) => [id, isExact ? new Float64Array(results.get(id)!) : results.get(id)!.slice()]),

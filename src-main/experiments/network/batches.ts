@@ -1,5 +1,5 @@
 /** Plain Gaussian inputs through an MLP, a batch at a time. */
-import { matmul, normal, relu, stack, sum, type Tensor } from '#shared/array/index'
+import { matmul, normal, relu, type Tensor } from '#shared/array/index'
 import { trace } from '#shared/array/trace'
 import type { Mlp } from '#shared/contest/seeds'
 import type { Backend, Data } from '../../backends/backend'
@@ -31,19 +31,18 @@ export async function* sampleBatches(
 ): AsyncGenerator<Data[][]> {
   const counts: number[] = []
   const program = trace(mlp, (weights) => {
-    const probes: Tensor[] = []
+    const results: Tensor[] = []
     let h = normal([rows, mlp.width])
     weights.forEach((W, layer) => {
       const z = matmul(h, W)
       h = relu(z)
       const arrays = read(z, h, layer)
       counts.push(arrays.length)
-      probes.push(...arrays)
+      results.push(...arrays)
     })
-    // Tracing keeps only what the output depends on. The output itself is never computed.
-    return { output: stack(probes.map((probe) => sum(probe))), probes: Object.fromEntries(probes.entries()) }
+    return { output: h, results: Object.fromEntries(results.entries()) }
   })
-  const wanted = Object.values(program.probes)
+  const wanted = Object.values(program.results)
   const prepared = await backend.prepare(program, { wanted })
   try {
     const weights = await weightsOf(mlp)

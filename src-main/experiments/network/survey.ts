@@ -79,7 +79,7 @@ export async function surveyNetwork(
       pool.run('networkTally', { mlp, samples, backend }, stage(0, TALLIED)),
     )
     const [program, wanted] = [assumed.program, assumed.layers.flat()]
-    const input = { key, program, wanted, known: [], mlp, seed: mlp.seed, backend }
+    const input = { key, program, wanted, mlp, seed: mlp.seed, backend }
     const result = await pool.run('predict', input, stage(TALLIED, ASSUMED))
     if ('error' in result) throw new UserError(`${assumed.name} fails on ${name}: ${result.error}`)
     return { tallies, gaussians: result.values }

@@ -1,4 +1,4 @@
-/** Gets the value of one node on one MLP, running only what the cache lacks. */
+/** Gets values of a program on one MLP, running only what the cache lacks. */
 import { hash } from 'node:crypto'
 import type { Progress } from '#shared/api/job'
 import type { BackendChoice } from '#shared/api/runs'
@@ -12,10 +12,6 @@ import type { TaskOptions, TaskRunner } from '../tasks/index'
 import { planOf, type Plan, type Question } from './plan'
 
 const probedBackends = new WeakMap<TaskRunner, Map<BackendChoice, BackendName>>()
-
-function placed({ piece, known }: Plan): [NodeId, Data][] {
-  return [...known].map(([id, data]) => [piece.placeOf.get(id)!, data])
-}
 
 export class Evaluator {
   /** By cache key, the tasks that are computing it, so that no two do the same work. */
@@ -43,10 +39,11 @@ export class Evaluator {
     return planOf(question, this.services.cache, this.backend).piece.seconds
   }
 
-  async answer(question: Question, options: TaskOptions): Promise<Data | Failure> {
+  /** The wanted values, in order. */
+  async answer(question: Question, options: TaskOptions): Promise<Data[] | Failure> {
     const plan = planOf(question, this.services.cache, this.backend)
-    const { piece, known, kept } = plan
-    if (known.has(question.node)) return known.get(question.node)!
+    const { piece, wanted, known, kept } = plan
+    if (wanted.every((id) => known.has(id))) return wanted.map((id) => known.get(id)!)
     if (piece.isSlight) return this.runHere(plan)
     const earlier = [...kept.values()].map((key) => this.running.get(key)).find(Boolean)
     if (earlier) return earlier.then(() => this.answer(question, options))
@@ -57,28 +54,26 @@ export class Evaluator {
     return task
   }
 
-  private async runHere(plan: Plan): Promise<Data> {
-    const { program } = plan.piece
-    const known = new Map(placed(plan))
-    const backend = plainBackend(this.backend === 'reference')
-    const prepared = await backend.prepare(program, { wanted: [program.output], known: [...known.keys()] })
-    return (await prepared.run({ weights: [], seed: plan.seed, known })).get(program.output)!
+  private async runHere({ piece, seed, inputs, ...plan }: Plan): Promise<Data[]> {
+    const wanted = plan.wanted.map((id) => piece.placeOf.get(id)!)
+    const prepared = await plainBackend(this.backend === 'reference').prepare(piece.program, { wanted })
+    const values = await prepared.run({ weights: [], seed, inputs })
+    return wanted.map((id) => values.get(id)!)
   }
 
   private async runOnWorker(
-    { design, mlp, node }: Question,
+    { design, mlp }: Question,
     plan: Plan,
     options: TaskOptions,
-  ): Promise<Data | Failure> {
-    const { piece, seed, known, kept } = plan
-    const wanted = [...new Set([node, ...kept.keys()])]
+  ): Promise<Data[] | Failure> {
+    const { piece, seed, known, inputs, kept } = plan
+    const wanted = [...new Set([...plan.wanted, ...kept.keys()])]
     const named = (id: NodeId): string => `${design.hashes.digests[id]}@${piece.placeOf.get(id)}`
     const input = {
-      ...{ mlp, seed },
+      ...{ mlp, seed, inputs },
       key: hash('sha1', `${wanted.map(named)} ${[...known.keys()].map(named)}`),
       program: piece.program,
       wanted: wanted.map((id) => piece.placeOf.get(id)!),
-      known: placed(plan),
       backend: this.backend,
     }
     const onProgress = ({ fraction, label }: Progress): void =>
@@ -91,6 +86,6 @@ export class Evaluator {
     if ('error' in result) return { reason: 'error', message: result.error }
     if (kept.size > 0)
       this.services.cache.put([...kept].map(([id, key]) => [key, result.values[wanted.indexOf(id)]]))
-    return result.values[0]
+    return plan.wanted.map((id) => result.values[wanted.indexOf(id)])
   }
 }

@@ -3,10 +3,13 @@ import type { Program } from '#shared/array/program'
 
 /** By node. */
 export interface NodeHashes {
-  /** Of the node and everything before it, so equal digests mean equal values, in any program. */
+  /** Of the node and everything before it, so equal digests and inputs mean equal values, in any program. */
   digests: string[]
   /** Whether the value depends on a draw. */
   random: boolean[]
+  /** The inputs that the value depends on: bit i stands for `inputNames[i]`. */
+  inputMasks: bigint[]
+  inputNames: string[]
 }
 
 /** Not JSON throughout, which writes both infinities as null. Neither tells −0 from 0. */
@@ -19,12 +22,17 @@ function attributeText(value: unknown): string {
 export function hashNodes({ nodes }: Program): NodeHashes {
   const digests: string[] = []
   const random: boolean[] = []
+  const inputMasks: bigint[] = []
+  const inputNames: string[] = []
   for (const { op, attributes, inputs } of nodes) {
     let text: string = op
     for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
     for (const input of inputs) text += `|${digests[input]}`
     digests.push(hash('sha1', text, 'base64url'))
     random.push(op === 'normal' || inputs.some((input) => random[input]))
+    let mask = op === 'input' ? 1n << BigInt(inputNames.push(attributes.name) - 1) : 0n
+    for (const input of inputs) if (inputMasks[input]) mask |= inputMasks[input]
+    inputMasks.push(mask)
   }
-  return { digests, random }
+  return { digests, random, inputMasks, inputNames }
 }

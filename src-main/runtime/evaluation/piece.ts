@@ -1,7 +1,9 @@
 /** The part of a program that is left to run, once what is cached has been cut away. */
+import { withInputs } from '#shared/array/passes'
 import {
   ARITHMETIC_OPS,
   COMPARISON_OPS,
+  isSupplied,
   operandsOf,
   sizeOf,
   type Node,
@@ -13,10 +15,11 @@ import { sum } from '#shared/contest/statistics'
 import { price } from '#shared/meter/prices'
 
 export interface Piece {
-  /** Known values stand in it as nodes with no inputs. */
+  /** Each known value is an input of it, under the name that `cachedInput` gives its place. */
   program: Program
   /** Where each node of the whole program is in this one. */
   placeOf: Map<NodeId, NodeId>
+  inputNames: ReadonlySet<string>
   /** A rough time on one core, for choosing what to cache and what to do while the user waits. */
   seconds: number
   /** Quicker to do on the spot than to send to a worker, and with the same result. */
@@ -31,7 +34,7 @@ const rough = { flopsPerSecond: 1e11, secondsPerNode: 5e-6, secondsPerWeight: 1e
 const exactOps = new Set<Op>([
   ...ARITHMETIC_OPS,
   ...COMPARISON_OPS,
-  ...(['scalar', 'full', 'constant', 'negative', 'abs', 'square', 'sqrt', 'where', 'cast'] as const),
+  ...(['input', 'scalar', 'full', 'constant', 'negative', 'abs', 'square', 'sqrt', 'where', 'cast'] as const),
   ...(['slice', 'select', 'expand', 'reshape', 'concatenate', 'stack'] as const),
 ])
 const slightElements = 500_000
@@ -44,10 +47,16 @@ export function bordersOf({ nodes, probes, output, width, depth }: Program): Set
       (input) => nodes[input].block !== node.block && lastOfBlock.get(nodes[input].block)! < id,
     ),
   )
-  const isWorthKeeping = ({ op, dtype, shape, setup, parts }: Node): boolean =>
-    op !== 'weights' && !setup && !parts && dtype.startsWith('float') && sizeOf(shape) <= 2 * width * depth
+  const isWorthKeeping = (node: Node): boolean =>
+    !isSupplied(node) &&
+    !node.setup &&
+    !node.parts &&
+    node.dtype.startsWith('float') &&
+    sizeOf(node.shape) <= 2 * width * depth
   return new Set([output, ...Object.values(probes), ...handedOn.filter((id) => isWorthKeeping(nodes[id]))])
 }
+
+export const cachedInput = (place: NodeId): string => `cached ${place}`
 
 export function cutPiece(
   whole: Program,
@@ -55,30 +64,33 @@ export function cutPiece(
   isKnown: (id: NodeId) => boolean,
 ): Piece {
   const nodes: Node[] = []
+  const cached: Record<string, NodeId> = {}
   const placeOf = new Map<NodeId, NodeId>()
   const stages: { flops: number; block: string; layer: number }[] = []
   let [flops, layer, weights] = [0, 0, 0]
   whole.nodes.forEach((node, id) => {
     if (!needed[id]) return
     placeOf.set(id, nodes.length)
-    if (isKnown(id)) {
-      const attributes = { value: 0, shape: node.shape, dtype: node.dtype }
-      nodes.push({ ...node, op: 'full', attributes, inputs: [], setup: false } as Node)
-      return
-    }
+    if (isKnown(id)) cached[cachedInput(nodes.length)] = nodes.length
     nodes.push({ ...node, inputs: node.inputs.map((input) => placeOf.get(input)!) })
+    if (isKnown(id)) return
     const operands = operandsOf(whole, node)
     for (const operand of operands) if (operand.op === 'weights') layer = operand.attributes.layer
     if (node.op === 'weights') weights = whole.width ** 2 * whole.depth
     stages.push({ flops: (flops += price(node, operands)), block: node.block, layer })
   })
+  const bare = { ...whole, nodes, output: nodes.length - 1, frames: [], labels: [], probes: {}, results: {} }
+  const program = withInputs(bare, cached)
   return {
-    program: { ...whole, nodes, output: nodes.length - 1, frames: [], labels: [], probes: {} },
+    program,
     placeOf,
+    inputNames: new Set(
+      program.nodes.flatMap(({ op, attributes }) => (op === 'input' ? attributes.name : [])),
+    ),
     seconds:
       flops / rough.flopsPerSecond + stages.length * rough.secondsPerNode + weights * rough.secondsPerWeight,
     isSlight:
-      nodes.every(({ op }) => exactOps.has(op)) &&
+      program.nodes.every(({ op }) => exactOps.has(op)) &&
       sum(nodes.map(({ shape }) => sizeOf(shape))) <= slightElements,
     describe: (fraction) => {
       const stage = stages.find((candidate) => candidate.flops >= fraction * flops) ?? stages.at(-1)!

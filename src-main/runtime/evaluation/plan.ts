@@ -1,27 +1,33 @@
 /** What the cache already knows of a question, and what is left to run. */
+import { hash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import { ancestry } from '#shared/array/passes'
 import { sizeOf, type NodeId, type Program } from '#shared/array/program'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { generateState, seedSequence } from '#shared/random/seed-sequence'
-import type { BackendName, Data } from '../../backends/backend'
+import type { BackendName, Data, Inputs } from '../../backends/backend'
 import { numerics } from '../numerics'
 import type { Design } from '../design'
 import type { ValueCache } from './cache'
-import { bordersOf, cutPiece, type Piece } from './piece'
+import { bordersOf, cachedInput, cutPiece, type Piece } from './piece'
 
 export interface Question {
-  design: Design
+  design: Pick<Design, 'program' | 'hashes'>
   mlp: Mlp
   /** Draw 0 uses the MLP's own seed, as the official harness does. */
   draw: number
-  node: NodeId
+  /** The wanted values, all from one pass. The output by default. */
+  nodes?: readonly NodeId[]
+  inputs?: Inputs
 }
 
 export interface Plan {
   piece: Piece
   seed: string
+  wanted: readonly NodeId[]
   known: Map<NodeId, Data>
+  /** Of the piece: the known values, and those of the question's inputs that it still reads. */
+  inputs: Inputs
   /** The values to keep, with their keys. */
   kept: Map<NodeId, string>
 }
@@ -40,7 +46,7 @@ function drawSeed({ seed }: Mlp, draw: number): string {
 }
 
 export function planOf(
-  { design: { program, hashes }, mlp, draw, node }: Question,
+  { design: { program, hashes }, mlp, draw, nodes: wanted = [program.output], inputs = {} }: Question,
   cache: ValueCache,
   backend: BackendName,
 ): Plan {
@@ -50,17 +56,30 @@ export function planOf(
   const seed = drawSeed(mlp, draw)
   const known = new Map<NodeId, Data>()
   const missing = new Map<NodeId, string>()
-  const needed = ancestry(program.nodes, [node], (id) => {
+  const inputDigests: string[] = []
+  const inputsOf = (id: NodeId): string[] =>
+    hashes.inputNames.flatMap((name, bit) =>
+      (hashes.inputMasks[id] >> BigInt(bit)) & 1n
+        ? (inputDigests[bit] ??= hash('sha1', inputs[name] ?? ''))
+        : [],
+    )
+  const needed = ancestry(program.nodes, wanted, (id) => {
     if (!borders.has(id)) return false
-    const key = [hashes.digests[id], mlpKey(mlp), hashes.random[id] && seed, backend, numerics()].join(' ')
+    const value = hash('sha1', [hashes.digests[id], ...inputsOf(id)].join(), 'base64url')
+    const key = [value, mlpKey(mlp), hashes.random[id] && seed, backend, numerics()].join(' ')
     const bytes = cache.get(key)
     const isDouble = bytes?.byteLength === 8 * sizeOf(program.nodes[id].shape)
     if (bytes) known.set(id, isDouble ? new Float64Array(bytes) : new Float32Array(bytes))
     else missing.set(id, key)
     return known.has(id)
   })
-  const cut = `${node} ${[...known.keys()]}`
+  const cut = `${wanted} ${[...known.keys()]}`
   const piece = pieces.get(cut) ?? cutPiece(program, needed, (id) => known.has(id))
   pieces.set(cut, piece)
-  return { piece, seed, known, kept: piece.seconds >= worthKeepingSeconds(program) ? missing : new Map() }
+  const supplied = Object.fromEntries([
+    ...Object.entries(inputs).filter(([name]) => piece.inputNames.has(name)),
+    ...[...known].map(([id, data]) => [cachedInput(piece.placeOf.get(id)!), data]),
+  ])
+  const kept = piece.seconds >= worthKeepingSeconds(program) ? missing : new Map()
+  return { piece, seed, wanted, known, inputs: supplied, kept }
 }

@@ -4,21 +4,21 @@ import pMap from 'p-map'
 import type { NodeId } from '#shared/array/program'
 import type { Failure } from '#shared/contest/score-types'
 import type { Mlp } from '#shared/contest/seeds'
-import type { Data } from '../../backends/backend'
-import type { Design } from '../design'
+import type { Data, Inputs } from '../../backends/backend'
 import type { Watcher } from '../jobs'
 import type { Services } from '../services'
 import type { Evaluator } from './evaluator'
+import type { Question } from './plan'
 import { processBytes, spread } from './resources'
 
 export interface Batch {
   evaluator: Evaluator
-  designs: readonly Design[]
+  designs: readonly Question['design'][]
   mlps: readonly Mlp[]
   /** A design that draws nothing is run once. */
   draws: readonly number[]
-  /** In place of the output. */
-  node?: NodeId
+  /** The values of a design's inputs on an MLP, by their positions in the batch. Asked for just before the run. */
+  inputs?(mlp: number, design: number): Inputs | Promise<Inputs>
   /** A user is waiting, so it goes ahead of any job. */
   urgent?: boolean
   /** Where these MLPs stand in a longer suite. */
@@ -33,24 +33,49 @@ export function drawsOf({ repeats, firstDraw }: { repeats: number; firstDraw: nu
 }
 
 /** Hands each outcome to `take` as it arrives, by its positions in the batch. */
-export async function predictAll(
-  { pool, runner }: Services,
-  { evaluator, designs, mlps, draws, node, urgent, among = { first: 0, total: mlps.length } }: Batch,
-  { signal, progress }: Watcher,
+export function predictAll(
+  services: Services,
+  { node, ...batch }: Batch & { /** In place of the output. */ node?: NodeId },
+  watcher: Watcher,
   take: (outcome: Outcome, mlp: number, design: number) => void,
 ): Promise<void> {
+  const wanted = (design: number): NodeId[] => [node ?? batch.designs[design].program.output]
+  return evaluateAll(services, { ...batch, wanted }, watcher, (outcome, mlp, design) =>
+    take(Array.isArray(outcome) ? outcome.flat() : outcome, mlp, design),
+  )
+}
+
+/** As `predictAll`, for any nodes of each design, in one pass: values are by draw, then by node. It waits for `take`. */
+export async function evaluateAll(
+  { pool, runner }: Services,
+  {
+    evaluator,
+    designs,
+    mlps,
+    draws,
+    wanted,
+    inputs,
+    urgent,
+    among = { first: 0, total: mlps.length },
+  }: Batch & { wanted(design: number): readonly NodeId[] },
+  { signal, progress }: Watcher,
+  take: (values: Data[][] | Failure, mlp: number, design: number) => void | Promise<void>,
+): Promise<void> {
   if (designs.length === 0) return
-  const drawsFor = (design: Design): readonly number[] => (design.random ? draws : draws.slice(0, 1))
-  const tasksPerMlp = designs.reduce((count, design) => count + drawsFor(design).length, 0)
+  const drawsFor = (place: number): readonly number[] =>
+    [designs[place].program.output, ...wanted(place)].some((id) => designs[place].hashes.random[id])
+      ? draws
+      : draws.slice(0, 1)
+  const tasksPerMlp = designs.reduce((count, _, place) => count + drawsFor(place).length, 0)
   const bytes = Math.max(...designs.map(({ program }) => processBytes(program)))
   // Designs may share nearly all their work, so only MLPs and draws are sure to run side by side.
-  const tasks = evaluator.backend === 'gpu' ? 1 : mlps.length * drawsFor(designs[0]).length
+  const tasks = evaluator.backend === 'gpu' ? 1 : mlps.length * drawsFor(0).length
   const { processes, threads } =
     runner === pool ? spread(pool.size, tasks, bytes) : { processes: 4 * runner.size, threads: 1 }
   const limit = { concurrency: Math.max(1, processes), signal }
   let done = among.first * tasksPerMlp
 
-  async function predict(index: number, design: Design, draw: number): Promise<Data | Failure> {
+  async function predict(index: number, question: Question): Promise<Data[] | Failure> {
     // Cached answers never wait, and would otherwise keep the engine from hearing Stop or an edit.
     await setImmediate()
     let share = 0
@@ -60,23 +85,31 @@ export async function predictAll(
       const label = `MLP ${among.first + index + 1} of ${among.total}${detail}`
       progress({ fraction: done / (among.total * tasksPerMlp), label })
     }
-    const answer = await evaluator.answer(
-      { design, mlp: mlps[index], draw, node: node ?? design.program.output },
-      { signal, threads, urgent, onProgress: ({ fraction, label }) => advance(fraction ?? 0, `: ${label}`) },
-    )
+    const answer = await evaluator.answer(question, {
+      signal,
+      threads,
+      urgent,
+      onProgress: ({ fraction, label }) => advance(fraction ?? 0, `: ${label}`),
+    })
     advance(1, '')
     return answer
   }
 
-  async function outcomeOf(index: number, design: Design): Promise<Outcome> {
-    const answers = await pMap(drawsFor(design), (draw) => predict(index, design, draw), limit)
-    return answers.find((answer) => 'reason' in answer) ?? (answers as Data[])
+  async function outcomeOf(index: number, place: number): Promise<Data[][] | Failure> {
+    const question = {
+      design: designs[place],
+      mlp: mlps[index],
+      nodes: wanted(place),
+      inputs: await inputs?.(index, place),
+    }
+    const answers = await pMap(drawsFor(place), (draw) => predict(index, { ...question, draw }), limit)
+    return answers.find((answer) => 'reason' in answer) ?? (answers as Data[][])
   }
 
   await pMap(
     mlps.keys(),
     (index) =>
-      pMap(designs, async (design, place) => take(await outcomeOf(index, design), index, place), limit),
+      pMap(designs.keys(), async (place) => take(await outcomeOf(index, place), index, place), limit),
     limit,
   )
 }

@@ -29,17 +29,17 @@ function roomFor(program: Program): number {
 /** Runs a program on one MLP, and gives the wanted values in order. */
 export default defineTask({
   input: z.object({
-    /** Equal only where `program`, `wanted` and the known nodes are. */
+    /** Equal only where `program` and `wanted` are. */
     key: z.string().max(100),
     program: programSchema,
     wanted: z.array(nodeId),
-    known: z.array(z.tuple([nodeId, data])),
+    inputs: z.record(z.string(), data).default({}),
     mlp: mlpSchema,
     seed: seedSchema,
     backend: z.enum(['cpu', 'gpu', 'reference']),
   }),
   run: async (
-    { key, program, wanted, known, mlp, seed, backend },
+    { key, program, wanted, inputs, mlp, seed, backend },
     context,
   ): Promise<{ values: Data[] } | { error: string }> => {
     const readsWeights = program.nodes.some(({ op }) => op === 'weights')
@@ -47,7 +47,7 @@ export default defineTask({
     const name = `${key} ${backend} ${context.threads}`
     if (!prepared.has(name)) {
       const opened = await backendFor(backend, context)
-      prepared.set(name, await opened.prepare(program, { wanted, known: known.map(([id]) => id) }), {
+      prepared.set(name, await opened.prepare(program, { wanted }), {
         size: roomFor(program),
       })
     }
@@ -59,7 +59,7 @@ export default defineTask({
     }
     const weights = readsWeights ? await weightsOf(mlp) : []
     try {
-      const values = await prepared.get(name)!.run({ weights, seed, known: new Map(known), onProgress })
+      const values = await prepared.get(name)!.run({ weights, seed, inputs, onProgress })
       return { values: wanted.map((id) => values.get(id)!) }
     } catch (error) {
       if (error instanceof NumericalError) return { error: error.message }

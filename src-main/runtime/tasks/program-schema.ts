@@ -28,7 +28,8 @@ function isNode(node: Record<string, unknown> | null, id: number): boolean {
     inputs.every((input) => isCount(input) && input < id) &&
     Array.isArray(shape) &&
     shape.every(isCount) &&
-    isInert(attributes) &&
+    // An input's name is only ever a key.
+    isInert(op === 'input' ? { ...(attributes as object), name: 0 } : attributes) &&
     isInert(parts)
   )
 }

@@ -1,6 +1,5 @@
-import { normal, reshape, concatenate, type Shape, type Tensor } from '#shared/array/index'
-import { sizeOf } from '#shared/array/program'
-import { trace } from '#shared/array/trace'
+import type { Shape, Tensor } from '#shared/array/index'
+import { input, trace } from '#shared/array/trace'
 import type { Shape as NetworkShape } from '#shared/contest/rounds'
 import type { Backend, Data } from '../../backends/backend'
 
@@ -24,24 +23,18 @@ export async function prepareFunction<Input extends string, Output extends strin
   inputShapes: Record<Input, Shape>,
   body: (inputs: Record<Input, Tensor>, weights: readonly Tensor[]) => Record<Output, Tensor>,
 ): Promise<Runnable<Input, Output>> {
-  let outputs!: Record<Output, Tensor>
   const program = trace(network, (weights) => {
-    // A program has no inputs but its weights. A draw stands in for each, and every run gives its value.
-    const inputs = mapValues(inputShapes, (shape) => normal(shape))
-    outputs = body(inputs, weights)
-    const probes = { ...inputs, ...outputs }
-    const flattened = Object.values<Tensor>(probes).map((tensor) => reshape(tensor, [sizeOf(tensor.shape)]))
-    return { output: concatenate(flattened), probes }
+    const results = body(
+      mapValues(inputShapes, (shape, name) => input(name, shape)),
+      weights,
+    )
+    return { output: Object.values<Tensor>(results)[0], results }
   })
-  const idsOf = (named: object): number[] => Object.keys(named).map((name) => program.probes[name])
-  const prepared = await backend.prepare(program, { wanted: idsOf(outputs), known: idsOf(inputShapes) })
+  const prepared = await backend.prepare(program, { wanted: Object.values(program.results) })
   return {
     async run(weights, inputs) {
-      const known = new Map(
-        Object.entries<Float32Array>(inputs).map(([name, data]) => [program.probes[name], data]),
-      )
-      const values = await prepared.run({ weights, known, seed: 0 })
-      return mapValues(outputs, (_, name) => values.get(program.probes[name])!)
+      const values = await prepared.run({ weights, inputs, seed: 0 })
+      return mapValues(program.results, (id) => values.get(id)!)
     },
     dispose: () => prepared.dispose(),
   }

@@ -2,8 +2,9 @@ import { z } from 'zod'
 import { surveyLimits } from '#shared/api/network'
 import { backendChoiceSchema } from '#shared/api/runs'
 import { gram, sum } from '#shared/array/index'
+import { withInputs } from '#shared/array/passes'
 import { mlpSchema } from '#shared/contest/seeds'
-import type { Backend, Data } from '../../../backends/backend'
+import type { Backend } from '../../../backends/backend'
 import { backendFor } from '../../../runtime/tasks/backend'
 import { programSchema } from '../../../runtime/tasks/program-schema'
 import { defineTask } from '../../../runtime/tasks/task'
@@ -72,10 +73,14 @@ export default defineTask({
     const weights = await weightsOf(mlp)
     const errors: Float64Array[] = []
     for (const state of [null, ...states]) {
-      const known = new Map<number, Data>()
-      if (state) known.set(state.mean, moments[state.layer][0]).set(state.covariance, moments[state.layer][1])
-      const prepared = await backend.prepare(program, { wanted: [finalMean], known: [...known.keys()] })
-      const values = await prepared.run({ weights, seed: mlp.seed, known }).finally(() => prepared.dispose())
+      const restarted = state
+        ? withInputs(program, { mean: state.mean, covariance: state.covariance })
+        : program
+      const inputs = state
+        ? { mean: moments[state.layer][0], covariance: moments[state.layer][1] }
+        : undefined
+      const prepared = await backend.prepare(restarted, { wanted: [finalMean] })
+      const values = await prepared.run({ weights, seed: mlp.seed, inputs }).finally(() => prepared.dispose())
       errors.push(Float64Array.from(values.get(finalMean)!, (mean, neuron) => mean - target[neuron]))
       const left = 1 - errors.length / (states.length + 1)
       context.progress({
