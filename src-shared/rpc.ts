@@ -3,7 +3,7 @@ import { createBirpc, type BirpcReturn } from 'birpc'
 import { z } from 'zod'
 import type { EngineEvent } from './api'
 import type { Channel } from './channel'
-import { messageOf, UserError } from './errors'
+import { isUserError, messageOf, UserError } from './errors'
 
 export const MAX_MESSAGE_BYTES = 128 * 2 ** 20
 
@@ -55,7 +55,7 @@ export function connectEngine(page: PageSide, channel: Channel): BirpcReturn<Eng
 }
 
 function describe(error: unknown): z.infer<typeof failureSchema> {
-  return { isUserError: error instanceof UserError, message: messageOf(error) }
+  return { isUserError: isUserError(error), message: messageOf(error) }
 }
 
 function revive(failure: unknown): Error {

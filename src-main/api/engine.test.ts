@@ -35,7 +35,7 @@ describe('the editor', () => {
   test('every message is validated', async () => {
     await expect(engine.call('constructor', {})).rejects.toThrow(/Unknown method/)
     await expect(engine.call('getRun', { id: '1; DROP TABLE runs' })).rejects.toThrow(
-      /Bad request to getRun.*\(at id\)/,
+      'Bad request to getRun: id must be a number, not "1; DROP TABLE runs".',
     )
   })
 

@@ -2,7 +2,7 @@
 import { methods, type EngineEvent, type Input, type MethodName, type Output } from '#shared/api'
 import type { Progress, Started } from '#shared/api/job'
 import { hasEnded, type Job } from '#shared/api/jobs'
-import { UserError } from '#shared/errors'
+import { explained, UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { Jobs } from '../runtime/jobs'
 import { createServices, type ServiceOptions } from '../runtime/services'
@@ -42,7 +42,13 @@ export function openEngine({ isLive = false, ...options }: EngineOptions = {}): 
     if (!Object.hasOwn(methods, method)) throw new UserError(`Unknown method "${method}".`)
     const name = method as MethodName
     const parsed = parseOrExplain(methods[name].input, input, `Bad request to ${name}`)
-    return (await handlerOf(name))(parsed as never, host)
+    try {
+      return await (
+        await handlerOf(name)
+      )(parsed as never, host)
+    } catch (error) {
+      throw explained(error, host.home)
+    }
   }
 
   const subscribe: Engine['subscribe'] = (listener) => {
@@ -71,7 +77,8 @@ export function openEngine({ isLive = false, ...options }: EngineOptions = {}): 
     unsubscribe()
     signal?.removeEventListener('abort', stop)
     if (state === 'done') return result as Result
-    throw state === 'failed' ? jobs.failureOf(id) : (signal?.reason ?? new UserError('The job was stopped.'))
+    if (state === 'failed') throw explained(jobs.failureOf(id), host.home)
+    throw signal?.reason ?? new UserError('The job was stopped.')
   }
 
   const close = (): void => {

@@ -12,7 +12,7 @@ import {
   type FileToSave,
   type OpenedFile,
 } from '#shared/desktop'
-import { messageOf, UserError } from '#shared/errors'
+import { causeOf, explained, messageOf, UserError } from '#shared/errors'
 import { BLOCK_SUFFIX, trust } from '../own-blocks/folders'
 import { homeFolder } from '../store/store'
 import { readTextFile } from '../files/text-file'
@@ -50,7 +50,7 @@ export class UserFiles implements Files {
       const { method, args } = requestSchema.parse(request)
       return { result: await Reflect.apply(this[method], this, args) }
     } catch (error) {
-      return { error: messageOf(error) }
+      return { error: messageOf(explained(error, homeFolder())) }
     }
   }
 
@@ -74,7 +74,7 @@ export class UserFiles implements Files {
       path !== undefined && this.pipelines.has(path) ? path : await this.askWhereToSave(kind, name)
     if (!target) return null
     await writeFileAtomic(target, Buffer.from(content)).catch((error) => {
-      throw new UserError(`Cannot save ${target}, which is left as it was. ${messageOf(error)}`)
+      throw new UserError(`Cannot save ${target}, which is left as it was: ${causeOf(error)}.`)
     })
     return this.remember(kind, target)
   }

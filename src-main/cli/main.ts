@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander'
-import { messageOf, UserError } from '#shared/errors'
+import { explained, isUserError, messageOf } from '#shared/errors'
+import { homeFolder } from '../store/store'
 import { buildProgram } from './program'
 import { interrupted } from './session'
 
@@ -17,8 +18,8 @@ try {
     console.error('Stopped.')
     process.exitCode = 130
   } else {
-    const isExpected = error instanceof UserError || !(error instanceof Error)
-    console.error(`error: ${isExpected ? messageOf(error) : error.stack}`)
+    const isBug = error instanceof Error && !isUserError(error)
+    console.error(`error: ${isBug ? error.stack : messageOf(explained(error, homeFolder()))}`)
     process.exitCode = 1
   }
 }

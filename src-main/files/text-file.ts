@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { messageOf, UserError } from '#shared/errors'
+import { causeOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 
 /** The limit is on what is read, since a pipe has no size. */
@@ -24,6 +24,6 @@ export function readTextFile(path: string, maxBytes: number): string {
   try {
     return legacyHookDecode(readUpTo(path, maxBytes))
   } catch (error) {
-    throw new UserError(`Cannot read ${path}: ${messageOf(error)}.`)
+    throw new UserError(`Cannot read ${path}: ${causeOf(error)}.`)
   }
 }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
-import { UserError } from '#shared/errors'
+import { causeOf, isFileFault, UserError } from '#shared/errors'
 
 /** A path as typed or pasted, where no shell may have expanded its tilde or taken off its quotes. */
 export function absolutePath(typed: string): string {
@@ -14,7 +14,6 @@ export async function writing<Result>(folder: string, write: () => Promise<Resul
   try {
     return await write()
   } catch (error) {
-    if (!(error instanceof Error) || !/^E[A-Z]+: /.test(error.message)) throw error
-    throw new UserError(`Cannot write to ${folder}: ${error.message}.`)
+    throw isFileFault(error) ? new UserError(`Cannot write to ${folder}: ${causeOf(error)}.`) : error
   }
 }

@@ -2,6 +2,7 @@
 import type { Block, Catalogue } from '../blocks/define'
 import { describeValues } from '../blocks/describe'
 import { UserError } from '../errors'
+import { plainly, quoted, sentenceOf } from '../explain'
 import type { Pipeline, PipelineBlock } from './file'
 import { Wiring, splitWire } from './wiring'
 
@@ -30,7 +31,7 @@ const listed = (items: readonly { name: string }[]): string =>
 const rangeFaults = ['invalid_type', 'invalid_value', 'too_small', 'too_big']
 
 function parameterProblems({ parameters }: PipelineBlock, { schema, declaration }: Block): Problem[] {
-  return (schema.safeParse(parameters).error?.issues ?? []).map((issue) => {
+  return (schema.safeParse(parameters, { error: plainly }).error?.issues ?? []).map((issue) => {
     if (issue.code === 'unrecognized_keys') {
       const [parameter] = issue.keys
       return {
@@ -40,10 +41,11 @@ function parameterProblems({ parameters }: PipelineBlock, { schema, declaration 
     }
     const parameter = String(issue.path[0])
     const declared = declaration.parameters.find(({ name }) => name === parameter)
-    const given = JSON.stringify(parameters[parameter])?.replace(/(?<=^.{60}).{2,}/, '…')
     const isOutOfRange = declared && declared.kind !== 'text' && rangeFaults.includes(issue.code)
-    const remedy = isOutOfRange ? `It takes: ${describeValues(declared)}` : issue.message
-    return { parameter, message: `${parameter} cannot be ${given}. ${remedy}.` }
+    const message = isOutOfRange
+      ? `${parameter} cannot be ${quoted(parameters[parameter])}. It takes: ${describeValues(declared)}`
+      : sentenceOf(issue)
+    return { parameter, message: `${message}.` }
   })
 }
 

@@ -1,5 +1,5 @@
 import type { Channel } from '#shared/channel'
-import { messageOf, UserError } from '#shared/errors'
+import { isUserError, messageOf } from '#shared/errors'
 import { executeTask, type TaskTable } from '../tasks/index'
 import type { TaskHost } from '../tasks/task'
 import type { Reply, TaskMessage } from './messages'
@@ -18,7 +18,7 @@ export function serveTasks(table: TaskTable, channel: Channel, host: TaskHost = 
       reply({ type: 'done', output })
     } catch (error) {
       const stack = error instanceof Error ? error.stack : undefined
-      reply({ type: 'failed', message: messageOf(error), stack, isUserError: error instanceof UserError })
+      reply({ type: 'failed', message: messageOf(error), stack, isUserError: isUserError(error) })
     }
   })
 }
