@@ -9,11 +9,11 @@ const isComplete = Object.entries(packagesIn('package-lock.json')).every(
   ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
 )
 
-if (!isComplete)
-  execFileSync(
-    process.execPath,
-    [process.env.npm_execpath, 'ci', '--include=dev', '--no-audit', '--no-fund'],
-    {
-      stdio: 'inherit',
-    },
-  )
+if (!isComplete) {
+  console.error("Installing Whetstone's packages…")
+  // Errors alone. The lock has settled all that npm would warn of: tools that ask for Node 22, and run on 20.
+  const quietly = ['--loglevel=error', '--no-audit', '--no-fund']
+  execFileSync(process.execPath, [process.env.npm_execpath, 'ci', '--include=dev', ...quietly], {
+    stdio: ['ignore', 2, 2],
+  })
+}
