@@ -5,7 +5,7 @@ import { projectRoot, toolEnvironment } from './test-support/tools.ts'
 
 export default defineConfig({
   test: {
-    include: ['src-*/**/*.test.ts'],
+    include: ['{src-*,scripts}/**/*.test.ts'],
     // A test that forgets to choose its own home still never touches the user's store.
     env: { ...toolEnvironment(), WHETSTONE_HOME: join(projectRoot, '.cache', 'test-home') },
     testTimeout: 120_000,
