@@ -12,7 +12,7 @@ import {
 import type { Pipeline } from '#shared/pipeline/file'
 import { DATA_FILE, printEstimator } from '#shared/python/estimator'
 import { estimatorFile, membersOf, packArchive, type NamedFile } from './archive'
-import { npz } from './npz'
+import { tablesFile } from './tables'
 
 export interface Submission {
   pipeline: Pipeline
@@ -31,7 +31,7 @@ export function submissionOf(design: Subject & { pipeline: Pipeline }): Submissi
   const { source, data } = printEstimator(program, round, pipeline)
   const files = [
     { name: estimatorFile, data: Buffer.from(source) },
-    ...(data.length > 0 ? [{ name: DATA_FILE, data: npz(data) }] : []),
+    ...(data.length > 0 ? [{ name: DATA_FILE, data: tablesFile(data) }] : []),
   ]
   const checklist = [...checkProgram(design), checkImports(source), checkArchive(source, entriesOf(files))]
   return { pipeline, source, files, checklist }
