@@ -5,18 +5,26 @@ import { scratchFolder } from '#test/scratch'
 import { projectRoot } from '#test/tools'
 import { digestOfSources } from './numerics'
 
-test('the name changes with a back end, the draws or a library, and with nothing else', () => {
+test('each name changes with the code and libraries that compute under it, and with nothing else', () => {
   const root = scratchFolder()
   for (const path of ['package.json', 'src-main', 'src-shared'])
     cpSync(join(projectRoot, path), join(root, path), { recursive: true })
   const changes = (path: string, edit: (text: string) => string = (text) => `${text}//`) => {
     const before = digestOfSources(root)
     writeFileSync(join(root, path), edit(readFileSync(join(root, path), 'utf8')))
-    return digestOfSources(root) !== before
+    const after = digestOfSources(root)
+    return Object.keys(after).filter((name) => after[name] !== before[name])
   }
-  expect(changes('src-main/backends/cpu/rules.ts')).toBe(true)
-  expect(changes('src-shared/random/ziggurat.ts')).toBe(true)
-  expect(changes('package.json', (text) => text.replace(/(onnxruntime-node": ")/, '$1^'))).toBe(true)
-  expect(changes('src-shared/blocks/index.ts')).toBe(false)
-  expect(changes('src-shared/random/generator.ts', (text) => text.replaceAll('\n', '\r\n'))).toBe(false)
+  const loosen = (name: string) => (text: string) => text.replace(`"${name}": "`, '$&>')
+  const both = ['values', 'tasks']
+  expect(changes('src-main/backends/cpu/index.ts')).toEqual(both)
+  expect(changes('src-shared/random/ziggurat.ts')).toEqual(both)
+  expect(changes('src-shared/maths/normal-distribution.ts')).toEqual(both)
+  expect(changes('package.json', loosen('onnxruntime-node'))).toEqual(both)
+  expect(changes('package.json', loosen('gpu.js'))).toEqual(both)
+  expect(changes('src-main/truth/sampling/quantise.ts')).toEqual(['tasks'])
+  expect(changes('package.json', loosen('libsql'))).toEqual([])
+  expect(changes('src-shared/blocks/index.ts')).toEqual([])
+  expect(changes('src-shared/maths/cumulants/chain.ts')).toEqual([])
+  expect(changes('src-shared/random/generator.ts', (text) => text.replaceAll('\n', '\r\n'))).toEqual([])
 })

@@ -9,7 +9,7 @@ import type { TaskName } from '../tasks/index'
 import { numerics } from '../numerics'
 
 /** Each build that computes differently has its own queue, so that a worker never computes something other than what was meant. */
-export const queueName = `whetstone-${numerics()}`
+export const queueName = `whetstone-${numerics().tasks}`
 
 const sharedTasks = ['truthPilot', 'truthPiece', 'truthOfficial', 'predict'] as const satisfies TaskName[]
 const maxJobLength = 64 * 2 ** 20

@@ -66,7 +66,7 @@ export function planOf(
   const needed = ancestry(program.nodes, wanted, (id) => {
     if (!borders.has(id)) return false
     const value = hash('sha1', [hashes.digests[id], ...inputsOf(id)].join(), 'base64url')
-    const key = [value, mlpKey(mlp), hashes.random[id] && seed, backend, numerics()].join(' ')
+    const key = [value, mlpKey(mlp), hashes.random[id] && seed, backend, numerics().values].join(' ')
     const bytes = cache.get(key)
     const isDouble = bytes?.byteLength === 8 * sizeOf(program.nodes[id].shape)
     if (bytes) known.set(id, isDouble ? new Float64Array(bytes) : new Float32Array(bytes))
