@@ -15,6 +15,13 @@ class LocatedError extends UserError {}
 const callCode = new Script('code()')
 let context: { code?: () => unknown } | undefined
 
+/** The first odd thing that the code did. It is harmless unless the code then fails, and is then the likely cause. */
+let suspicion: Error | undefined
+
+export function suspect(message: string): void {
+  suspicion ??= new Error(message)
+}
+
 export function guarded<Result>(path: string, code: () => Result): Result {
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 200 // A formula fails many frames below the line that holds it.
@@ -23,8 +30,9 @@ export function guarded<Result>(path: string, code: () => Result): Result {
     context.code = code
     return callCode.runInContext(context, { timeout: patience.seconds * 1000, displayErrors: false })
   } catch (error) {
-    throw located(error, path)
+    throw located(suspicion ?? error, path)
   } finally {
+    suspicion = undefined
     Error.stackTraceLimit = stackTraceLimit
   }
 }

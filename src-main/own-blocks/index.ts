@@ -1,17 +1,17 @@
 // The catalogue of built-in blocks and the user's own, loaded again whenever one of their files changes.
 import { statSync } from 'node:fs'
-import { basename } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { builtInBlocks } from '#shared/blocks/index'
-import type { Block, Catalogue } from '#shared/blocks/define'
+import type { Block } from '#shared/blocks/define'
 import { messageOf } from '#shared/errors'
 import { homeFolder } from '../store/store'
 import { BLOCK_SUFFIX, sourcesIn, trustedFolders } from './folders'
-import { loadBlock } from './load'
+import { loadBlock, type OwnBlock } from './load'
 
 const POLL_MS = 400
 
 export interface OwnBlocks {
-  catalogue: Catalogue
+  catalogue: ReadonlyMap<string, OwnBlock>
   /** One sentence for each file that did not load, starting with its path and line. */
   faults: string[]
 }
@@ -44,16 +44,20 @@ export function watchOwnBlocks(home: string, onChange: () => void): () => void {
 }
 
 function sourceFiles(home: string): { paths: string[]; version: string } {
-  const files = trustedFolders(home).flatMap(sourcesIn)
+  const folders = trustedFolders(home)
+  const files = folders.flatMap(sourcesIn)
   const stamps = files.map((path) => {
     const { ctimeMs, size } = statSync(path, { throwIfNoEntry: false }) ?? {}
     return [path, ctimeMs, size]
   })
-  return { paths: files.filter((path) => path.endsWith(BLOCK_SUFFIX)), version: JSON.stringify(stamps) }
+  return {
+    paths: files.filter((path) => path.endsWith(BLOCK_SUFFIX)),
+    version: JSON.stringify([folders, stamps]),
+  }
 }
 
-function loadAll(paths: string[], earlier: Catalogue | undefined): OwnBlocks {
-  const catalogue = new Map(builtInBlocks)
+function loadAll(paths: string[], earlier: OwnBlocks['catalogue'] | undefined): OwnBlocks {
+  const catalogue = new Map<string, OwnBlock>(builtInBlocks)
   const faults: string[] = []
   for (const path of paths) {
     const type = basename(path, BLOCK_SUFFIX)
@@ -62,7 +66,7 @@ function loadAll(paths: string[], earlier: Catalogue | undefined): OwnBlocks {
       continue
     }
     try {
-      catalogue.set(type, loadBlock(path))
+      catalogue.set(type, loadBlock(type, dirname(path)))
     } catch (error) {
       faults.push(messageOf(error))
       const lastGood = earlier?.get(type)
@@ -73,9 +77,10 @@ function loadAll(paths: string[], earlier: Catalogue | undefined): OwnBlocks {
 }
 
 /** Keeps a half-edited block on the canvas with its wires, but never runs its old code. */
-function failing(block: Block, error: unknown): Block {
+function failing({ declaration, schema }: Block, error: unknown): Block {
   return {
-    ...block,
+    declaration,
+    schema,
     body: () => {
       throw error
     },

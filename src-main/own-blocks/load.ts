@@ -1,79 +1,111 @@
 // From a TypeScript file to a block. Sucrase removes the types and keeps every line where it was.
 import { createRequire } from 'node:module'
-import { basename, dirname, join } from 'node:path'
+import { join } from 'node:path'
 import { compileFunction } from 'node:vm'
 import type * as Sucrase from 'sucrase'
-import { z } from 'zod'
-import { FAMILIES, PORT_TYPES } from '#shared/blocks/declaration'
+import type { PortType } from '#shared/blocks/declaration'
 import type { Block, PortRecord } from '#shared/blocks/define'
 import { wrapFunctions } from '#shared/blocks/ports'
 import * as publicLanguage from '#shared/blocks/public'
 import { messageOf } from '#shared/errors'
-import { parseOrExplain } from '#shared/explain'
 import { readTextFile } from '../files/text-file'
+import { holdTo, type SourceText } from './breach'
+import { outputsSchema, portContracts, specSchema, typeSchema } from './contract'
 import { BLOCK_SUFFIX } from './folders'
-import { errorAt, guarded, OWN_FRAME } from './guard'
+import { errorAt, guarded, OWN_FRAME, suspect } from './guard'
 
 const MAX_SOURCE_BYTES = 4 * 2 ** 20
 
-// Nothing type-checks a user's file before it loads, and the window relies on these.
-const portSchema = z.object({
-  name: z.string().regex(/^[A-Za-z]\w*$/),
-  type: z.enum(Object.keys(PORT_TYPES)),
-})
-const text = z.string()
-const declarationSchema = z.object({
-  title: text.min(1),
-  family: z.enum(FAMILIES),
-  help: z.object({ summary: text, formula: text, assumptions: text, cost: text, source: text }),
-  parameters: z.array(z.object({ kind: z.enum(['integer', 'number', 'boolean', 'choice', 'text']) })),
-  inputs: z.array(portSchema),
-  outputs: z.array(portSchema).min(1),
-})
+/** A block's file and every file that it imports, by name, exactly as they were run. */
+export interface Source {
+  folder: string
+  texts: ReadonlyMap<string, string>
+}
+
+export interface OwnBlock extends Block {
+  source?: Source
+}
 
 type Exports = Record<string, unknown>
 
-export function loadBlock(path: string): Block {
-  return guarded(path, () => {
-    const block = evaluate(path, new Map()).default as Block | undefined
-    if (!block?.declaration) throw new Error('it needs `export default defineBlock({ … })`.')
-    const type = basename(path, BLOCK_SUFFIX)
-    if (block.declaration.type !== type) throw new Error(`its type must be '${type}', like the file's name.`)
-    parseOrExplain(declarationSchema, block.declaration, 'Bad declaration')
-    return {
-      ...block,
-      body: (...args) =>
-        guardOutputs(
-          path,
-          guarded(path, () => block.body(...args)),
-        ),
+export function loadBlock(
+  type: string,
+  folder: string,
+  read = (name: string): string => readTextFile(join(folder, name), MAX_SOURCE_BYTES),
+): OwnBlock {
+  const texts = new Map<string, string>()
+  const modules = new Map<string, Exports>()
+  /** The file in which each block was defined, which may be a helper. */
+  const origins = new Map<unknown, SourceText>()
+
+  function evaluate(name: string): Exports {
+    const file = { path: join(folder, name), text: read(name) }
+    const exports = {}
+    texts.set(name, file.text)
+    modules.set(name, exports)
+    const defineBlock: typeof publicLanguage.defineBlock = (spec) => {
+      holdTo(specSchema, spec, file, ['defineBlock'], 'the declaration')
+      const block = publicLanguage.defineBlock(spec)
+      origins.set(block.body, file)
+      return block
     }
+    const require = (wanted: string): Exports => {
+      if (wanted === 'whetstone') return strict({ ...publicLanguage, defineBlock, equations }, wanted)
+      const sibling = /^\.\/([^/\\]+?)(\.[jt]s)?$/.exec(wanted)
+      if (!sibling) throw new Error(`a block can import 'whetstone' and files beside it, not '${wanted}'.`)
+      return modules.get(`${sibling[1]}.ts`) ?? evaluate(`${sibling[1]}.ts`)
+    }
+    compileFunction(javaScriptOf(file), ['require', 'exports'], { filename: OWN_FRAME + file.path })(
+      require,
+      exports,
+    )
+    return exports
+  }
+
+  const name = type + BLOCK_SUFFIX
+  const path = join(folder, name)
+  return guarded(path, () => {
+    const block = evaluate(name).default as Block | undefined
+    if (!block?.declaration) throw new Error('it needs `export default defineBlock({ … })`.')
+    const file = origins.get(block.body) ?? { path, text: texts.get(name)! }
+    holdTo(typeSchema(type), block.declaration, file, ['defineBlock'], 'the declaration')
+    return { ...block, body: guardBody(block, file), source: { folder, texts } }
   })
 }
 
-/** Steps and point sets are functions that other blocks call later. */
-function guardOutputs(path: string, outputs: PortRecord): PortRecord {
-  if (Object(outputs) !== outputs) throw errorAt(path, 'the body must return an object of its outputs.')
-  const guard = (value: object): object => wrapFunctions(value, (call) => guarded(path, call))
-  return Object.fromEntries(Object.entries(outputs).map(([name, value]) => [name, value && guard(value)]))
+function guardBody({ body, declaration }: Block, file: SourceText): Block['body'] {
+  const schema = outputsSchema(declaration.outputs)
+  return (...args) =>
+    guarded(file.path, (): PortRecord => {
+      const outputs = body(...args)
+      holdTo(schema, outputs, file, ['body', 'return'], 'what the body returns')
+      return Object.fromEntries(
+        declaration.outputs.map(({ name, type }) => [name, guardFunctions(outputs[name]!, type, file)]),
+      )
+    })
 }
 
-function evaluate(path: string, evaluated: Map<string, Exports>): Exports {
-  const exports = {}
-  evaluated.set(path, exports)
-  const require = (name: string): Exports => {
-    if (name === 'whetstone') return strict(publicLanguage, name)
-    const sibling = /^\.\/([^/\\]+?)(\.[jt]s)?$/.exec(name)
-    if (!sibling) throw new Error(`a block can import 'whetstone' and files beside it, not '${name}'.`)
-    const other = join(dirname(path), `${sibling[1]}.ts`)
-    return evaluated.get(other) ?? evaluate(other, evaluated)
-  }
-  compileFunction(javaScriptOf(path), ['require', 'exports'], { filename: OWN_FRAME + path })(
-    require,
-    exports,
+/** Steps and point sets hold functions that other blocks call later. */
+function guardFunctions(value: object, type: PortType, file: SourceText): object {
+  return wrapFunctions(value, (call, name) =>
+    guarded(file.path, () => {
+      const result = call()
+      const schema = portContracts[type].results?.[name]
+      if (schema) holdTo(schema, result, file, ['body', name], `what ${name} returns`)
+      return result
+    }),
   )
-  return exports
 }
+
+/** A misspelt equation is undefined, which fails only where it is used, if it is. */
+const equations: typeof publicLanguage.equations = (scope, lines) =>
+  new Proxy(publicLanguage.equations(scope, lines), {
+    get(results, key) {
+      if (typeof key === 'string' && !(key in results))
+        suspect(`there is no equation "${key}". There are: ${Object.keys(results).join(', ')}.`)
+      return Reflect.get(results, key)
+    },
+  })
 
 /** A misspelt import would otherwise be undefined, and fail later under a generated name. */
 function strict(module: Exports, name: string): Exports {
@@ -85,12 +117,11 @@ function strict(module: Exports, name: string): Exports {
   })
 }
 
-function javaScriptOf(path: string): string {
-  const source = readTextFile(path, MAX_SOURCE_BYTES)
+function javaScriptOf({ path, text }: SourceText): string {
   // Loaded only now, so that no command pays for it unless there are blocks.
   const { transform }: typeof Sucrase = createRequire(import.meta.url)('sucrase')
   try {
-    return transform(source, { transforms: ['typescript', 'imports'], disableESTransforms: true }).code
+    return transform(text, { transforms: ['typescript', 'imports'], disableESTransforms: true }).code
   } catch (error) {
     const { loc } = error as { loc?: { line: number } }
     throw errorAt(loc ? `${path}:${loc.line}` : path, messageOf(error).replace(/ \(\d+:\d+\)$/, ''))

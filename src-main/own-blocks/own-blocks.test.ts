@@ -97,23 +97,66 @@ describe('a mistake names its file and line', () => {
     expect(trace).toThrow(message)
   })
 
-  test('in a step that another block calls', () => {
+  test.each([
+    ['paramters:', 'parameters:', 'in the declaration, parameters is missing. Is "paramters" misspelt?'],
+    [
+      'range: 5',
+      'range: [0, 0.01]',
+      "parameters.shift.range must be the slider's ends, as [lowest, highest], not 5",
+    ],
+    [
+      'shift: 5, other: z',
+      'shift: z',
+      'parameters.shift must be a z.number(), z.boolean(), z.enum([…]) or z.string()',
+    ],
+    ["type: 'other'", "type: 'mine'", "type must be 'mine', like the file's name"],
+    ["family: 'magic'", "family: 'correction'", 'family must be "network", '],
+    ['sumary:', 'summary:', 'help.summary is missing. Is "sumary" misspelt?'],
+    [
+      "inputs: { estimate: 'guess' }",
+      "inputs: { estimate: 'estimate' }",
+      'inputs.estimate must be one of network, ',
+    ],
+    [
+      '{ mean: shrunk }',
+      '{ means: shrunk }',
+      'in what the body returns, estimate.means is missing. Is "mean" misspelt?',
+    ],
+    ['return { estimat:', 'return { estimate:', 'estimate is missing. Is "estimat" misspelt?'],
+    ['shrunk', '{ means: shrunk }', 'estimate must be { means }, not an array alone'],
+    ['{ means: 3 }', '{ means: shrunk }', 'estimate.means must be an array, as `equations` makes, not 3'],
+    ['return shrunk', 'return { estimate: { means: shrunk } }', 'what the body returns must be { estimate }'],
+    ['{ shrnk:', '{ shrunk:', 'there is no equation "shrunk". There are: shrnk.'],
+  ])('%s in place of %s', (to, from, message) => {
+    const { edit, trace } = scaffolded()
+    trace()
+    const place = edit(from, to)
+    expect(trace).toThrow(place)
+    expect(trace).toThrow(message)
+  })
+
+  test.each([
+    ['[{ adjust: () => missing }]', 'missing is not defined'],
+    ['{ adjust: (moments) => moments }', 'in what the body returns, steps must be a list of steps'],
+    ['[{ adjsut: (moments) => moments }]', 'in what the body returns, steps.0 must have one of'],
+    [
+      '[{ adjust: ({ m, S }) => ({ mean: m, S }) }]',
+      'in what adjust returns, m is missing. Is "mean" misspelt?',
+    ],
+  ])('in a step that another block calls: %s', (steps, message) => {
     const { edit, trace } = scaffolded()
     edit("inputs: { estimate: 'estimate' }", 'inputs: {}')
     edit("outputs: { estimate: 'estimate' }", "outputs: { steps: 'propagationStep' }")
-    const place = edit('const { shrunk }', 'return { steps: [{ adjust: () => missing }] }; const { shrunk }')
+    const place = edit('const { shrunk }', `return { steps: ${steps} }; const { shrunk }`)
     const stepped = { ...covariance, inputs: { network: 'network', steps: 'mine' } }
     expect(() => trace(pipelineOf(network, { id: 'mine', type: 'mine' }, stepped))).toThrow(
-      `Block "mine": ${place}missing is not defined`,
+      `Block "mine": ${place}${message}`,
     )
   })
 })
 
 test.each([
-  ["type: 'mine'", "type: 'other'", "its type must be 'mine'"],
   ['export default', 'export const block =', 'export default'],
-  ["family: 'correction'", "family: 'magic'", 'family'],
-  ["inputs: { estimate: 'estimate' }", "inputs: { estimate: 'guess' }", 'inputs'],
   ['.default(0)', '', 'needs a default'],
 ])('a declaration with %s changed is refused', (from, to, message) => {
   const { home, path, edit } = scaffolded()
@@ -121,6 +164,13 @@ test.each([
   const [fault] = ownBlocks(home).faults
   expect(fault).toContain(path)
   expect(fault).toContain(message)
+})
+
+test('a block may carry fields of its own, and ask for an equation that it did not need', () => {
+  const { edit, trace } = scaffolded()
+  edit('const { shrunk }', 'const { shrunk, spread }')
+  edit('{ means: shrunk }', "{ means: shrunk, variance: spread, mine: 'anything' }")
+  expect(trace().width).toBe(8)
 })
 
 test('an endless loop is stopped, and tracing works afterwards', () => {

@@ -118,9 +118,11 @@ export interface PortValues {
 }
 
 /** A port's value in which every function, such as a step's, runs inside `around`. */
-export function wrapFunctions(value: object, around: (call: () => unknown) => unknown): object {
+export function wrapFunctions(value: object, around: (call: () => unknown, name: string) => unknown): object {
   if (Array.isArray(value)) return value.map((step: object) => wrapFunctions(step, around))
-  const wrap = (member: unknown): unknown =>
-    typeof member === 'function' ? (...args: unknown[]): unknown => around(() => member(...args)) : member
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, wrap(member)]))
+  const wrap = (member: unknown, name: string): unknown =>
+    typeof member === 'function'
+      ? (...args: unknown[]): unknown => around(() => member(...args), name)
+      : member
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, wrap(member, key)]))
 }
