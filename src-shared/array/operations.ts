@@ -128,17 +128,23 @@ export const mean = reduction('mean')
 export const max = reduction('max')
 
 const SCALED = `flopscope raises if a symmetric product's mirror entries differ by 1e-6, as float32 rounding can make them.
-So it is taken at a smaller scale, by a power of two, which changes no digit.`
+So it is taken at a smaller scale.`
 
 const symmetricSquare = routine('symmetricSquare', `S @ S.\n\n${SCALED}`, ({ S }: { S: Tensor }) => {
   const small = divide(S, 2 ** 10)
   return multiply(emit('matmul', [small, small], {}), 2 ** 20)
 })
 
+/** How much the weights may enlarge a covariance before its rounding reaches flopscope's tolerance. */
+const HEADROOM = 2 ** 14
+
 const symmetricSandwich = routine(
   'symmetricSandwich',
   `W^T S W.\n\n${SCALED}`,
-  ({ S, W }: { S: Tensor; W: Tensor }) => multiply(emit('sandwich', [divide(S, 2 ** 20), W], {}), 2 ** 20),
+  ({ S, W, size }: { S: Tensor; W: Tensor; size: Value }) => {
+    const unit = size instanceof Tensor ? multiply(size, HEADROOM) : size * HEADROOM
+    return multiply(emit('sandwich', [divide(S, unit), W], {}), unit)
+  },
 )
 
 const roundsUnevenly = (x: Tensor): boolean => x.symmetric && x.dtype === 'float32'
@@ -148,10 +154,13 @@ export const matmul = (a: Tensor, b: Tensor): Tensor =>
 export const outer = (u: Tensor, v: Tensor): Tensor => emit('outer', floats([u, v]), {})
 /** Xᵀ X at half the price of the product. */
 export const gram = (x: Tensor): Tensor => emit('gram', floats([x]), {})
-/** Wᵀ S W, at three quarters of the price where S is tagged symmetric. */
-export function sandwich(s: Tensor, w: Tensor): Tensor {
+/**
+ * Wᵀ S W, at three quarters of the price where S is tagged symmetric. Give `size`, about S's largest entry and
+ * never 0, if that may be far from 1.
+ */
+export function sandwich(s: Tensor, w: Tensor, size: Value = 64): Tensor {
   const [S, W] = floats([s, w])
-  return roundsUnevenly(S) ? symmetricSandwich({ S, W }) : emit('sandwich', [S, W], {})
+  return roundsUnevenly(S) ? symmetricSandwich({ S, W, size }) : emit('sandwich', [S, W], {})
 }
 
 export function transpose(x: Tensor, axes = x.shape.map((_, axis) => axis).reverse()): Tensor {

@@ -2,8 +2,11 @@
 import { asSymmetric, equations, formula, loop, named, routine, type Tensor } from '../array'
 import { gaussLegendre } from './quadrature'
 
-/** Keeps the divisions finite for a neuron that never varies. */
-export const VARIANCE_FLOOR = 1e-12
+/**
+ * Keeps the divisions finite for a neuron that never varies. It is where float32 itself ends, so it sets no scale:
+ * add it to a variance or a sum of squares, and take any higher power in units of the layer's own size.
+ */
+export const VARIANCE_FLOOR = 1e-37
 
 export const reluMoments = routine(
   'reluMoments',

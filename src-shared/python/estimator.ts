@@ -1,6 +1,7 @@
 /** From a program to `estimator.py`. */
 import type { DType, NodeId, Program, Shape } from '../array/program'
 import type { Round } from '../contest/rounds'
+import { VARIANCE_FLOOR } from '../maths/gaussian'
 import { bill } from '../meter/bill'
 import { FLOPSCOPE_VERSION } from '../meter/prices'
 import { workspacesOf } from '../meter/workspaces'
@@ -76,7 +77,7 @@ const FALLBACK = `def mean_propagation(weights):
     means = []
     for W in weights:
         mu = mean @ W
-        v = fnp.maximum(variance @ fnp.square(W), 1e-12)
+        v = fnp.maximum(variance @ fnp.square(W), ${VARIANCE_FLOOR})
         sigma = fnp.sqrt(v)
         gate = flops.stats.norm.cdf(mu / sigma).astype(fnp.float32)
         mean = mu * gate + sigma * flops.stats.norm.pdf(mu / sigma).astype(fnp.float32)

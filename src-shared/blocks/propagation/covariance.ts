@@ -4,6 +4,7 @@ import {
   gram,
   loop,
   matmul,
+  max,
   named,
   sandwich,
   stack,
@@ -14,10 +15,13 @@ import { VARIANCE_FLOOR, mehlerCovariance, reluMoments, withSymmetricDiagonal } 
 import { defineBlock } from '../define'
 import type { GaussianInput, Moments } from '../ports'
 
-function gaussianInput(previous: Moments | undefined, W: Tensor): GaussianInput {
+/** `size` is the largest variance before the ReLU, which bounds every entry of S. */
+type State = Moments & { size: Tensor }
+
+function gaussianInput(previous: State | undefined, W: Tensor): GaussianInput {
   const { mu, C } = named(
     previous
-      ? { mu: matmul(previous.m, W), C: sandwich(previous.S, W) }
+      ? { mu: matmul(previous.m, W), C: sandwich(previous.S, W, previous.size) }
       : { mu: zeros([W.shape[1]]), C: gram(W) },
   )
   const { v } = equations({ C, floor: VARIANCE_FLOOR }, { v: 'max(diag(C), floor)' })
@@ -44,7 +48,7 @@ export default defineBlock({
   outputs: { estimate: 'estimate' },
   body: ({ network: { weights }, steps = [] }, _parameters, { depth }) => {
     const pairs = steps.findLast((step) => step.pairs)?.pairs ?? gainPairs
-    const layers: Moments[] = []
+    const layers: State[] = []
     loop('layer', 0, depth, (layer) => {
       const input = gaussianInput(layers.at(-1), weights[layer])
       const S = withSymmetricDiagonal(
@@ -53,7 +57,7 @@ export default defineBlock({
       )
       let moments = { m: input.G[0], S }
       for (const { adjust } of steps) moments = adjust?.(moments, input, layer) ?? moments
-      layers.push(named(moments))
+      layers.push(named({ ...moments, size: max(input.v) }))
     })
     const { propagated } = named({ propagated: stack(layers.map(({ m }) => m)) })
     return { estimate: { means: propagated, covariance: (layer) => layers[layer].S } }

@@ -31,7 +31,7 @@ only caps its own share, when it is beyond twice the noise of independent rows.`
       {
         total: 'sum(diag(S)) + floor',
         gap: 'abs(anchor.S) < DIVERGED * total ? anchor.S - S : total',
-        trust: 'min((noise / rows) * (total^2 + sum(S^2)) / (sum(gap^2) + floor^2), 1)',
+        trust: 'min((noise / rows) * (1 + sum((S / total)^2)) / (sum((gap / total)^2) + floor), 1)',
         dS: 'trust * gap',
         shift: '(anchor.m - m)^2 < total ? anchor.m - m : 0',
         plausible: '(2 / rows) * total / (shift @ shift + floor)',

@@ -74,14 +74,27 @@ const thirdOrderPairs = routine(
   },
 )
 
+const levelled = routine(
+  'levelled',
+  `The weights at the contest's scale, and the unit that the activations are then in. At any other scale float32
+could not hold a deep layer's fourth cumulant.`,
+  ({ weights, previous }: { weights: Tensor; previous?: Tensor }) => {
+    const { W, unit } = equations(
+      { weights, previous: previous ?? 1, n: weights.shape[0], floor: VARIANCE_FLOOR },
+      { gain: 'sqrt(sum(weights^2) / (2 * n) + floor)', W: 'weights / gain', unit: 'previous * gain' },
+    )
+    return { W, unit }
+  },
+)
+
 /** Each layer's means. */
 export function thirdOrderChain(weights: readonly Tensor[]): Tensor[] {
   const n = weights[0].shape[0]
   const means: Tensor[] = []
-  let state: (ReturnType<typeof thirdOrderPairs> & { m: Tensor }) | undefined
+  let state: (ReturnType<typeof thirdOrderPairs> & { m: Tensor; unit: Tensor }) | undefined
   let older: Sources | undefined
   loop('layer', 0, weights.length, (layer) => {
-    const W = weights[layer]
+    const { W, unit } = levelled({ weights: weights[layer], previous: state?.unit })
     const M = gram(W)
     const [none, noPairs] = [zeros([n]), zeros([n, n])]
     const v = formula('max(diag(M), floor)', { M, floor: VARIANCE_FLOOR })
@@ -111,8 +124,8 @@ export function thirdOrderChain(weights: readonly Tensor[]): Tensor[] {
     const { table } = hermiteTable({ mu: input.mu, v: input.v })
     const neurons = edgeworthMoments({ table, z3: input.z3, z4: input.z4 })
     const { C, b, z3, K22 } = input
-    state = { ...thirdOrderPairs({ C, b, z3, K22, table, neurons }), m: neurons.m }
-    means.push(neurons.m)
+    state = { ...thirdOrderPairs({ C, b, z3, K22, table, neurons }), m: neurons.m, unit }
+    means.push(multiply(neurons.m, unit))
   })
   return means
 }

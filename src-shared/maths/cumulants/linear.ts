@@ -48,19 +48,21 @@ those that matter come first.`,
     const paired = previous.S.shape[0]
     const rest = (x: Tensor): Tensor => slice(x, 0, paired)
     const rows = previous.order ? take(weights, previous.order) : weights
-    const { raw, SW, g, mu } = equations(
+    const { gauged, SW, g, mu } = equations(
       { ...previous, rows, paired, first, rest, floor: VARIANCE_FLOOR },
       {
         raw: 'rows / g↓',
         SW: 'S @ first(raw, paired)',
         v: `cs(first(raw, paired) * SW) ${paired < rows.shape[0] ? '+ rest(variance) @ rest(raw)^2' : ''}`,
-        g: 'max(v, floor)^-0.5',
-        mu: '(m @ raw) * g',
+        // A variance is negative only where the series has diverged. Its size is then the one scale at hand.
+        g: 'max(abs(v), floor)^-0.5',
+        gauged: 'raw * g',
+        mu: 'm @ gauged',
       },
     )
     const order = plan.isSorted ? argsort(formula(isLast ? 'abs(mu)' : '-mu', { mu })) : undefined
     const sorted = (x: Tensor): Tensor => (order ? take(x, order, x.shape.length - 1) : x)
-    const W = sorted(multiply(raw, g))
+    const W = sorted(gauged)
     const product = symmetricProduct(
       corner(W, paired, plan.columns),
       first(sorted(multiply(SW, g)), plan.columns, 1),
