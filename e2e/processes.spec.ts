@@ -50,6 +50,7 @@ test('a dead engine starts again with its runs and no old worker, and its jobs c
   const run = await runPreset(window, 'covariance', small)
   const bench = await Workbench.under(window, endless)
   await bench.run.click()
+  await bench.fill('Rows', '1000')
   await bench.run.click()
   await expect(window.getByRole('contentinfo')).toContainText('+1 queued')
   const workers = await processesOf(app, 'worker')

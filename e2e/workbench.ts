@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page } from '@playwright/test'
-import type { Setting } from '#shared/api/workspace'
+import type { Draft, Setting } from '#shared/api/workspace'
 import type { Pipeline } from '#shared/pipeline/file'
 import { callEngine } from './engine'
 
@@ -54,6 +54,9 @@ export class Workbench {
     const bench = new Workbench(page)
     await bench.meter.waitFor()
     await callEngine(page, 'setSetting', { key: 'conditions', value: conditions })
+    // The draft would bring its own round back.
+    const { pipeline, ...draft } = await bench.draft()
+    await callEngine(page, 'saveDraft', { ...draft, pipeline: { ...pipeline, round: undefined } })
     await page.reload()
     await bench.meter.waitFor()
     return bench
@@ -149,13 +152,17 @@ export class Workbench {
 
   /** The document, as its draft holds it. Desktop only. */
   async pipeline(): Promise<Pipeline> {
+    return (await this.draft()).pipeline
+  }
+
+  async draft(): Promise<Draft> {
     const [settings, drafts] = await Promise.all([
       callEngine(this.page, 'getSettings', {}),
       callEngine(this.page, 'listDrafts', {}),
     ])
     // A new document's draft and its id are stored one after the other.
     return (
-      drafts.find(({ id }) => id === (settings.document as { id: string }).id)?.pipeline ?? this.pipeline()
+      drafts.find(({ id }) => id === (settings.document as { id: string } | undefined)?.id) ?? this.draft()
     )
   }
 }

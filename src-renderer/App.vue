@@ -16,6 +16,7 @@ import { useCurrentScreen } from './stores/navigation'
 import { overlays } from './stores/overlays'
 
 const OwnBlocks = defineAsyncComponent(() => import('./frame/OwnBlocks.vue'))
+const Deletions = defineAsyncComponent(() => import('./frame/Deletions.vue'))
 const PriceList = defineAsyncComponent(() => import('./frame/PriceList.vue'))
 
 const screen = useCurrentScreen()
@@ -40,6 +41,7 @@ useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – 
   <PresetGallery />
   <OwnBlocks v-if="overlays.ownBlocks" />
   <PriceList v-if="overlays.prices" />
+  <Deletions v-if="overlays.deletions" />
   <Toasts />
   <Tooltip />
 </template>

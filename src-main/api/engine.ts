@@ -6,11 +6,12 @@ import { explained, UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { Jobs } from '../runtime/jobs'
 import { createServices, type ServiceOptions } from '../runtime/services'
+import { releaseDraft } from '../store/drafts'
 import type { Host } from './handlers/handler'
 import { handlerOf } from './handlers/index'
 
 export interface EngineOptions extends ServiceOptions {
-  /** For a front that shows results as they grow. */
+  /** For a front that shows results as they grow, and its jobs again after a restart. */
   isLive?: boolean
 }
 
@@ -24,6 +25,10 @@ export interface Engine {
   /** Validates both arguments, so they may come straight from another process. */
   call<Name extends MethodName>(method: Name, input: Input<Name>): Promise<Output<Name>>
   call(method: string, input: unknown): Promise<unknown>
+  /** As `call`, for the page that a connection's id stands for. */
+  answer(method: string, input: unknown, page: string | null): Promise<unknown>
+  /** That page has gone. */
+  leave(page: string): void
   /** The result of the job that a `start…` method gave. Rejects if it fails or is stopped. */
   finish<Result>(started: Promise<Started<string, Result>>, following?: Following): Promise<Result>
   /** Returns the function that unsubscribes. */
@@ -35,20 +40,30 @@ export interface Engine {
 export function openEngine({ isLive = false, ...options }: EngineOptions = {}): Engine & { host: Host } {
   const listeners = new Set<(event: EngineEvent) => void>()
   const emit = (event: EngineEvent): void => listeners.forEach((listener) => listener(event))
-  const jobs = new Jobs((job) => emit({ type: 'job', job }), isLive)
-  const host: Host = { ...createServices(options, emit), jobs }
+  const services = createServices(options, emit)
+  const call = ((method: string, input: unknown) => answer(method, input, null)) as Engine['call']
+  const jobs = new Jobs({
+    announce: (job) => emit({ type: 'job', job }),
+    call: (method, input) => call(method, input) as Promise<Job>,
+    store: isLive ? services.store : undefined,
+  })
+  const host: Host = { ...services, jobs }
+  let isClosed = false
 
-  async function call(method: string, input: unknown): Promise<unknown> {
+  async function answer(method: string, input: unknown, page: string | null): Promise<unknown> {
     if (!Object.hasOwn(methods, method)) throw new UserError(`Unknown method "${method}".`)
     const name = method as MethodName
     const parsed = parseOrExplain(methods[name].input, input, `Bad request to ${name}`)
     try {
-      return await (
-        await handlerOf(name)
-      )(parsed as never, host)
+      const result = await (await handlerOf(name))(parsed as never, host, page)
+      return name.startsWith('start') ? jobs.attribute((result as Job).id, name, Object(input)) : result
     } catch (error) {
       throw explained(error, host.home)
     }
+  }
+
+  function leave(page: string): void {
+    if (!isClosed) host.store.ifPossible(() => releaseDraft(host.store, page))
   }
 
   const subscribe: Engine['subscribe'] = (listener) => {
@@ -82,9 +97,10 @@ export function openEngine({ isLive = false, ...options }: EngineOptions = {}): 
   }
 
   const close = (): void => {
-    jobs.stopAll()
+    isClosed = true
+    jobs.close()
     host.close()
   }
 
-  return { host, call: call as Engine['call'], finish, subscribe, close }
+  return { host, call, answer, leave, finish, subscribe, close }
 }

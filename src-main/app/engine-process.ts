@@ -24,12 +24,12 @@ function launchWorker(): WorkerProcess {
 try {
   const engine = openLiveEngine({ launchWorker })
   let picked: string[] = []
-  async function call(method: string, input: unknown): Promise<unknown> {
+  async function answer(method: string, input: unknown, page: string | null): Promise<unknown> {
     refuseUnpicked(method, input, picked)
-    return engine.call(method, input)
+    return engine.answer(method, input, page)
   }
   serveEngine(
-    { call, subscribe: engine.subscribe },
+    { ...engine, answer },
     {
       send: (text) => tellMain({ type: 'to-page', text }),
       onMessage: (listener) => fromMain.on('from-page', listener),

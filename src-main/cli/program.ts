@@ -12,6 +12,7 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   runs: () => import('./commands/runs'),
   note: () => import('./commands/note'),
   delete: () => import('./commands/delete'),
+  undo: () => import('./commands/undo'),
   compare: () => import('./commands/compare'),
   decide: () => import('./commands/decide'),
   sweep: () => import('./commands/sweep'),

@@ -35,4 +35,30 @@ export const migrations: readonly string[] = [
   CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN UPDATE notebook_revision SET revision = revision + 1; END;
   CREATE TRIGGER run_deleted AFTER DELETE ON runs BEGIN UPDATE notebook_revision SET revision = revision + 1; END;
   `,
+  `
+  CREATE TABLE jobs (id INTEGER PRIMARY KEY, pid INTEGER NOT NULL, job TEXT NOT NULL, input TEXT NOT NULL);
+  CREATE TABLE deletions (id INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT NOT NULL, deleted_at TEXT NOT NULL);
+  -- The statements that reverse a deletion. They name their columns, so one added later needs a default.
+  CREATE TABLE deletion_steps (
+    id INTEGER PRIMARY KEY,
+    deletion_id INTEGER NOT NULL REFERENCES deletions (id) ON DELETE CASCADE,
+    sql TEXT NOT NULL
+  );
+  CREATE INDEX steps_by_deletion ON deletion_steps (deletion_id);
+  ALTER TABLE drafts ADD COLUMN edited INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE drafts ADD COLUMN fields TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE drafts ADD COLUMN run_id INTEGER;
+  ALTER TABLE drafts ADD COLUMN writer TEXT NOT NULL DEFAULT '';
+  ALTER TABLE drafts ADD COLUMN pid INTEGER;
+  ALTER TABLE drafts ADD COLUMN page TEXT;
+  UPDATE drafts SET
+    run_id = (
+      SELECT runs.value FROM settings, json_each(settings.value) AS runs
+      WHERE settings.key = 'document.runs' AND runs.key = drafts.id
+    ),
+    edited = coalesce(
+      (SELECT value ->> 'edited' FROM settings WHERE key = 'document' AND value ->> 'id' = drafts.id), 1
+    );
+  DELETE FROM settings WHERE key = 'document.runs';
+  `,
 ]

@@ -45,6 +45,11 @@ export class Store {
     return { changes: result.changes, id: Number(result.lastInsertRowid) }
   }
 
+  /** For a statement that is run once, and so is not kept prepared. */
+  exec(sql: string): void {
+    this.explained(() => this.open().exec(sql))
+  }
+
   /** All or nothing. It takes the write lock first, so what `work` reads cannot change under it. */
   transaction<Result>(work: () => Result): Result {
     return this.explained(() => atomically(this.open(), work))
@@ -58,6 +63,15 @@ export class Store {
       return this.transaction(work)
     } finally {
       database.exec('PRAGMA synchronous = FULL')
+    }
+  }
+
+  /** For a write that nothing should fail for, as it would on a full disk. */
+  ifPossible(write: () => void): void {
+    try {
+      write()
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error
     }
   }
 

@@ -14,6 +14,7 @@ import {
   SlidersHorizontal,
   Square,
   Sun,
+  Trash2,
 } from '@lucide/vue'
 import { roundNames } from '#shared/contest/rounds'
 import { files, onMenuCommand } from '../bridge'
@@ -73,6 +74,7 @@ const viewCommands: Command[] = [
   { id: 'queue', title: 'Show the queue', icon: ListOrdered, run: () => (overlays.queue = true) },
   { id: 'own-blocks', title: 'Your own blocks…', icon: FileCode, run: () => (overlays.ownBlocks = true) },
   { id: 'prices', title: 'FLOP prices…', icon: Receipt, run: () => (overlays.prices = true) },
+  { id: 'deletions', title: 'Recently deleted…', icon: Trash2, run: () => (overlays.deletions = true) },
   ...Object.entries(screens).map(([id, { title, icon }], index) => ({
     id: `go-${id}`,
     title: `Go to ${title}`,

@@ -75,6 +75,8 @@ export function runShortcut(event: KeyboardEvent): void {
   )
   if (!command) return
   event.preventDefault()
+  // A key that is held runs, saves or opens once.
+  if (event.repeat && command.whileTyping) return
   commitTyping()
   runCommand(command.id)
 }

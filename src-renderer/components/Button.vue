@@ -12,12 +12,14 @@ const props = defineProps<{
   /** Why it cannot be used now. It stays focusable, so that the reason can be read. */
   blocked?: string | null
   type?: 'submit'
+  /** Each click counts, however quick. Otherwise a double click is one. */
+  repeats?: boolean
 }>()
 const emit = defineEmits<{ click: [event: MouseEvent] }>()
 const tip = computed(() => props.blocked || props.label)
 
 function click(event: MouseEvent): void {
-  if (props.blocked) event.preventDefault()
+  if (props.blocked || (event.detail > 1 && !props.repeats)) event.preventDefault()
   else emit('click', event)
 }
 </script>

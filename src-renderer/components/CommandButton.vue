@@ -4,6 +4,8 @@ import { computed } from 'vue'
 import { commandsNamed, runCommand } from '../commands/registry'
 import Button from './Button.vue'
 
+const REPEATED = ['undo', 'redo', 'zoom-in', 'zoom-out']
+
 const props = defineProps<{ id: string }>()
 const command = computed(() => commandsNamed(props.id).at(0))
 </script>
@@ -12,6 +14,7 @@ const command = computed(() => commandsNamed(props.id).at(0))
   <Button
     v-if="command"
     variant="ghost"
+    :repeats="REPEATED.includes(id)"
     :icon="command.icon"
     :label="command.title"
     :keys="command.keys"

@@ -4,7 +4,7 @@ defineProps<{ label: string; hint?: string; error?: string | null; inline?: bool
 </script>
 
 <template>
-  <div class="field">
+  <div class="field" :data-fault="error || undefined">
     <label :class="{ inline }">
       <span class="name">{{ label }}</span>
       <slot />
@@ -37,5 +37,10 @@ label {
 
 .error {
   color: var(--danger);
+}
+
+[data-fault] :deep(.input) {
+  border-color: var(--danger);
+  outline-color: var(--danger);
 }
 </style>

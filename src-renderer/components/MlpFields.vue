@@ -73,18 +73,26 @@ watch(mlps, (choice) => (kind.value = kindOf(choice)))
         />
       </Field>
     </div>
-    <Field
-      v-if="kind === 'seed' && mlps.kind === 'seed'"
-      label="Seed"
-      hint="The same MLPs as whest run --seed."
-      :error="fault"
-    >
-      <TextInput
-        class="number"
-        :model-value="mlps.seed"
-        @update:model-value="choose(() => ({ ...mlps, seed: parseSeed($event) }))"
-      />
-    </Field>
+    <div v-if="kind === 'seed' && mlps.kind === 'seed'" class="columns">
+      <Field label="Seed" hint="As whest run --seed." :error="fault">
+        <TextInput
+          class="number"
+          :model-value="mlps.seed"
+          @update:model-value="choose(() => ({ ...mlps, seed: parseSeed($event) }))"
+        />
+      </Field>
+      <Field label="Skip the first" hint="To reach fresh MLPs.">
+        <NumberInput
+          :model-value="mlps.skip"
+          integer
+          optional
+          placeholder="None"
+          :min="0"
+          :max="suiteLimits.mlps"
+          @update:model-value="choose(() => ({ ...mlps, skip: $event || undefined }))"
+        />
+      </Field>
+    </div>
     <Field
       v-else-if="kind === 'list'"
       label="Seeds"

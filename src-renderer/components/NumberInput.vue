@@ -1,7 +1,9 @@
 <!-- Reads 1e6, 2^20 and 10%. It commits on Enter or on leaving, and never what it cannot read. -->
 <script setup lang="ts">
-import { computed, ref, watch } from 'vue'
+import { computed, onBeforeUnmount, onDeactivated, ref, useTemplateRef, watch } from 'vue'
 import { formatNumber, parseNumber } from '#shared/format'
+import { toast } from '../stores/toasts'
+import { nameOf } from './faults'
 
 const props = defineProps<{
   min?: number
@@ -15,8 +17,11 @@ const props = defineProps<{
 const value = defineModel<number | undefined>()
 const emit = defineEmits<{ fault: [message: string | null] }>()
 
+const field = useTemplateRef('field')
 const typed = ref<string | null>(null)
 const fault = ref<string | null>(null)
+/** Read while it is on the page, where alone it has a label. */
+let name = ''
 const text = computed(() => typed.value ?? (value.value === undefined ? '' : formatNumber(value.value, 16)))
 
 function faultOf(number: number | null): string | null {
@@ -32,7 +37,7 @@ function commit(): void {
   const isCleared = props.optional && typed.value.trim() === ''
   const number = parseNumber(props.percent ? typed.value.replace('%', '') : typed.value)
   fault.value = isCleared ? null : faultOf(number)
-  if (fault.value) return
+  if (fault.value) return void (name = nameOf(field.value!))
   value.value = number ?? undefined
   typed.value = null
 }
@@ -41,18 +46,29 @@ function revert(): void {
   typed.value = fault.value = null
 }
 
+/** Out of sight it could hold nothing up, so it goes back to the value in force, and says so. */
+function leave(): void {
+  const reason = fault.value
+  revert()
+  if (reason) toast(`${name} stays ${text.value || 'empty'}. ${reason}`, { tone: 'warning' })
+}
+
+onDeactivated(leave)
+onBeforeUnmount(leave)
 watch(value, revert)
 watch(fault, (message) => emit('fault', message))
 </script>
 
 <template>
   <input
+    ref="field"
     class="input number"
     inputmode="decimal"
     autocomplete="off"
     spellcheck="false"
     :value="text"
     :aria-invalid="fault ? true : undefined"
+    :data-fault="fault ?? undefined"
     :data-tip="fault ?? undefined"
     @input="typed = ($event.target as HTMLInputElement).value"
     @blur="commit"

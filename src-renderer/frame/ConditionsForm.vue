@@ -2,7 +2,7 @@
 import { computed, ref } from 'vue'
 import { backendChoiceSchema, type Conditions } from '#shared/api/runs'
 import { roundNames, type Round } from '#shared/contest/rounds'
-import { suiteLimits, type RoundChoice } from '#shared/contest/suite'
+import { suiteLimits } from '#shared/contest/suite'
 import { truthLimits } from '#shared/contest/truth'
 import { formatScientific } from '#shared/format'
 import Field from '../components/Field.vue'
@@ -43,11 +43,6 @@ const rules = computed(() => {
   return `Each MLP gets ${formatScientific(flopBudget)} FLOPs, ${wallLimitSeconds} s${memory}. Unmetered time is ${time}.`
 })
 
-function resize(change: RoundChoice): void {
-  const { width, depth, flopBudget } = conditions.round
-  conditions.chooseRound({ width, depth, flopBudget, ...change })
-}
-
 function setTruth(change: Partial<Conditions['truth']>): void {
   conditions.set({ truth: { ...conditions.current.truth, noiseFloor: undefined, ...change } })
 }
@@ -62,7 +57,7 @@ function setTruth(change: Partial<Conditions['truth']>): void {
           :model-value="conditions.round[size]"
           integer
           :min="1"
-          @update:model-value="resize({ [size]: $event })"
+          @update:model-value="conditions.resize({ [size]: $event })"
         />
       </Field>
     </div>

@@ -7,7 +7,7 @@ import ProgressBar from '../components/ProgressBar.vue'
 import { useJobs } from '../stores/jobs'
 
 const jobs = useJobs()
-const ended = computed(() => jobs.all.filter(hasEnded).toReversed())
+const ended = computed(() => jobs.all.filter((job) => hasEnded(job) && !job.isCleared).toReversed())
 
 const states = {
   queued: { icon: Clock, colour: 'text-muted' },
@@ -23,7 +23,9 @@ const states = {
     <h2 class="grow">Queue</h2>
     <Button v-if="ended.length" variant="ghost" small @click="jobs.clearEnded()">Clear ended</Button>
   </div>
-  <p v-if="!jobs.all.length" class="muted">Runs, sweeps and bakes wait here, and go one at a time.</p>
+  <p v-if="!jobs.waiting.length && !ended.length" class="muted">
+    Runs, sweeps and bakes wait here, and go one at a time.
+  </p>
   <ul>
     <li v-for="job in [...jobs.waiting, ...ended]" :key="job.id" class="row">
       <component

@@ -1,29 +1,42 @@
 <script setup lang="ts">
 import { FilePlus, FolderOpen, Trash2 } from '@lucide/vue'
-import { computed, reactive, ref, shallowRef, watch } from 'vue'
+import { computed, reactive, ref, watch } from 'vue'
 import type { Draft } from '#shared/api/workspace'
 import { roundNames } from '#shared/contest/rounds'
 import type { Preset } from '#shared/pipeline/presets/index'
-import { api } from '../bridge'
+import { api, onEngineEvent } from '../bridge'
 import { runCommand } from '../commands/registry'
 import Button from '../components/Button.vue'
 import Dialog from '../components/Dialog.vue'
 import { search } from '../components/search'
 import { useCatalogue } from '../stores/catalogue'
 import { useConditions } from '../stores/conditions'
+import { offerUndo } from '../stores/deletions'
 import { useDocument } from '../stores/document'
 import { openPipeline } from '../stores/files'
 import { navigate } from '../stores/navigation'
-import { flushOutbox } from '../stores/outbox'
 import { overlays } from '../stores/overlays'
-import { toast } from '../stores/toasts'
 import { roundTitles } from './labels'
 import PipelineCard from './PipelineCard.vue'
 import { formatWhen } from './when'
 
 const [catalogue, conditions, document] = [useCatalogue(), useConditions(), useDocument()]
 const query = ref('')
-const drafts = shallowRef<Draft[]>([])
+/** Those with unsaved work. A second tab makes a copy, so drafts that are alike share a card. */
+const drafts = computed(() => {
+  const alike = new Map<string, Draft[]>()
+  for (const draft of document.drafts.filter(({ isEdited, fields }) => isEdited || fields.hypothesis)) {
+    const key = JSON.stringify([draft.pipeline, draft.path, draft.fields.hypothesis || ''])
+    alike.set(key, [...(alike.get(key) ?? []), draft])
+  }
+  return [...alike.values()]
+    .filter((twins) => !twins.some(({ id }) => id === document.id))
+    .map((twins) => ({
+      ...twins[0],
+      ids: twins.map(({ id }) => id),
+      isShared: twins.some(({ isOpenElsewhere }) => isOpenElsewhere),
+    }))
+})
 /** Each preset's C/B in the round that it was made for. */
 const shares = reactive(new Map<string, number | undefined>())
 
@@ -44,11 +57,6 @@ const shelves = computed(() =>
     .sort((a, b) => Number(b.round === conditions.round.name) - Number(a.round === conditions.round.name)),
 )
 
-async function loadDrafts(): Promise<void> {
-  await flushOutbox()
-  drafts.value = (await api.listDrafts({})).filter(({ id }) => id !== document.id)
-}
-
 /** One at a time and only while the gallery is open, so that the meter never waits behind them. */
 async function billPresets(): Promise<void> {
   for (const { pipeline, round } of shelves.value.flatMap(({ presets }) => presets)) {
@@ -65,14 +73,7 @@ function leave(then: () => void): void {
 function openPreset({ pipeline, round }: Preset): void {
   leave(() => openPipeline(pipeline))
   // A custom round is a deliberate choice, such as a small shape for quick trials.
-  if (conditions.round.name === 'custom' || conditions.round.name === round) return
-  const { suite } = conditions.current
-  const action = {
-    title: `Back to ${roundTitles[conditions.round.name]}`,
-    run: () => conditions.set({ suite }),
-  }
-  conditions.chooseRound({ round })
-  toast(`The round is now ${roundTitles[round]}, which ${pipeline.name} was made for.`, { action })
+  if (conditions.round.name !== 'custom') conditions.follow({ round }, pipeline.name)
 }
 
 function openDraft(draft: Draft): void {
@@ -80,19 +81,18 @@ function openDraft(draft: Draft): void {
   document.openDraft(draft)
 }
 
-async function discard(draft: Draft): Promise<void> {
-  await api.deleteDraft({ id: draft.id })
-  const run = (): Promise<void> => api.saveDraft(draft).then(loadDrafts)
-  toast(`Discarded the draft “${draft.pipeline.name}”.`, { action: { title: 'Undo', run } })
-  await loadDrafts()
+async function discard(ids: string[]): Promise<void> {
+  offerUndo(await api.deleteDrafts({ ids }))
+  await document.refreshDrafts()
 }
 
+onEngineEvent((event) => event.type === 'runs' && overlays.presets && document.refreshDrafts())
 watch(
   () => overlays.presets,
   async (isOpen) => {
     if (!isOpen) return
     query.value = ''
-    await loadDrafts().then(billPresets)
+    await document.refreshDrafts().then(billPresets)
   },
 )
 </script>
@@ -116,16 +116,17 @@ watch(
         <li v-for="draft in foundDrafts" :key="draft.id">
           <PipelineCard
             :pipeline="draft.pipeline"
-            :note="`Edited ${formatWhen(draft.updatedAt)}`"
+            :note="draft.isShared ? 'Open in another window' : `Edited ${formatWhen(draft.updatedAt)}`"
             @click="openDraft(draft)"
           />
           <Button
+            v-if="!draft.isShared"
             class="discard"
             variant="ghost"
             small
             :icon="Trash2"
             label="Discard this draft"
-            @click="discard(draft)"
+            @click="discard(draft.ids)"
           />
         </li>
       </ul>

@@ -2,8 +2,10 @@ import { defineStore } from 'pinia'
 import { computed } from 'vue'
 import { conditionsSchema, type Conditions } from '#shared/api/runs'
 import { resolveRound } from '#shared/contest/rounds'
-import { defaultMlps, type RoundChoice, type Suite } from '#shared/contest/suite'
+import { defaultMlps, roundLabel, type RoundChoice, type Suite } from '#shared/contest/suite'
+import { mlpCount, roundTitle } from '../frame/labels'
 import { useSetting } from './settings'
+import { toast } from './toasts'
 
 const suiteFor = (round: RoundChoice): Suite => ({ round, mlps: defaultMlps(round) })
 
@@ -32,5 +34,27 @@ export const useConditions = defineStore('conditions', () => {
     })
   }
 
-  return { current, round, set, chooseRound }
+  /** Changes a width, depth or budget. The time rules stay, and so do MLPs that the user chose. */
+  function resize(change: RoundChoice): void {
+    const { round: before, mlps } = current.value.suite
+    const after = { ...before, ...change }
+    const count = mlpCount(mlps)
+    const isDefault =
+      mlps.kind === 'dataset' || JSON.stringify(mlps) === JSON.stringify(defaultMlps(before, count))
+    const isReshaped = change.width !== undefined || change.depth !== undefined
+    set({ suite: { round: after, mlps: isDefault && isReshaped ? defaultMlps(after, count) : mlps } })
+  }
+
+  /** Moves to the round that a pipeline was made for, and offers the way back. */
+  function follow(choice: RoundChoice | undefined, name: string): void {
+    if (!choice) return
+    const [from, to] = [round.value, resolveRound(choice)].map((each) => roundTitle(roundLabel(each)))
+    if (from === to) return
+    const { suite, firstDraw } = current.value
+    chooseRound(choice)
+    const action = { title: `Back to ${from}`, run: () => set({ suite, firstDraw }) }
+    toast(`The round is now ${to}, which ${name} was made for.`, { action })
+  }
+
+  return { current, round, set, chooseRound, resize, follow }
 })

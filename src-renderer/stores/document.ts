@@ -1,28 +1,38 @@
 import { defineStore } from 'pinia'
-import { computed, ref, shallowRef, watch } from 'vue'
-import type { Draft } from '#shared/api/workspace'
+import { computed, ref, shallowRef, watch, type Ref } from 'vue'
+import type { Draft, Setting } from '#shared/api/workspace'
 import type { Pipeline } from '#shared/pipeline/file'
-import { api } from '../bridge'
+import { roundChoiceOf, withRound } from '#shared/pipeline/round'
+import { api, onConnection } from '../bridge'
 import { OUTPUT } from '../editing/graph'
 import { present, record, startHistory, travel } from '../editing/history'
 import { withPositions } from '../editing/layout'
-import { withTrueNote } from '../editing/substance'
+import { substanceOf, withTrueNote } from '../editing/substance'
 import { distinctTitles } from '../editing/titles'
 import { useCatalogue } from './catalogue'
-import { keep } from './outbox'
+import { useConditions } from './conditions'
+import { flushOutbox, keep, outboxFault } from './outbox'
 import { useSetting } from './settings'
 
 const FIRST_PRESET = 'champion'
-const MOST_RUN_IDS = 200
+const writer = crypto.randomUUID()
 
 /** The pipeline being edited. Each change is kept as a draft, and a draft with unsaved edits outlives it. */
 export const useDocument = defineStore('document', () => {
   const catalogue = useCatalogue()
-  const last = useSetting('document', { id: '', edited: false })
-  const runIds = useSetting<Record<string, number | null>>('document.runs', {})
+  const conditions = useConditions()
+  const last = useSetting('document', { id: '' })
+  /** Its draft's, which also owns its jobs. It changes where another window turns out to have that draft. */
   const id = ref('')
-  /** For each draft that has a new id, the old one, which goes once the new is stored. */
-  const movedFrom = new Map<string, string>()
+  /** Changes each time that something is opened. */
+  const opening = ref('')
+  /** Who had last written the draft when it was opened here. */
+  let after = ''
+  /** Newest first, as of `refreshDrafts` and this page's own changes. */
+  const drafts = shallowRef<Draft[]>([])
+  /** Its latest stored run, which is the parent of its next. */
+  const runId = ref<number | null>(null)
+  const fields = shallowRef<Draft['fields']>({})
   const history = shallowRef(startHistory<Pipeline>(undefined!))
   const path = ref<string | null>(null)
   /** As it was opened or last saved. Null for a draft that was never saved in this state. */
@@ -31,21 +41,14 @@ export const useDocument = defineStore('document', () => {
   /** The block under the pointer, on the canvas or in the meter. */
   const hovered = ref<string | null>(null)
 
-  /** Never change it in place: call `edit`. */
+  /** Never change it in place: call `edit`. It names no round, since that is the window's. */
   const pipeline = computed(() => present(history.value))
+  /** As a file or a draft holds it. */
+  const withItsRound = computed(() => withRound(pipeline.value, conditions.round))
   const blocks = computed(() => new Map(pipeline.value.blocks.map((block) => [block.id, block])))
   const isEdited = computed(() => pipeline.value !== saved.value)
   const canUndo = computed(() => history.value.at > 0)
   const canRedo = computed(() => history.value.at < history.value.states.length - 1)
-  /** Its latest stored run, which is the parent of its next. */
-  const runId = computed({
-    get: () => runIds.value[id.value] ?? null,
-    set: (run) =>
-      (runIds.value = Object.fromEntries([
-        ...Object.entries(runIds.value).slice(-MOST_RUN_IDS),
-        [id.value, run],
-      ])),
-  })
   /** The ids of the selected cards. */
   const selection = computed({
     get: () => chosen.value.filter((card) => card === OUTPUT || blocks.value.has(card)),
@@ -67,61 +70,109 @@ export const useDocument = defineStore('document', () => {
 
   const step = (steps: number) => (): void => void (history.value = travel(history.value, steps))
 
-  function keepDraft(): void {
-    const draft = { id: id.value, pipeline: pipeline.value, path: path.value }
-    keep(`draft ${draft.id}`, async () => {
-      await api.saveDraft(draft)
-      if (movedFrom.has(draft.id)) await api.deleteDraft({ id: movedFrom.get(draft.id)! })
-      movedFrom.delete(draft.id)
+  /** Something typed for this pipeline, which stays with its draft. Its value must be plain JSON, and replaced whole. */
+  function field<Value extends Setting>(key: string, initial: Value): Ref<Value> {
+    return computed({
+      get: () => (fields.value[key] ?? initial) as Value,
+      set: (value) => (fields.value = { ...fields.value, [key]: value }),
     })
   }
 
-  /** Only a document with unsaved edits stays among the drafts. */
-  function close(): void {
-    const closed = id.value
-    if (isEdited.value) keepDraft()
-    else keep(`draft ${closed}`, () => api.deleteDraft({ id: closed }))
+  function keepDraft(): void {
+    const key = opening.value
+    const draft = {
+      ...{ id: id.value, pipeline: withItsRound.value, path: path.value, isEdited: isEdited.value },
+      ...{ fields: fields.value, runId: runId.value, writer },
+    }
+    const listed = { ...draft, isOpenElsewhere: false, updatedAt: new Date().toISOString() }
+    drafts.value = [listed, ...drafts.value.filter((other) => other.id !== draft.id)]
+    keep(`draft ${key}`, {
+      method: 'saveDraft',
+      input: { ...draft, after, isOpen: true },
+      onStored(stored) {
+        if (key !== opening.value) return
+        if (stored.runId) reachRun(stored.runId)
+        if (stored.id === id.value) return
+        id.value = stored.id
+        keepDraft()
+      },
+    })
   }
 
-  /** Starts a fresh document, with nothing to undo. */
-  function open(next: Pipeline, from: string | null = null): void {
+  function reachRun(run: number): void {
+    runId.value = Math.max(run, runId.value ?? 0)
+  }
+
+  /** Starts a document with nothing to undo. The one that it replaces stays among the drafts. */
+  function begin({ round, ...next }: Pipeline, draft: Partial<Draft>): void {
+    if (id.value) keepDraft()
     const placed = withPositions(next, catalogue.declaration)
-    if (id.value) close()
     history.value = startHistory(placed)
-    saved.value = placed
-    path.value = from
+    saved.value = draft.isEdited ? null : placed
     chosen.value = []
-    id.value = crypto.randomUUID()
+    opening.value = crypto.randomUUID()
+    // A draft that another window has open is copied.
+    id.value = (!draft.isOpenElsewhere && draft.id) || opening.value
+    after = draft.writer ?? ''
+    path.value = draft.path ?? null
+    fields.value = draft.fields ?? {}
+    runId.value = draft.runId ?? null
   }
 
-  /** The draft moves to a new id, since another window may have it open, and neither may overwrite the other. */
-  function openDraft(draft: Draft, edited = true): void {
-    open(draft.pipeline, draft.path)
-    if (edited) saved.value = null
-    runId.value = runIds.value[draft.id] ?? null
-    movedFrom.set(id.value, draft.id)
+  /** A file or a preset that was open before, just as it is now, has its last run and its fields again. */
+  function open(next: Pipeline, from: string | null = null): void {
+    if (id.value) keepDraft()
+    const isSame = ({ pipeline, path, isEdited, isOpenElsewhere }: Draft): boolean =>
+      !isEdited &&
+      !isOpenElsewhere &&
+      path === from &&
+      pipeline.name === next.name &&
+      substanceOf(pipeline) === substanceOf(next)
+    begin(next, drafts.value.find(isSame) ?? { path: from })
   }
 
-  function markSaved(as: Pipeline, to: string | null): void {
+  function openDraft(draft: Draft): void {
+    begin(draft.pipeline, draft)
+    conditions.follow(roundChoiceOf(draft.pipeline), draft.pipeline.name)
+  }
+
+  function markSaved(as: Pipeline, to: string): void {
     saved.value = as
     path.value = to
     step(0)()
   }
 
-  async function restore(): Promise<void> {
-    const { id: lastId, edited } = last.value
-    const drafts = await api.listDrafts({})
-    // A crash may have come between storing a draft and noting its id.
-    const draft = drafts.find(({ id }) => id === lastId) ?? drafts.at(0)
-    watch([id, pipeline, path], keepDraft)
-    watch([id, isEdited], () => (last.value = { id: id.value, edited: isEdited.value }))
-    if (draft) openDraft(draft, edited || draft.id !== lastId)
-    else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
+  async function refreshDrafts(): Promise<void> {
+    await flushOutbox()
+    // The engine's would lack the last edits.
+    if (!outboxFault.value || !id.value) drafts.value = await api.listDrafts({})
   }
 
+  async function restore(): Promise<void> {
+    await refreshDrafts()
+    // A crash may have come between storing a draft and noting its id.
+    const draft = drafts.value.find(({ id }) => id === last.value.id) ?? drafts.value.at(0)
+    if (draft) openDraft(draft)
+    else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
+    watch([opening, withItsRound, path, isEdited, fields, runId], keepDraft, { immediate: true })
+    watch(id, () => (last.value = { id: id.value }), { immediate: true })
+  }
+
+  // The engine that is found again has to learn what is open here.
+  onConnection((state) => state === 'restored' && id.value && keepDraft())
+
   return {
-    ...{ id, pipeline, blocks, path, runId, isEdited, canUndo, canRedo, selection, selectedBlock, hovered },
-    ...{ titleOf, edit, undo: step(-1), redo: step(1), endGesture: step(0) },
-    ...{ open, openDraft, markSaved, restore },
+    ...{ id, opening, pipeline, withItsRound, blocks, path, runId, isEdited, canUndo, canRedo, drafts },
+    ...{
+      selection,
+      selectedBlock,
+      hovered,
+      titleOf,
+      edit,
+      undo: step(-1),
+      redo: step(1),
+      endGesture: step(0),
+    },
+    ...{ field, reachRun, begin, open, openDraft, markSaved, refreshDrafts, restore },
   }
 })

@@ -1,8 +1,10 @@
-/** Opening and saving the document. */
-import type { OpenedFile } from '#shared/desktop'
+/** Opening and saving the document, and saving other files. */
+import type { FileKind, FileName, FileToSave, OpenedFile } from '#shared/desktop'
 import { messageOf, UserError } from '#shared/errors'
 import { PIPELINE_FORMAT, pipelineText, type Pipeline } from '#shared/pipeline/file'
+import { roundChoiceOf } from '#shared/pipeline/round'
 import { api, files } from '../bridge'
+import { useConditions } from './conditions'
 import { useDocument } from './document'
 import { navigate } from './navigation'
 import { overlays } from './overlays'
@@ -28,17 +30,25 @@ export async function openFile(file: OpenedFile | null): Promise<void> {
     throw new UserError(`${file.name}: ${messageOf(error)}`)
   })
   openPipeline(pipeline, file.path)
+  useConditions().follow(roundChoiceOf(pipeline), pipeline.name)
 }
 
+/** Says what became of it. A page never learns whether its download was kept. */
+export async function saveAs(kind: FileKind, file: FileToSave): Promise<FileName | null> {
+  const saved = await files.save(kind, file)
+  if (saved?.path) toast(`Saved ${saved.name}`, { tone: 'good' })
+  else if (saved) toast(`Sent ${saved.name} to the browser's downloads.`)
+  return saved
+}
+
+/** After a download the pipeline still counts as edited, so its draft stays. */
 export async function saveFile({ ask }: { ask: boolean }): Promise<void> {
   const document = useDocument()
-  const { id, pipeline } = document
-  const saved = await files.save('pipeline', {
+  const { opening, pipeline } = document
+  const saved = await saveAs('pipeline', {
     name: `${pipeline.name.replace(/[\\/:*?"<>|]/g, '-') || 'pipeline'}.json`,
     path: ask ? undefined : (document.path ?? undefined),
-    content: pipelineText(pipeline),
+    content: pipelineText(document.withItsRound),
   })
-  if (!saved) return
-  if (document.id === id) document.markSaved(pipeline, saved.path ?? null)
-  toast(`Saved ${saved.name}`, { tone: 'good' })
+  if (saved?.path && document.opening === opening) document.markSaved(pipeline, saved.path)
 }

@@ -3,17 +3,32 @@
  * the engine starts again, is tried until it works.
  */
 import { ref } from 'vue'
+import type { Input, MethodName, Output } from '#shared/api'
 import { messageOf } from '#shared/errors'
-import { onConnection } from '../bridge'
+import { api, onConnection } from '../bridge'
 import { oneAtATime } from './one-at-a-time'
 
 const RETRY_MS = 2000
 
-const writes = new Map<string, () => Promise<unknown>>()
+interface Write<Name extends MethodName = MethodName> {
+  method: Name
+  input: Input<Name>
+  /** False drops it. */
+  isWanted?(): boolean
+  onStored?(answer: Output<Name>): void
+}
+
+const writes = new Map<string, Write>()
 let retryTimer: number | undefined
 
 /** Why something is not stored. */
 export const outboxFault = ref<string | null>(null)
+
+async function send(write: Write): Promise<void> {
+  if (write.isWanted?.() === false) return
+  const answer = await api[write.method](write.input as never)
+  write.onStored?.(answer)
+}
 
 /** Resolves once every write so far has been tried. */
 export const flushOutbox = oneAtATime(async () => {
@@ -21,7 +36,7 @@ export const flushOutbox = oneAtATime(async () => {
   for (const key of [...writes.keys()]) {
     const write = writes.get(key)!
     try {
-      await write()
+      await send(write)
       if (writes.get(key) === write) writes.delete(key)
     } catch (error) {
       fault ??= messageOf(error)
@@ -33,8 +48,8 @@ export const flushOutbox = oneAtATime(async () => {
 })
 
 /** A write takes the place of one with the same key that is still waiting. */
-export function keep(key: string, write: () => Promise<unknown>): void {
-  writes.set(key, write)
+export function keep<Name extends MethodName>(key: string, write: Write<Name>): void {
+  writes.set(key, write as Write)
   void flushOutbox()
 }
 
@@ -42,5 +57,5 @@ onConnection((state) => state === 'restored' && flushOutbox())
 window.addEventListener('beforeunload', (event) => {
   if (outboxFault.value) event.preventDefault()
   // The page will be gone before their turn comes.
-  else for (const write of writes.values()) void write()
+  else for (const write of writes.values()) void send(write)
 })

@@ -8,4 +8,5 @@ export const overlays = reactive({
   queue: false,
   ownBlocks: false,
   prices: false,
+  deletions: false,
 })

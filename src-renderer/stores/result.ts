@@ -5,9 +5,8 @@ import { hasEnded } from '#shared/api/jobs'
 import { conditionsSchema, type Run, type RunRequest, type Subject } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
 import { UserError } from '#shared/errors'
-import { api, onEngineEvent } from '../bridge'
+import { api, onConnection, onEngineEvent } from '../bridge'
 import { useCheck } from './check'
-import { useCluster } from './cluster'
 import { useConditions } from './conditions'
 import { useDocument } from './document'
 import { useJobs } from './jobs'
@@ -31,23 +30,24 @@ export const useResult = defineStore('result', () => {
   const conditions = useConditions()
   const check = useCheck()
   const jobs = useJobs()
-  const cluster = useCluster()
   /** This document's latest stored run, and the run that was shown before it. */
   const lastRun = shallowRef<Run | null>(null)
   const earlierRun = shallowRef<Run | null>(null)
   const live = shallowRef<Scored | null>(null)
   const isRescoring = ref(false)
-  /** This document's jobs whose runs have not been collected. */
-  const jobIds = ref<number[]>([])
+  /** The run that `lastRun` was last read for, which may since have been deleted. */
+  const loadedId = ref<number | null>(null)
   /** Stored with the next run. */
-  const hypothesis = ref('')
+  const hypothesis = document.field<string>('hypothesis', '')
 
   const request = computed<RunRequest>(() => ({ ...conditions.current, pipeline: document.pipeline }))
-  const ownJobs = computed(() => jobIds.value.flatMap((id) => jobs.find('run', id) ?? []))
-  /** The job to follow: the one under way, or else the last if it failed. */
+  const ownJobs = computed(() => jobs.own('run').filter(({ method }) => method === 'startRun'))
+  /** The job to follow: the one under way, or else the last if it failed or its run is still to be read. */
   const job = computed(() => {
     const last = ownJobs.value.at(-1)
-    return ownJobs.value.find((job) => !hasEnded(job)) ?? (last?.state === 'stopped' ? undefined : last)
+    const isNews =
+      last?.state === 'failed' ? !last.isCleared : (last?.result?.runId ?? 0) > (loadedId.value ?? 0)
+    return ownJobs.value.find((job) => !hasEnded(job)) ?? (isNews ? last : undefined)
   })
   const partial = computed(() => (job.value?.state === 'failed' ? undefined : job.value?.result?.score))
 
@@ -80,16 +80,16 @@ export const useResult = defineStore('result', () => {
 
   const rescore = oneAtATime(async () => {
     if (check.blocked || isCurrent(shown.value) || !(lastRun.value ?? earlierRun.value)) return
-    const [asked, documentId] = [request.value, document.id]
+    const [asked, opening] = [request.value, document.opening]
     // A failure here leaves the score marked out of date, and a run then reports it in full.
     const answer = await api.rescore(asked).catch(() => null)
-    if (answer?.state === 'scored' && documentId === document.id) live.value = { ...answer, request: asked }
+    if (answer?.state === 'scored' && opening === document.opening) live.value = { ...answer, request: asked }
   })
 
   function showRun(run: Run | null): void {
     if (run?.id !== lastRun.value?.id) earlierRun.value = lastRun.value ?? earlierRun.value
     lastRun.value = run
-    if (run) document.runId = run.id
+    loadedId.value = run?.id ?? null
     live.value = null
   }
 
@@ -103,55 +103,45 @@ export const useResult = defineStore('result', () => {
     await nextTick()
     await until(() => check.isPending).toBe(false)
     if (check.blocked) throw new UserError(check.blocked)
-    const id = await jobs.start('startRun', {
-      ...request.value,
-      queue: cluster.queue,
-      parentId: lastRun.value?.id ?? null,
-      hypothesis: hypothesis.value,
-    })
-    jobIds.value.push(id)
-    hypothesis.value = ''
+    const [asked, typed, opening] = [request.value, hypothesis.value, document.opening]
+    const id = await jobs.start('startRun', { ...asked, hypothesis: typed }, { sameAs: asked })
+    if (id && opening === document.opening && hypothesis.value === typed) hypothesis.value = ''
   }
 
   /** Opens a run in the editor, with the pipeline, the MLPs and the truth that made it. */
   function openRun(opened: Run): void {
     if (!opened.request) throw new UserError('This run was not made from a pipeline, so it cannot be edited.')
-    document.open(opened.request.pipeline)
+    document.begin(opened.request.pipeline, { runId: opened.id })
     conditions.set(opened.request)
     showRun(opened)
     navigate('build')
   }
 
-  /** The run may have been renamed or deleted. */
+  /** The run may be a new one, or have been renamed or deleted. */
   async function reload(): Promise<void> {
     const id = document.runId
     const stored = id === null ? null : await api.getRun({ id }).catch(() => null)
-    if (id === document.runId) lastRun.value = stored
-  }
-
-  async function collect(jobId: number, runId: number): Promise<void> {
-    const stored = await api.getRun({ id: runId })
-    if (!ownJobs.value.some(({ id }) => id === jobId)) return
-    showRun(stored)
-    jobIds.value = ownJobs.value.map(({ id }) => id).filter((id) => id > jobId)
-    await refreshScore()
+    if (id !== document.runId) return
+    if (stored && id !== loadedId.value) showRun(stored)
+    lastRun.value = stored
+    loadedId.value = id
+    void refreshScore()
   }
 
   watch(
-    () => ownJobs.value.findLast(({ state }) => state === 'done'),
-    (done) => done?.result?.runId && collect(done.id, done.result.runId),
+    () => ownJobs.value.findLast(({ state }) => state === 'done')?.result?.runId,
+    (id) => id && document.reachRun(id),
+    { immediate: true },
   )
   watch(
-    () => document.id,
-    () => {
-      showRun(null)
-      jobIds.value = []
-    },
+    () => document.opening,
+    () => showRun(null),
     { flush: 'sync' },
   )
-  watch(() => document.id, reload)
-  watch([() => check.fingerprint, () => conditions.current, () => document.id], refreshScore)
+  watch([() => document.opening, () => document.runId], reload)
+  watch([() => check.fingerprint, () => conditions.current], refreshScore)
   onEngineEvent((event) => event.type === 'runs' && reload())
+  onConnection((state) => state === 'restored' && reload())
 
   return {
     ...{ request, score, standing, previous, subject, lastRun, job, hypothesis },

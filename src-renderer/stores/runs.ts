@@ -33,14 +33,22 @@ export const useRuns = defineStore('runs', () => {
     isLoaded.value = true
   })
 
+  function put(changed: RunSummary): void {
+    all.value = all.value.map((run) => (run.id === changed.id ? changed : run))
+  }
+
   async function annotate(id: number, change: Partial<Notebook>): Promise<void> {
-    const changed = await api.annotateRun({ id, ...change })
-    all.value = all.value.map((run) => (run.id === id ? changed : run))
+    put(await api.annotateRun({ id, ...change }))
   }
 
   /** What the user has typed is kept until it is stored, or until its run is deleted. */
   function write(id: number, field: 'name' | 'hypothesis' | 'note', text: string): void {
-    keep(`run ${id} ${field}`, async () => byId.value.has(id) && annotate(id, { [field]: text }))
+    keep(`run ${id} ${field}`, {
+      method: 'annotateRun',
+      input: { id, [field]: text },
+      isWanted: () => byId.value.has(id),
+      onStored: put,
+    })
   }
 
   function show(id: number): void {

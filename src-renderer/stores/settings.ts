@@ -18,7 +18,7 @@ export function useSetting<Value>(key: string, initial: Value): Ref<Value> {
   if (!refs.has(key)) {
     const setting = ref<unknown>(stored[key] ?? initial)
     const save = (): void =>
-      keep(`setting ${key}`, () => api.setSetting({ key, value: setting.value as Setting }))
+      keep(`setting ${key}`, { method: 'setSetting', input: { key, value: setting.value as Setting } })
     scope.run(() => watch(setting, save, { deep: true }))
     refs.set(key, setting)
   }

@@ -8,6 +8,7 @@ import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Started } from './job'
 import { idSchema, noInput, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
 import { conditionsSchema, runRequestSchema } from './runs'
+import type { Deletion } from './workspace'
 
 export const experimentLimits = { comparedRuns: 6, sweepPoints: 2_000, fittedParameters: 200 }
 
@@ -131,7 +132,7 @@ export const experimentMethods = {
   startSweep: returning<Started<'sweep', Sweep>>()(sweepRequestSchema.extend(queueField)),
   /** Newest first. */
   listSweeps: returning<Sweep[]>()(noInput),
-  deleteSweep: returning<null>()(z.object({ id: idSchema })),
+  deleteSweep: returning<Deletion>()(z.object({ id: idSchema })),
   startFit: returning<Started<'fit', Fit>>()(fitRequestSchema.extend(queueField)),
   startDecide: returning<Started<'decide', Decision>>()(decideRequestSchema.extend(queueField)),
 }

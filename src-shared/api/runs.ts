@@ -7,7 +7,8 @@ import { truthRequestSchema } from '../contest/truth'
 import type { Bill } from '../meter/bill'
 import { pipelineSchema } from '../pipeline/file'
 import type { Started } from './job'
-import { idSchema, nameSchema, noInput, noteSchema, queueField, returning } from './method'
+import { idSchema, nameSchema, noteSchema, queueField, returning } from './method'
+import type { Deletion } from './workspace'
 
 export const backendChoiceSchema = z.enum(['auto', 'cpu', 'gpu', 'reference'])
 export type BackendChoice = z.output<typeof backendChoiceSchema>
@@ -105,7 +106,12 @@ export type Subject = z.output<typeof subjectSchema>
 
 export const runMethods = {
   startRun: returning<Started<'run', RunProgress>>()(
-    runRequestSchema.extend({ ...notebookSchema.partial().shape, ...queueField }),
+    runRequestSchema.extend({
+      ...notebookSchema.partial().shape,
+      ...queueField,
+      /** A draft. The run becomes its latest, and by default a child of the one before. */
+      owner: nameSchema.optional(),
+    }),
   ),
   /** Runs each rung of the write-up's ladder as a child of the one that it grew from, kept or killed. */
   startLadder: returning<Started<'ladder', { runIds: number[] }>>()(conditionsSchema.extend(queueField)),
@@ -118,9 +124,9 @@ export const runMethods = {
   blockErrors: returning<BlockErrors>()(z.object({ subject: subjectSchema, block: nameSchema })),
 
   /** Newest first. */
-  listRuns: returning<RunSummary[]>()(noInput),
+  listRuns: returning<RunSummary[]>()(z.object({ limit: z.int().positive().optional() })),
   getRun: returning<Run>()(z.object({ id: idSchema })),
   annotateRun: returning<RunSummary>()(notebookSchema.partial().extend({ id: idSchema })),
   /** Their children pass to their parents. */
-  deleteRuns: returning<null>()(z.object({ ids: z.array(idSchema).max(100_000) })),
+  deleteRuns: returning<Deletion>()(z.object({ ids: z.array(idSchema).min(1).max(100_000) })),
 }

@@ -5,6 +5,7 @@ import { truthRequestSchema, type TruthMethod } from '../contest/truth'
 import type { Started } from './job'
 import { noInput, queueField, returning } from './method'
 import { backendChoiceSchema } from './runs'
+import type { Deletion } from './workspace'
 
 export const bakeRequestSchema = z.object({
   suite: suiteSchema,
@@ -64,6 +65,6 @@ export const truthMethods = {
   /** Its result grows as each MLP ends. A stopped bake keeps its pieces, and the same request resumes it. */
   startBake: returning<Started<'bake', { mlps: TruthSummary[] }>>()(bakeRequestSchema),
   listTruths: returning<TruthEntry[]>()(noInput),
-  deleteTruths: returning<null>()(z.object({ keys: z.array(z.string().max(300)).max(100_000) })),
+  deleteTruths: returning<Deletion>()(z.object({ keys: z.array(z.string().max(300)).max(100_000) })),
   clusterStatus: returning<ClusterStatus>()(z.object(queueField).required()),
 }

@@ -1,5 +1,7 @@
 import { pathOf } from '#shared/api/method'
 import type { experimentMethods } from '#shared/api/experiments'
+import { UserError } from '#shared/errors'
+import { undoable } from '../../store/deletions'
 import { deleteSweep, listSweeps } from '../../store/sweeps'
 import { compareRuns, ratiosToBaseline } from '../../experiments/compare'
 import { decide } from '../../experiments/decide'
@@ -22,9 +24,12 @@ export const experimentHandlers: Handlers<typeof experimentMethods> = {
   listSweeps: (_, { store }) => listSweeps(store),
 
   deleteSweep: ({ id }, { store, emit }) => {
-    deleteSweep(store, id)
+    const request = listSweeps(store).find((each) => each.id === id)?.request
+    if (!request) throw new UserError(`There is no sweep ${id}.`)
+    const label = `the sweep of ${request.axes.map(pathOf).join(', ')} in ${request.pipeline.name}`
+    const deletion = undoable(store, label, () => deleteSweep(store, id))
     emit({ type: 'runs' })
-    return null
+    return deletion
   },
 
   startFit: ({ queue, ...request }, host) =>

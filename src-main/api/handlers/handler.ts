@@ -13,6 +13,8 @@ export type Handlers<Topic> = {
   [Name in keyof Topic & MethodName]: (
     input: ParsedInput<Name>,
     host: Host,
+    /** The connection to the page that calls, if one does. */
+    page: string | null,
   ) => Output<Name> | Promise<Output<Name>>
 }
 

@@ -2,7 +2,7 @@ import { methodsByTopic, type MethodName } from '#shared/api'
 import type { Handlers, Host } from './handler'
 
 type Topic = keyof typeof methodsByTopic
-type Handler = (input: never, host: Host) => unknown
+type Handler = (input: never, host: Host, page: string | null) => unknown
 
 const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)[Each]>> } = {
   design: async () => (await import('./design')).designHandlers,

@@ -7,7 +7,7 @@ export const jobHandlers: Handlers<typeof jobMethods> = {
     jobs.stop(id)
     return null
   },
-  retryJob: ({ id }, { jobs }) => jobs.retry(id),
+  retryJob: ({ id, queue }, { jobs }) => jobs.retry(id, queue),
   clearEndedJobs: (_, { jobs }) => {
     jobs.clearEnded()
     return null

@@ -1,16 +1,33 @@
-import type { runMethods } from '#shared/api/runs'
-import { annotateRun, deleteRuns, getRun, listRuns } from '../../store/runs'
+import type { runMethods, RunSummary } from '#shared/api/runs'
+import { formatCount } from '#shared/format'
+import { undoable } from '../../store/deletions'
+import { lastRunOf, setLastRun } from '../../store/drafts'
+import { annotateRun, deleteRuns, getRun, getSummary, listRuns } from '../../store/runs'
 import { blockErrors, neuronErrors } from '../../experiments/inspect'
 import { replayLadder } from '../../experiments/ladder'
 import { rescore } from '../../experiments/rescore'
 import { runPipeline } from '../../experiments/runs'
 import { startJob, type Handlers } from './handler'
 
+const mostNamed = 5
+
+/** `2 runs: #3 champion, #4 covariance` */
+function labelOf(runs: readonly RunSummary[]): string {
+  const names = runs.slice(0, mostNamed).map(({ id, name }) => `#${id} ${name}`)
+  const more = runs.length > mostNamed ? ` and ${runs.length - mostNamed} more` : ''
+  return runs.length === 1
+    ? `run ${names[0]}`
+    : `${formatCount(runs.length, 'run')}: ${names.join(', ')}${more}`
+}
+
 export const runHandlers: Handlers<typeof runMethods> = {
-  startRun: ({ queue, ...request }, host) => {
+  startRun: ({ queue, owner, ...request }, host) => {
     const title = request.name || request.pipeline.name
     return startJob(host, { kind: 'run', title, queue }, async (services, watcher) => {
-      const { id, score } = await runPipeline(services, request, watcher)
+      // Only now, since an earlier run of the same draft may have been ahead of it in the queue.
+      const { parentId = owner === undefined ? null : lastRunOf(host.store, owner) } = request
+      const { id, score } = await runPipeline(services, { ...request, parentId }, watcher)
+      if (owner !== undefined) setLastRun(host.store, owner, id)
       return { runId: id, score }
     })
   },
@@ -23,7 +40,7 @@ export const runHandlers: Handlers<typeof runMethods> = {
   rescore: (request, host) => rescore(host, request),
   neuronErrors: ({ subject, mlp, block }, host) => neuronErrors(host, subject, mlp, block),
   blockErrors: ({ subject, block }, host) => blockErrors(host, subject, block),
-  listRuns: (_, { store }) => listRuns(store),
+  listRuns: ({ limit }, { store }) => listRuns(store, limit),
   getRun: ({ id }, { store }) => getRun(store, id),
 
   annotateRun: ({ id, ...change }, { store, emit }) => {
@@ -33,8 +50,9 @@ export const runHandlers: Handlers<typeof runMethods> = {
   },
 
   deleteRuns: ({ ids }, { store, emit }) => {
-    deleteRuns(store, ids)
+    const label = labelOf([...new Set(ids)].map((id) => getSummary(store, id)))
+    const deletion = undoable(store, label, () => deleteRuns(store, ids))
     emit({ type: 'runs' })
-    return null
+    return deletion
   },
 }

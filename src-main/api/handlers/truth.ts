@@ -2,6 +2,8 @@ import type { Progress } from '#shared/api/job'
 import type { truthMethods, TruthSummary } from '#shared/api/truth'
 import { describeMlps } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
+import { formatCount } from '#shared/format'
+import { undoable } from '../../store/deletions'
 import { withQueue } from '../../runtime/cluster/with-queue'
 import { ensureTruth, estimateBake } from '../../truth/ensure'
 import { deleteTruths, listTruths } from '../../truth/inventory'
@@ -50,10 +52,8 @@ export const truthHandlers: Handlers<typeof truthMethods> = {
 
   listTruths: (_, { store }) => listTruths(store),
 
-  deleteTruths: ({ keys }, { store }) => {
-    deleteTruths(store, keys)
-    return null
-  },
+  deleteTruths: ({ keys }, { store }) =>
+    undoable(store, `the truth of ${formatCount(keys.length, 'MLP')}`, () => deleteTruths(store, keys)),
 
   clusterStatus: async ({ queue }) => (await import('../../runtime/cluster/status')).clusterStatus(queue),
 }

@@ -1,27 +1,26 @@
-import type { Draft, Setting, workspaceMethods } from '#shared/api/workspace'
+import type { Setting, workspaceMethods } from '#shared/api/workspace'
+import { UserError } from '#shared/errors'
+import { listDeletions, undoable, undoDeletion } from '../../store/deletions'
+import { deleteDrafts, listDrafts, saveDraft } from '../../store/drafts'
 import type { Handlers } from './handler'
 
 export const workspaceHandlers: Handlers<typeof workspaceMethods> = {
-  listDrafts: (_, { store }) =>
-    store
-      .all<Omit<Draft, 'pipeline'> & { pipeline: string }>(
-        'SELECT id, pipeline, path, updated_at AS updatedAt FROM drafts ORDER BY updated_at DESC, rowid DESC',
-      )
-      .map((row) => ({ ...row, pipeline: JSON.parse(row.pipeline) as Draft['pipeline'] })),
+  listDrafts: (_, { store }, page) => listDrafts(store, page),
+  saveDraft: (draft, { store }, page) => saveDraft(store, draft, page),
 
-  saveDraft: ({ id, pipeline, path }, { store }) => {
-    store.run('REPLACE INTO drafts (id, pipeline, path, updated_at) VALUES (:id, :pipeline, :path, :now)', {
-      id,
-      pipeline: JSON.stringify(pipeline),
-      path,
-      now: new Date().toISOString(),
-    })
-    return null
+  deleteDrafts: ({ ids }, { store }, page) => {
+    const drafts = listDrafts(store, page).filter(({ id }) => ids.includes(id))
+    if (drafts.length === 0) throw new UserError('There is no such draft.')
+    const names = new Set(drafts.map(({ pipeline }) => `“${pipeline.name}”`))
+    return undoable(store, `the draft ${[...names].join(', ')}`, () => deleteDrafts(store, drafts))
   },
 
-  deleteDraft: ({ id }, { store }) => {
-    store.run('DELETE FROM drafts WHERE id = :id', { id })
-    return null
+  listDeletions: (_, { store }) => listDeletions(store),
+
+  undoDeletion: ({ id }, { store, emit }) => {
+    const undone = undoDeletion(store, id)
+    emit({ type: 'runs' })
+    return undone
   },
 
   getSettings: (_, { store }) =>

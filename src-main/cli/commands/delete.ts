@@ -1,19 +1,18 @@
 import type { Command } from 'commander'
-import { formatCount } from '#shared/format'
-import { deleteRuns, getSummary } from '../../store/runs'
 import { runIdsArgument } from '../notebook'
-import { print, type JsonOption } from '../output'
-import { withServices } from '../session'
+import { print, printable, type JsonOption } from '../output'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
   command
-    .description('delete stored runs; their children pass to their parents')
+    .description('delete stored runs; their children pass to their parents, and `undo` brings them back')
     .argument('<runs...>', "the runs' numbers", runIdsArgument)
-    .action((ids: number[], options: JsonOption) =>
-      withServices(({ store }) => {
-        const deleted = [...new Set(ids)].map((id) => getSummary(store, id).id)
-        deleteRuns(store, deleted)
-        print(options, { deleted }, () => `Deleted ${formatCount(deleted.length, 'run')}.`)
-      }),
-    )
+    .action(async (ids: number[], options: JsonOption) => {
+      const { id, label } = await withEngine(({ call }) => call('deleteRuns', { ids }))
+      print(
+        options,
+        { deleted: [...new Set(ids)], deletion_id: id },
+        () => `Deleted ${printable(label)}. To undo it: whetstone undo ${id}`,
+      )
+    })
 }

@@ -9,7 +9,6 @@ import { parseOrExplain } from '#shared/explain'
 import { formatCount, formatNumber, formatPercent, parseNumber } from '#shared/format'
 import { pipelineText, type Pipeline } from '#shared/pipeline/file'
 import { findParameter } from '#shared/pipeline/overrides'
-import { fit } from '../../experiments/fitting/fit'
 import { writing } from '../../files/user-paths'
 import { ownBlocks } from '../../own-blocks/index'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
@@ -20,7 +19,7 @@ import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipe
 import { headlineJson } from '../run-json'
 import { scoreText } from '../run-output'
 import { readSeedList } from '../seed-list'
-import { withEngine, withServices } from '../session'
+import { withEngine, type Session } from '../session'
 
 interface Options extends PipelineOptions, ConditionOptions {
   tune: string[]
@@ -58,6 +57,19 @@ function checkOutput({ output, force }: Options): void {
   if (existsSync(output) && !force) throw new UserError(`${output} exists. Add --force to replace it.`)
 }
 
+async function requestOf(session: Session, source: string, options: Options): Promise<FitRequest> {
+  const { pipeline, round } = await loadPipeline(session, source, options)
+  const { maxUtilization, maxSteps, target } = options
+  const asked = {
+    ...conditionsOf({ ...options, ...round }),
+    ...{ pipeline, maxUtilization, maxSteps },
+    parameters: options.tune.map((text) => parameterOf(text, pipeline)),
+    test: testOf(options),
+    target: target === undefined ? undefined : (await loadPipeline(session, target)).pipeline,
+  }
+  return parseOrExplain(fitRequestSchema, asked, 'Bad fit')
+}
+
 export default function define(command: Command): void {
   addConditionOptions(addPipelineArgument(command))
     .description("tune parameters on the suite's MLPs, and report on fresh ones")
@@ -72,21 +84,10 @@ export default function define(command: Command): void {
     .option('--force', 'replace the output file')
     .action(async (source: string, options: Options) => {
       checkOutput(options)
-      const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
-      const { target } = options
-      const { maxUtilization, maxSteps, output } = options
-      const asked = {
-        ...conditionsOf({ ...options, ...round }),
-        ...{ pipeline, maxUtilization, maxSteps },
-        parameters: options.tune.map((text) => parameterOf(text, pipeline)),
-        test: testOf(options),
-        target:
-          target === undefined
-            ? undefined
-            : (await withEngine((session) => loadPipeline(session, target))).pipeline,
-      }
-      const request = parseOrExplain(fitRequestSchema, asked, 'Bad fit')
-      const result = await withServices((services, watcher) => fit(services, request, watcher), options)
+      const { output, queue } = options
+      const result = await withEngine(async (session) =>
+        session.finish(session.call('startFit', { ...(await requestOf(session, source, options)), queue })),
+      )
       const { before, after, beforeRunId, afterRunId, pairing } = result.report!
       if (output !== undefined)
         await writing(output, () => writeFileAtomic(output, pipelineText(result.pipeline)))

@@ -1,10 +1,9 @@
 import { Option, type Command } from 'commander'
-import { annotateRun } from '../../store/runs'
 import { addNotebookOptions, notebookOf, runIdArgument, type NotebookOptions } from '../notebook'
 import { print, type JsonOption } from '../output'
 import { summaryJson } from '../run-json'
 import { runTable } from '../run-output'
-import { withServices } from '../session'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
   addNotebookOptions(command)
@@ -12,9 +11,9 @@ export default function define(command: Command): void {
     .argument('<run>', "a run's number", runIdArgument)
     .addOption(new Option('--mark <mark>', 'whether the idea lives on').choices(['kept', 'killed', 'none']))
     .action((id: number, options: NotebookOptions & JsonOption & { mark?: 'kept' | 'killed' | 'none' }) =>
-      withServices(({ store }) => {
+      withEngine(async ({ call }) => {
         const mark = options.mark === 'none' ? null : options.mark
-        const run = annotateRun(store, id, { ...notebookOf(options), mark })
+        const run = await call('annotateRun', { id, ...notebookOf(options), mark })
         print(options, summaryJson(run), () => runTable([run]))
       }),
     )

@@ -1,11 +1,10 @@
 import type { Command } from 'commander'
-import { getRun, listRuns } from '../../store/runs'
 import { runIdArgument } from '../notebook'
 import { countArgument } from '../options'
 import { print, type JsonOption } from '../output'
 import { summaryJson } from '../run-json'
 import { printRun, runTable } from '../run-output'
-import { withServices } from '../session'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
   command
@@ -13,9 +12,9 @@ export default function define(command: Command): void {
     .argument('[run]', "a run's number", runIdArgument)
     .option('--limit <n>', 'only the newest', countArgument)
     .action((id: number | undefined, options: JsonOption & { limit?: number }) =>
-      withServices(({ store }) => {
-        if (id !== undefined) return printRun({ ...options, layers: true }, getRun(store, id))
-        const runs = listRuns(store, options.limit)
+      withEngine(async ({ call }) => {
+        if (id !== undefined) return printRun({ ...options, layers: true }, await call('getRun', { id }))
+        const runs = await call('listRuns', { limit: options.limit })
         print(options, runs.map(summaryJson), () =>
           runs.length > 0 ? runTable(runs) : 'No runs yet. Try: whetstone run champion --round phase1',
         )

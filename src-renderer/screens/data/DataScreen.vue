@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed, onActivated, ref } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
-import { api } from '../../bridge'
+import { api, onEngineEvent } from '../../bridge'
 import Callout from '../../components/Callout.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import Panel from '../../components/Panel.vue'
@@ -22,6 +22,8 @@ const tab = useSetting<'truth' | 'datasets' | 'imports' | 'cluster'>('data.tab',
 
 const changes = ref(0)
 onActivated(() => changes.value++)
+// A deletion that is undone.
+onEngineEvent((event) => event.type === 'runs' && changes.value++)
 
 // Any job may have baked truth, and so may the command line while another screen was shown.
 const { answer: held, error } = useAnswer(

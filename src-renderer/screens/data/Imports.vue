@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { FileCode, FileInput, Import } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { computed } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
 import { formatCount, formatScientific } from '#shared/format'
 import { api, files } from '../../bridge'
@@ -20,8 +20,7 @@ const MOST_LISTED = 100
 
 defineProps<{ imported: RunSummary[] }>()
 const [conditions, jobs, runs] = [useConditions(), useJobs(), useRuns()]
-const jobId = ref<number>()
-const job = computed(() => jobs.find('run', jobId.value))
+const job = computed(() => jobs.all.findLast(({ method }) => method === 'startPythonRun'))
 
 async function importReport(): Promise<void> {
   const file = await files.open('json')
@@ -35,7 +34,7 @@ async function importReport(): Promise<void> {
 }
 
 async function runEstimator(path: string): Promise<void> {
-  jobId.value = await jobs.start('startPythonRun', { ...conditions.current, repeats: 1, firstDraw: 0, path })
+  await jobs.start('startPythonRun', { ...conditions.current, repeats: 1, firstDraw: 0, path })
 }
 </script>
 
@@ -50,7 +49,7 @@ async function runEstimator(path: string): Promise<void> {
       @choose="runEstimator"
     />
   </div>
-  <div v-if="job && job.state !== 'done'" class="toolbar">
+  <div v-if="job && job.state !== 'done' && !job.isCleared" class="toolbar">
     <HarnessOffer><JobStatus :job="job" /></HarnessOffer>
   </div>
   <EmptyState v-if="imported.length === 0" class="grow" :icon="Import" title="Nothing imported yet">

@@ -7,6 +7,7 @@ import { api } from '../../bridge'
 import Badge from '../../components/Badge.vue'
 import Button from '../../components/Button.vue'
 import Dialog from '../../components/Dialog.vue'
+import { offerUndo } from '../../stores/deletions'
 import { scoreOn } from './score-on'
 import { suitesOf, type TruthSuite } from './suites'
 
@@ -29,7 +30,7 @@ function use(suite: TruthSuite): void {
 }
 
 async function remove(): Promise<void> {
-  await api.deleteTruths({ keys: doomed.value.map(({ key }) => key) })
+  offerUndo(await api.deleteTruths({ keys: doomed.value.map(({ key }) => key) }))
   doomed.value = []
   emit('deleted')
 }
@@ -105,8 +106,8 @@ async function remove(): Promise<void> {
   </table>
   <Dialog :open="doomed.length > 0" title="Delete this ground truth?" @update:open="doomed = []">
     <p>
-      What was baked for {{ formatCount(doomed.length, 'MLP') }} will have to be baked again. Stored runs keep
-      their scores.
+      What was baked for {{ formatCount(doomed.length, 'MLP') }} goes, though you can undo this. Stored runs
+      keep their scores.
     </p>
     <template #actions>
       <Button @click="doomed = []">Keep</Button>

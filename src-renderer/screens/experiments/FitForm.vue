@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Play } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { computed } from 'vue'
 import { formatNumber } from '#shared/format'
 
 import Button from '../../components/Button.vue'
@@ -9,20 +9,21 @@ import NumberInput from '../../components/NumberInput.vue'
 import Select from '../../components/Select.vue'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
-import { useCluster } from '../../stores/cluster'
+import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
 import { useResult } from '../../stores/result'
 import { useSetting } from '../../stores/settings'
 import { isNumeric, type Tunable } from './parameters'
 
 const { tunables } = defineProps<{ tunables: Tunable[] }>()
+const emit = defineEmits<{ started: [] }>()
 const [result, check, catalogue] = [useResult(), useCheck(), useCatalogue()]
-const [jobs, cluster] = [useJobs(), useCluster()]
+const [jobs, document] = [useJobs(), useDocument()]
 const limits = useSetting('fit.limits', { percent: 100, steps: 20 })
 /** The name of a preset, or empty for the ground truth. */
-const target = ref('')
+const target = document.field<string>('fit.target', '')
 /** What the user has ticked or unticked. Until then, every real number is fitted. */
-const ticked = ref<Record<string, boolean>>({})
+const ticked = document.field<Record<string, boolean>>('fit.ticked', {})
 
 const numbers = computed(() =>
   tunables.filter(isNumeric).map((tunable) => ({
@@ -42,12 +43,12 @@ async function start(): Promise<void> {
   if (blocked.value) return
   await jobs.start('startFit', {
     ...result.request,
-    queue: cluster.queue,
     parameters: chosen.value.map(({ block, parameter }) => ({ block, parameter })),
     maxUtilization: limits.value.percent / 100,
     maxSteps: limits.value.steps,
     target: presets.value.find(({ name }) => name === target.value),
   })
+  emit('started')
 }
 </script>
 
@@ -55,14 +56,14 @@ async function start(): Promise<void> {
   <form class="stack" @submit.prevent="start">
     <div role="group" aria-label="Parameters to fit">
       <label v-for="{ path, title, value, isOn } in numbers" :key="path" class="row">
-        <input type="checkbox" :checked="isOn" @change="ticked[path] = !isOn" />
+        <input type="checkbox" :checked="isOn" @change="ticked = { ...ticked, [path]: !isOn }" />
         <span class="grow">{{ title }}</span>
         <span class="number small muted">{{ formatNumber(Number(value)) }}</span>
       </label>
     </div>
     <div class="row">
       <Field class="grow" label="Most C/B, in %"
-        ><NumberInput v-model="limits.percent" :min="0.001" :max="100"
+        ><NumberInput v-model="limits.percent" percent :min="0.001" :max="100"
       /></Field>
       <Field class="grow" label="Most steps"
         ><NumberInput v-model="limits.steps" integer :min="1" :max="1000"

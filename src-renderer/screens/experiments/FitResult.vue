@@ -10,19 +10,18 @@ import Button from '../../components/Button.vue'
 import Panel from '../../components/Panel.vue'
 import Verdict from '../../components/Verdict.vue'
 import { useRuns } from '../../stores/runs'
-import { applyToDocument } from './apply'
+import { useApply } from './apply'
 
-const { fit } = defineProps<{ fit: Fit }>()
+const { fit, isOwn } = defineProps<{ fit: Fit; isOwn: boolean }>()
 const runs = useRuns()
 const history = computed(() => fitHistory(fit))
 const sides = computed(() => (fit.report ? [fit.report.before, fit.report.after] : []))
 
-function apply(): void {
-  applyToDocument(
-    fit.pipeline,
-    fit.values.map(({ block, parameter, after }) => ({ block, parameter, value: after })),
-  )
-}
+const { isInPlace, apply } = useApply(() => ({
+  origin: fit.pipeline,
+  settings: fit.values.map(({ block, parameter, after }) => ({ block, parameter, value: after })),
+  isOwn,
+}))
 </script>
 
 <template>
@@ -41,7 +40,9 @@ function apply(): void {
         @click="runs.compare([fit.report.beforeRunId, fit.report.afterRunId])"
         >Compare</Button
       >
-      <Button small variant="primary" :icon="Check" @click="apply">Apply to the pipeline</Button>
+      <Button small variant="primary" :icon="Check" @click="apply">{{
+        isInPlace ? 'Apply to the pipeline' : 'Open with these values'
+      }}</Button>
     </template>
     <table class="table">
       <thead>

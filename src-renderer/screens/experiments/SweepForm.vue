@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Play, Plus, X } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { computed } from 'vue'
 import { experimentLimits, type SweepValue } from '#shared/api/experiments'
 import { messageOf } from '#shared/errors'
 import { formatCount, formatInteger } from '#shared/format'
@@ -10,7 +10,7 @@ import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import Select from '../../components/Select.vue'
 import { useCheck } from '../../stores/check'
-import { useCluster } from '../../stores/cluster'
+import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
 import { useResult } from '../../stores/result'
 import { isNumeric, suggestedValues, type Tunable } from './parameters'
@@ -19,10 +19,10 @@ const MOST_AXES = 3
 
 const { tunables } = defineProps<{ tunables: Tunable[] }>()
 const emit = defineEmits<{ started: [] }>()
-const [result, check, jobs, cluster] = [useResult(), useCheck(), useJobs(), useCluster()]
-const paths = ref<string[]>([])
+const [result, check, jobs, document] = [useResult(), useCheck(), useJobs(), useDocument()]
+const paths = document.field<string[]>('sweep.paths', [])
 /** What the user has typed, by path. */
-const typed = ref<Record<string, string>>({})
+const typed = document.field<Record<string, string>>('sweep.values', {})
 
 function read(tunable: Tunable, text: string): { values: SweepValue[]; fault: string | null } {
   try {
@@ -54,7 +54,6 @@ async function start(): Promise<void> {
   if (blocked.value) return
   await jobs.start('startSweep', {
     ...result.request,
-    queue: cluster.queue,
     axes: axes.value.map(({ block, parameter, values }) => ({ block, parameter, values })),
   })
   emit('started')
@@ -96,7 +95,7 @@ async function start(): Promise<void> {
           spellcheck="false"
           :value="axis.text"
           :aria-invalid="axis.fault ? true : undefined"
-          @input="typed[axis.path] = ($event.target as HTMLInputElement).value"
+          @input="typed = { ...typed, [axis.path]: ($event.target as HTMLInputElement).value }"
         />
       </Field>
     </div>

@@ -10,9 +10,9 @@ import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import Select from '../../components/Select.vue'
 import { useRuns } from '../../stores/runs'
-import { applyToDocument } from './apply'
+import { useApply } from './apply'
 
-const { sweep } = defineProps<{ sweep: Sweep }>()
+const { sweep, isOwn } = defineProps<{ sweep: Sweep; isOwn: boolean }>()
 const runs = useRuns()
 const chosenAxis = ref(0)
 const axes = computed(() => axisNames(sweep).map((label, value) => ({ value, label: `Along ${label}` })))
@@ -33,13 +33,15 @@ const cautions = computed(() =>
   sweep.notices.filter(({ kind }) => ['fitted', 'unresolved', 'one-draw'].includes(kind)),
 )
 
-function applyBest(): void {
+const { isInPlace, apply } = useApply(() => {
   const { values } = sweep.points[sweep.best!]
-  applyToDocument(
-    sweep.request.pipeline,
-    sweep.request.axes.map(({ block, parameter }, at) => ({ block, parameter, value: values[at] })),
-  )
-}
+  const settings = sweep.request.axes.map(({ block, parameter }, at) => ({
+    block,
+    parameter,
+    value: values[at],
+  }))
+  return { origin: sweep.request.pipeline, settings, isOwn }
+})
 </script>
 
 <template>
@@ -65,7 +67,9 @@ function applyBest(): void {
         aria-label="Horizontal axis"
         :options="axes"
       />
-      <Button v-if="sweep.best !== null" small :icon="Check" @click="applyBest">Apply the best</Button>
+      <Button v-if="sweep.best !== null" small :icon="Check" @click="apply">{{
+        isInPlace ? 'Apply the best' : `Open ${sweep.request.pipeline.name} with the best`
+      }}</Button>
     </template>
   </ChartCard>
   <ChartCard class="card" :figure="onFrontier" @open-run="runs.show" />

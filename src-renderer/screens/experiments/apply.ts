@@ -1,17 +1,46 @@
+import { computed, type ComputedRef } from 'vue'
 import type { Pipeline } from '#shared/pipeline/file'
 import { useDocument } from '../../stores/document'
 import { navigate } from '../../stores/navigation'
 import { toast } from '../../stores/toasts'
-import { applied, type Setting } from './parameters'
+import { applied, isSameApartFrom, type Setting } from './parameters'
 
-/** One step of undo in the editor. If the editor has moved on to other blocks, the result opens by itself. */
-export function applyToDocument(origin: Pipeline, settings: readonly Setting[]): void {
+interface Finding {
+  /** The pipeline that the experiment ran on. */
+  origin: Pipeline
+  settings: readonly Setting[]
+  /** It was started from the document that is open, whatever edits came since. */
+  isOwn: boolean
+}
+
+interface Applying {
+  /** False where the editor holds another pipeline, which is left alone: the result opens by itself. */
+  isInPlace: ComputedRef<boolean>
+  apply(): void
+}
+
+/** Puts what an experiment found into its pipeline, as one step of undo. */
+export function useApply(finding: () => Finding): Applying {
   const document = useDocument()
-  const edited = applied(document.pipeline, origin, settings)
-  if (edited) document.edit(edited)
-  else document.open(applied(origin, origin, settings)!)
-  toast(edited ? `Applied to ${edited.name}.` : `Opened ${origin.name} with these values.`, {
-    tone: 'good',
-    action: { title: 'Show', run: () => navigate('build') },
+  const edited = computed(() => {
+    const { origin, settings, isOwn } = finding()
+    const isOrigin = isOwn || isSameApartFrom(document.pipeline, origin, settings)
+    return isOrigin ? applied(document.pipeline, origin, settings) : null
   })
+
+  function apply(): void {
+    const { origin, settings } = finding()
+    const next = edited.value
+    if (next) document.edit(next)
+    else {
+      document.begin(origin, {})
+      document.edit(applied(document.pipeline, origin, settings)!)
+    }
+    toast(next ? `Applied to ${next.name}.` : `Opened ${origin.name} with these values.`, {
+      tone: 'good',
+      action: { title: 'Show', run: () => navigate('build') },
+    })
+  }
+
+  return { isInPlace: computed(() => edited.value !== null), apply }
 }

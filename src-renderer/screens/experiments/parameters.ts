@@ -7,6 +7,7 @@ import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring, type Declarations } from '#shared/pipeline/wiring'
+import { substanceOf } from '../../editing/substance'
 import { distinctTitles } from '../../editing/titles'
 
 export interface Tunable extends ParameterRef {
@@ -71,4 +72,10 @@ export function applied(current: Pipeline, origin: Pipeline, settings: readonly 
     current,
   )
   return withFitRecords(changed, origin.fittedOn ?? [])
+}
+
+/** Whether two pipelines compute the same once both have these settings. */
+export function isSameApartFrom(current: Pipeline, origin: Pipeline, settings: readonly Setting[]): boolean {
+  const changed = applied(current, origin, settings)
+  return changed !== null && substanceOf(changed) === substanceOf(applied(origin, origin, settings)!)
 }

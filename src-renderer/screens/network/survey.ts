@@ -56,14 +56,18 @@ export function useSurvey(): Surveying {
       conditions.round.depth <= rounds.phase1.depth &&
       workOf(conditions.round, samples.value) <= workOf(rounds.phase1, USUAL_SAMPLES),
   )
-  const job = computed(() => (askedKey.value ? jobs.latest('survey') : undefined))
+  /** This page's own. Another window's survey is of another pipeline. */
+  const jobId = ref<number>()
+  const job = computed(() => jobs.find('survey', jobId.value))
   const survey = shallowRef<NetworkSurvey | null>(null)
 
   async function start(): Promise<void> {
-    if (job.value && !hasEnded(job.value)) void jobs.stop(job.value.id)
     const asked = key.value
-    await jobs.start('startSurvey', { ...choice.value, pipeline: document.pipeline })
-    // After the call, so that an earlier window's survey is never taken for this one.
+    const request = { ...choice.value, pipeline: document.pipeline }
+    const id = await jobs.start('startSurvey', request, { isUnasked: isQuick.value })
+    if (!id) return
+    if (job.value && !hasEnded(job.value)) void jobs.stop(job.value.id)
+    jobId.value = id
     askedKey.value = asked
   }
 

@@ -1,22 +1,30 @@
 <script setup lang="ts">
-import { Ellipsis, FileText, Footprints, GitCompareArrows, NotebookPen, Sheet, Trash2 } from '@lucide/vue'
-import { computed, ref, watch } from 'vue'
+import {
+  Ellipsis,
+  FileText,
+  Footprints,
+  GitCompareArrows,
+  NotebookPen,
+  Sheet,
+  Trash2,
+  Undo2,
+} from '@lucide/vue'
+import { computed, onDeactivated, ref, useTemplateRef } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
 import { formatCount } from '#shared/format'
-import { api } from '../../bridge'
 import { commandsNamed, runCommand, useCommands } from '../../commands/registry'
 import Button from '../../components/Button.vue'
-import Dialog from '../../components/Dialog.vue'
 import EmptyState from '../../components/EmptyState.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import Menu from '../../components/Menu.vue'
 import Resizer from '../../components/Resizer.vue'
 import Screen from '../../components/Screen.vue'
-import { useCluster } from '../../stores/cluster'
 import { useConditions } from '../../stores/conditions'
+import { undoDeletion } from '../../stores/deletions'
 import { useJobs } from '../../stores/jobs'
 import { useRuns } from '../../stores/runs'
 import { useSetting } from '../../stores/settings'
+import DeleteRuns from './DeleteRuns.vue'
 import RunCharts from './RunCharts.vue'
 import RunDetail from './RunDetail.vue'
 import RunFilters from './RunFilters.vue'
@@ -24,14 +32,17 @@ import RunTable from './RunTable.vue'
 import { comparisonFault, comparisonOrder, saveCsv, saveReport } from './save'
 import { arrange, firstView } from './table'
 
-const [runs, jobs, conditions, cluster] = [useRuns(), useJobs(), useConditions(), useCluster()]
+const [runs, jobs, conditions] = [useRuns(), useJobs(), useConditions()]
 const view = useSetting('runs.view', firstView)
 const sizes = useSetting('runs.panes', { detail: 320, charts: 320 })
 const search = ref('')
-const isDeleting = ref(false)
+const deleting = useTemplateRef('deleting')
+/** The run whose page the user has begun to work on. A newer run does not take its place. */
+const heldId = ref(0)
+onDeactivated(() => (heldId.value = 0))
 
 const rows = computed(() => arrange(runs.all, view.value, search.value, runs.baseline))
-const focused = computed(() => runs.selected.at(-1) ?? rows.value.at(0))
+const focused = computed(() => runs.selected.at(-1) ?? runs.byId.get(heldId.value) ?? rows.value.at(0))
 /** With nothing selected, a report or a CSV takes every row that is listed. */
 const chosen = computed(() => (runs.selected.length ? runs.selected : rows.value))
 const nothingListed = computed(() => (chosen.value.length ? null : 'There are no runs to save.'))
@@ -41,15 +52,6 @@ const ladderJob = computed(() => jobs.latest('ladder'))
 const isReplaying = computed(() =>
   ladderJob.value && !hasEnded(ladderJob.value) ? 'The ladder is being replayed.' : null,
 )
-watch(
-  () => ladderJob.value?.result?.runIds.join(),
-  (ids) => ids && (runs.selectedIds = ladderJob.value!.result!.runIds),
-)
-
-async function deleteSelected(): Promise<void> {
-  isDeleting.value = false
-  await api.deleteRuns({ ids: runs.selected.map(({ id }) => id) })
-}
 
 useCommands(() => [
   {
@@ -57,7 +59,7 @@ useCommands(() => [
     title: "Replay the write-up's ladder",
     icon: Footprints,
     blocked: isReplaying.value,
-    run: () => jobs.start('startLadder', { ...conditions.current, queue: cluster.queue }),
+    run: () => jobs.start('startLadder', conditions.current),
   },
   {
     id: 'runs.compare',
@@ -86,8 +88,9 @@ useCommands(() => [
     icon: Trash2,
     keys: 'Delete',
     blocked: !runs.selected.length && 'Select the runs to delete.',
-    run: () => (isDeleting.value = true),
+    run: () => deleting.value!.ask(),
   },
+  { id: 'runs.undo', title: 'Undo the last deletion', icon: Undo2, keys: 'Mod+Z', run: () => undoDeletion() },
 ])
 </script>
 
@@ -107,7 +110,7 @@ useCommands(() => [
         @click="runCommand('runs.report')"
         >Report</Button
       >
-      <Menu :actions="commandsNamed('runs.csv', 'runs.delete')" align="end">
+      <Menu :actions="commandsNamed('runs.csv', 'runs.delete', 'deletions')" align="end">
         <Button variant="ghost" :icon="Ellipsis" label="More actions on runs" />
       </Menu>
     </template>
@@ -146,22 +149,12 @@ useCommands(() => [
       </div>
       <template v-if="focused">
         <Resizer v-model="sizes.detail" label="Width of the run's page" pane="right" :min="280" :max="600" />
-        <aside aria-label="Run" :style="{ width: `${sizes.detail}px` }">
+        <aside aria-label="Run" :style="{ width: `${sizes.detail}px` }" @focusin="heldId = focused.id">
           <RunDetail :key="focused.id" :run="focused" />
         </aside>
       </template>
     </div>
-    <Dialog
-      v-model:open="isDeleting"
-      :title="`Delete ${formatCount(runs.selected.length, 'run')}?`"
-      :width="400"
-    >
-      Their scores and notes go for good. Their children pass to their parents.
-      <template #actions>
-        <Button @click="isDeleting = false">Cancel</Button>
-        <Button variant="danger" @click="deleteSelected">Delete</Button>
-      </template>
-    </Dialog>
+    <DeleteRuns ref="deleting" :rows="rows" />
   </Screen>
 </template>
 

@@ -1,8 +1,8 @@
 import { experimentLimits } from '#shared/api/experiments'
 import type { RunSummary } from '#shared/api/runs'
-import { api, files } from '../../bridge'
+import { api } from '../../bridge'
 import { csvOf } from '../../charts/csv'
-import { toast } from '../../stores/toasts'
+import { saveAs } from '../../stores/files'
 import { reportHtml, reportLimits } from './report'
 import { runsTable } from './table'
 
@@ -29,13 +29,12 @@ export async function saveReport(chosen: readonly RunSummary[], baselineId: numb
   const canPair =
     !comparisonFault(runs) && details.every(({ score }) => score.mlps.some(({ key }) => keys.has(key)))
   const comparison = canPair ? await api.compare({ runIds: comparisonOrder(runs, baselineId) }) : null
-  const saved = await files.save('html', {
+  await saveAs('html', {
     name: 'whetstone-report.html',
     content: reportHtml({ runs, details, comparison }),
   })
-  if (saved) toast(`Saved ${saved.name}`, { tone: 'good' })
 }
 
 export async function saveCsv(runs: readonly RunSummary[]): Promise<void> {
-  await files.save('csv', { name: 'whetstone-runs.csv', content: csvOf(runsTable(runs)) })
+  await saveAs('csv', { name: 'whetstone-runs.csv', content: csvOf(runsTable(runs)) })
 }
