@@ -27,3 +27,5 @@ export type EngineEvent =
   | { type: 'runs' }
   /** The set of blocks changed: ask for the catalogue again. */
   | { type: 'catalogue' }
+  /** Something that the user should know, and that fails nothing. */
+  | { type: 'notice'; message: string }

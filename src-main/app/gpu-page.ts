@@ -1,5 +1,8 @@
 // The script of the hidden GPU page. The preload hands it one port for each worker that wants the GPU.
+import { preferFastest } from '../backends/gpu/adapter'
 import { serveGpu } from '../backends/gpu/page'
+
+if (navigator.gpu) preferFastest(navigator.gpu)
 
 window.addEventListener('message', ({ source, data, ports: [port] }) => {
   if (source !== window || data !== 'gpu-port') return

@@ -9,14 +9,7 @@ import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { Generator } from '#shared/random/generator'
 import { expectClose, outputOf, programOf, weightsFor } from '#test/backends'
 import { findVulkanDriver } from '#test/tools'
-import {
-  NumericalError,
-  describeBackends,
-  openBackend,
-  resolveBackend,
-  type Backend,
-  type GpuLink,
-} from './index'
+import { NumericalError, describeBackends, openBackend, type Backend, type GpuLink } from './index'
 import { referenceBackend } from './reference'
 
 const hasGpu = Boolean(findVulkanDriver())
@@ -127,23 +120,10 @@ describe('the fast back ends agree with the reference', () => {
   test.skipIf(!hasGpu)('on covariance at 1024×2', agree('covariance', 1024, 2))
 })
 
-describe('choosing', () => {
-  const linkTo = (isSoftware?: boolean): GpuLink => ({
-    adapter: async () =>
-      isSoftware === undefined ? Promise.reject(new Error('no adapter')) : { name: 'X', isSoftware },
+describe('opening', () => {
+  const linkTo = (): GpuLink => ({
+    adapter: () => Promise.reject(new Error('no adapter')),
     open: () => Promise.reject(new Error('not opened')),
-  })
-
-  test('auto takes only a real GPU', async () => {
-    const chosen = [false, true, undefined].map((isSoftware) =>
-      resolveBackend('auto', { gpu: linkTo(isSoftware) }),
-    )
-    expect(await Promise.all(chosen)).toEqual(['gpu', 'cpu', 'cpu'])
-  })
-
-  test.skipIf(!hasGpu)('lavapipe is known for software', async () => {
-    expect(await resolveBackend('auto')).toBe('cpu')
-    expect(await resolveBackend('gpu')).toBe('gpu')
   })
 
   test('with no adapter the GPU is refused, never replaced by something slower', async () => {

@@ -1,4 +1,4 @@
-/** Chooses and opens a back end. Each loads only when it is asked for. */
+/** Opens a back end. Each loads only when it is asked for. */
 import { availableParallelism } from 'node:os'
 import type { Program } from '#shared/array/program'
 import { UserError, messageOf } from '#shared/errors'
@@ -7,8 +7,6 @@ import { dawn } from './gpu/dawn'
 import { referenceBackend } from './reference'
 
 export * from './backend'
-
-export type BackendChoice = BackendName | 'auto'
 
 export interface BackendOptions {
   /** For the CPU back end. All cores by default. */
@@ -23,28 +21,14 @@ export interface BackendStatus {
   detail: string
 }
 
-/** `auto` takes a real GPU, and never a software adapter. */
-export async function resolveBackend(
-  choice: BackendChoice,
-  { gpu = dawn }: BackendOptions = {},
-): Promise<BackendName> {
-  if (choice !== 'auto' && choice !== 'gpu') return choice
-  try {
-    const { isSoftware } = await gpu.adapter()
-    return choice === 'auto' && isSoftware ? 'cpu' : 'gpu'
-  } catch (error) {
-    if (choice === 'auto') return 'cpu'
-    throw new UserError(`The GPU back end cannot start: ${messageOf(error)}. Use the cpu back end.`)
-  }
-}
-
-export async function openBackend(choice: BackendChoice, options: BackendOptions = {}): Promise<Backend> {
+export async function openBackend(name: BackendName, options: BackendOptions = {}): Promise<Backend> {
   const { threads = availableParallelism(), gpu = dawn } = options
-  const name = await resolveBackend(choice, options)
   if (name === 'reference') return referenceBackend
-  if (name === 'gpu') return gpu.open()
-  const { openCpu } = await import('./cpu')
-  return openCpu(threads)
+  if (name === 'cpu') return (await import('./cpu')).openCpu(threads)
+  await gpu.adapter().catch((error) => {
+    throw new UserError(`The GPU back end cannot start: ${messageOf(error)}. Use the cpu back end.`)
+  })
+  return gpu.open()
 }
 
 /** Opens each back end, to say which work on this machine. */
@@ -75,9 +59,9 @@ export function describeBackends({ gpu = dawn }: BackendOptions = {}): Promise<B
 export async function evaluate(
   program: Program,
   input: RunInput,
-  choice: BackendChoice = 'reference',
+  name: BackendName = 'reference',
 ): Promise<Data> {
-  const backend = await openBackend(choice)
+  const backend = await openBackend(name)
   try {
     const prepared = await backend.prepare(program, { wanted: [program.output] })
     const values = await prepared.run(input).finally(() => prepared.dispose())

@@ -43,6 +43,7 @@ export async function withEngine<Result>(
 ): Promise<Result> {
   const { openEngine } = await import('../api/engine')
   const engine = openEngine({ cores: cores && Math.min(cores, availableParallelism()) })
+  engine.subscribe((event) => event.type === 'notice' && console.error(`warning: ${event.message}`))
   const finish: Session['finish'] = async (started, stop = () => interruption.abort()) => {
     const bar = new ProgressBar()
     process.once('SIGINT', stop).once('SIGTERM', stop)

@@ -43,5 +43,9 @@ export async function predictions(
         : null,
     }
   })
-  return { backend: evaluator.backend, overLimit: limitFailure(design.bill, round)?.message ?? null, mlps }
+  return {
+    backend: evaluator.backendOf(design),
+    overLimit: limitFailure(design.bill, round)?.message ?? null,
+    mlps,
+  }
 }

@@ -36,7 +36,7 @@ export async function openBench(
   const { catalogue } = ownBlocks(services.home)
   const design = (pipeline: Pipeline): Design => designOf(pipeline, round, catalogue)
   pipelines.forEach(design)
-  const evaluator = await Evaluator.open(services, backend, watcher.signal)
+  const evaluator = new Evaluator(services, backend)
   return {
     conditions: { suite, truth, repeats, firstDraw, backend },
     round,
@@ -69,7 +69,7 @@ export function keepRun(
     name: notebook.name || pipeline.name || 'untitled',
     source: 'pipeline',
     suiteLabel: describeMlps(bench.conditions.suite.mlps),
-    backend: bench.evaluator.backend,
+    backend: bench.evaluator.backendOf(design),
     request: { ...bench.conditions, pipeline },
     seconds: (performance.now() - bench.startedAt) / 1000,
   }

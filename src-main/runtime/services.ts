@@ -1,6 +1,7 @@
 import type { EngineEvent } from '#shared/api'
 import { homeFolder, openStore, type Store } from '../store/store'
 import { ValueCache } from './evaluation/cache'
+import { GpuJudge } from './gpu-judge'
 import type { WorkerProcess } from './pool/launch'
 import { Pool } from './pool/pool'
 import type { TaskRunner } from './tasks/index'
@@ -14,6 +15,7 @@ export interface Services {
   pool: Pool
   /** Where the tasks of long work go: the pool, or a cluster. */
   runner: TaskRunner
+  gpu: GpuJudge
   emit(event: EngineEvent): void
   close(): void
 }
@@ -38,6 +40,7 @@ export function createServices(
     cache,
     pool,
     runner: pool,
+    gpu: new GpuJudge(pool, cache, (message) => emit({ type: 'notice', message })),
     emit,
     close: () => {
       pool.close()

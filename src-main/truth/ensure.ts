@@ -6,6 +6,7 @@ import type { BakeEstimate } from '#shared/api/truth'
 import type { Shape } from '#shared/contest/rounds'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import type { Truth, TruthRequest } from '#shared/contest/truth'
+import type { GpuJudge } from '../runtime/gpu-judge'
 import { Pool } from '../runtime/pool/pool'
 import type { TaskRunner } from '../runtime/tasks/index'
 import type { Store } from '../store/store'
@@ -21,6 +22,8 @@ export interface TruthOptions {
   store: Store
   runner: TaskRunner
   backend?: BackendChoice
+  /** Without it, `auto` means the CPU. */
+  gpu?: GpuJudge
   signal?: AbortSignal
   onProgress?(progress: Progress): void
   /** Called as each MLP's truth is ready, in no fixed order. */
@@ -62,7 +65,7 @@ export async function ensureTruth(
   const failed = new AbortController()
   let lanes = 0
   const baker: Baker = {
-    ...(await bakerOf(waiting[0], request, options)),
+    ...(await bakerOf(waiting, request, options)),
     signal: AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]),
     share: () => Math.ceil(runner.size / lanes),
     report: (mlp, done, left) => progress.report(mlp, done, left),
@@ -114,7 +117,7 @@ export async function estimateBake(
   const missing = mlps.filter((mlp) => !storedTruth(mlp, request, store))
   if (missing.length === 0) return { mlps: 0, seconds: 0, cores: runner.size, method: null }
   const isOfficial = request.kind === 'official'
-  const baker = await bakerOf(missing[0], request, options)
+  const baker = await bakerOf(missing, request, options)
   const pilot = await pilotOf(baker, missing[0], runner.size)
   const points = missing.map((mlp) =>
     isOfficial
@@ -137,13 +140,15 @@ export async function estimateBake(
 }
 
 async function bakerOf(
-  mlp: Mlp,
+  mlps: readonly Mlp[],
   request: TruthRequest,
-  { store, runner, backend = 'auto', signal = new AbortController().signal }: TruthOptions,
+  { store, runner, gpu, backend = 'auto', signal = new AbortController().signal }: TruthOptions,
 ): Promise<Omit<Baker, 'share' | 'report'> & Winner> {
   const method = request.kind === 'official' ? 'float32' : request.method
   const setting = { store, runner, isLocal: runner instanceof Pool, method, signal }
-  // They start while the first one looks for a GPU.
   if (runner instanceof Pool) runner.warm(2)
-  return { ...setting, ...(backend === 'auto' ? await fastestBackend(setting, mlp) : { backend }) }
+  if (backend !== 'auto') return { ...setting, backend }
+  const target = targetOf(mlps[0], request)
+  const samples = 'samples' in target ? target.samples : usualVariance / target.noiseFloor
+  return { ...setting, ...(await fastestBackend(setting, mlps[0], mlps.length * samples, gpu)) }
 }

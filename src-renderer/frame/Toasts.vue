@@ -1,8 +1,11 @@
 <script setup lang="ts">
 import { X } from '@lucide/vue'
+import { onEngineEvent } from '../bridge'
 import Button from '../components/Button.vue'
 import { toneIcons } from '../components/tone'
-import { dismiss, toasts, type Toast } from '../stores/toasts'
+import { dismiss, toast as show, toasts, type Toast } from '../stores/toasts'
+
+onEngineEvent((event) => event.type === 'notice' && show(event.message, { tone: 'danger' }))
 
 async function act(toast: Toast): Promise<void> {
   dismiss(toast)

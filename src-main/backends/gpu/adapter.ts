@@ -13,3 +13,14 @@ export function describeAdapter(info: AdapterInfo | null | undefined): Adapter {
     isSoftware: isFallbackAdapter,
   }
 }
+
+/** A laptop offers its weaker GPU by default. */
+export const FASTEST = { powerPreference: 'high-performance' } as const
+
+/** gpu.js asks for an adapter by itself, and takes no options. */
+export function preferFastest(gpu: GPU): GPU {
+  const request = gpu.requestAdapter.bind(gpu)
+  return Object.defineProperty(gpu, 'requestAdapter', {
+    value: (options?: GPURequestAdapterOptions) => request({ ...FASTEST, ...options }),
+  })
+}

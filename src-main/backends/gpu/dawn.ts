@@ -4,11 +4,11 @@ import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import type { Adapter, GpuLink } from '../backend'
-import { describeAdapter } from './adapter'
+import { FASTEST, describeAdapter, preferFastest } from './adapter'
 
 const PROBE = `
   const gpu = (await import(process.argv[1])).create([])
-  const info = (await gpu.requestAdapter())?.info
+  const info = (await gpu.requestAdapter(${JSON.stringify(FASTEST)}))?.info
   const { description, vendor, architecture, isFallbackAdapter } = info ?? {}
   console.log(JSON.stringify(info ? { description, vendor, architecture, isFallbackAdapter } : null))`
 
@@ -28,7 +28,7 @@ let adapter: Promise<Adapter> | undefined
 export async function installDawn(): Promise<void> {
   const { create } = await import('webgpu')
   const host = globalThis as { navigator?: { gpu?: GPU } }
-  ;(host.navigator ??= {}).gpu ??= create([])
+  ;(host.navigator ??= {}).gpu ??= preferFastest(create([]))
 }
 
 export const dawn: GpuLink = {

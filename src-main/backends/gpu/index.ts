@@ -22,7 +22,8 @@ interface Held {
   buffer?: Buffer
 }
 
-function compile(schedule: Schedule, machine: Machine): Runner {
+function compile(schedule: Schedule): Runner {
+  let machine: Machine
   const { nodes, order, wanted } = schedule
   const { fused, reads } = fuse(schedule)
   const dataOf = async (held: Held): Promise<Data> => (held.data ??= await machine.download(held.buffer!))
@@ -61,8 +62,10 @@ function compile(schedule: Schedule, machine: Machine): Runner {
   const runSteps = sequence(schedule, steps, release)
 
   return {
-    run: (given, context, onProgress) =>
-      machine.exclusively(async () => {
+    async run(given, context, onProgress) {
+      // Asked for anew, so that a lost device costs one run.
+      machine = await Machine.acquire()
+      return machine.exclusively(async () => {
         const values = new Map([...given].map(([id, data]): [NodeId, Held] => [id, { data }]))
         try {
           await runSteps(values, context, onProgress)
@@ -72,7 +75,8 @@ function compile(schedule: Schedule, machine: Machine): Runner {
         } finally {
           values.forEach(release)
         }
-      }),
+      })
+    },
     dispose: async () => {},
   }
 }
@@ -86,8 +90,7 @@ export async function openGpu(tileSize = TILE_SIZE): Promise<Backend> {
         isExact: false,
         tileSize,
         multiply,
-        // Asked for anew, so that a lost device costs only the programs that were prepared on it.
-        compile: async (schedule) => compile(schedule, await Machine.acquire()),
+        compile: async (schedule) => compile(schedule),
       }),
     openHalfNetwork,
     dispose: async () => {},

@@ -7,7 +7,6 @@ import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
 import type { Data } from '../../backends/backend'
-import { Evaluator } from '../../runtime/evaluation/evaluator'
 import { hashNodes } from '../../runtime/evaluation/hashes'
 import { processBytes, spread } from '../../runtime/evaluation/resources'
 import type { Watcher } from '../../runtime/jobs'
@@ -61,7 +60,8 @@ export async function surveyNetwork(
   if (request.mlp >= members.length)
     throw new UserError(`The suite has only ${formatCount(members.length, 'MLP')}.`)
   const { mlp, name } = members[request.mlp]
-  const { backend } = await Evaluator.open(services, request.backend, watcher.signal)
+  // A survey is too short to be worth a race with the GPU.
+  const backend = request.backend === 'auto' ? 'cpu' : request.backend
   const { catalogue } = ownBlocks(services.home)
   const stage = (from: number, to: number, threads = pool.size): TaskOptions => ({
     ...{ threads, signal: watcher.signal, affinity: mlpKey(mlp) },

@@ -26,7 +26,7 @@ test('one pass gives several values, and a cached value serves only the inputs t
   const run = vi
     .spyOn(services.pool, 'run')
     .mockImplementation((name, task) => executeTask(tasks, name, task))
-  const evaluator = await Evaluator.open(services, 'cpu')
+  const evaluator = new Evaluator(services, 'cpu')
   const wanted = () => [program.output, program.results.sums, program.results.aside]
   async function valuesFor(gain: number, shift: number) {
     run.mockClear()

@@ -5,48 +5,92 @@ import type { BackendChoice } from '#shared/api/runs'
 import type { NodeId } from '#shared/array/program'
 import type { Failure } from '#shared/contest/score-types'
 import { mlpKey } from '#shared/contest/seeds'
-import type { BackendName, Data } from '../../backends/backend'
+import type { BackendName, Data, Inputs } from '../../backends/backend'
 import { plainBackend } from '../../backends/reference'
+import type { Side } from '../gpu-judge'
+import type { Watcher } from '../jobs'
 import type { Services } from '../services'
-import type { TaskOptions, TaskRunner } from '../tasks/index'
+import type { TaskOptions } from '../tasks/index'
 import { planOf, type Plan, type Question } from './plan'
+import { raceOf, structureOf } from './race'
+import type { Spread } from './resources'
 
-const probedBackends = new WeakMap<TaskRunner, Map<BackendChoice, BackendName>>()
+type Design = Question['design']
+
+interface Workload {
+  count: number
+  /** How the CPU would spread them. */
+  cpu: Spread
+  /** The question's inputs, which may be costly and are wanted only for a race. */
+  inputs(): Inputs | Promise<Inputs> | undefined
+}
+
+/** A race takes each side through two MLPs, so a job needs several times as many to gain by it. */
+const leastTurnsToRace = 8
 
 export class Evaluator {
   /** By cache key, the tasks that are computing it, so that no two do the same work. */
   private readonly running = new Map<string, Promise<unknown>>()
-
-  private constructor(
-    private readonly services: Services,
-    readonly backend: BackendName,
-  ) {}
+  private readonly choice: BackendChoice
 
   /** A cluster's machines may differ, so there `auto` means the CPU. */
-  static async open(services: Services, choice: BackendChoice, signal?: AbortSignal): Promise<Evaluator> {
-    const { pool, runner } = services
-    if (runner !== pool || choice === 'cpu' || choice === 'reference')
-      return new Evaluator(services, choice === 'auto' ? 'cpu' : choice)
-    const probed = probedBackends.get(pool) ?? new Map<BackendChoice, BackendName>()
-    probedBackends.set(pool, probed)
-    if (!probed.has(choice))
-      probed.set(choice, await pool.run('chooseBackend', choice, { urgent: true, signal }))
-    return new Evaluator(services, probed.get(choice)!)
+  constructor(
+    private readonly services: Services,
+    choice: BackendChoice,
+  ) {
+    this.choice = choice === 'auto' && services.runner !== services.pool ? 'cpu' : choice
+  }
+
+  backendOf({ program }: Design): BackendName {
+    if (this.choice !== 'auto') return this.choice
+    return this.services.gpu.paceOf(structureOf(program)) ? 'gpu' : 'cpu'
+  }
+
+  /** Settles `auto` for a job of questions like this one. */
+  async choose(
+    question: Question,
+    { count, cpu, inputs }: Workload,
+    { signal, progress }: Watcher,
+  ): Promise<void> {
+    if (this.choice !== 'auto') return
+    const { pool, gpu } = this.services
+    const turns = count / cpu.processes
+    const isLong =
+      turns >= leastTurnsToRace &&
+      (turns * this.secondsFor(question)) / cpu.threads >= gpu.limits.leastSeconds
+    const race = raceOf(pool, question, inputs, cpu, progress)
+    await gpu.decide(structureOf(question.design.program), isLong ? race : undefined, signal)
   }
 
   /** Roughly how long the answer would take on one core. */
   secondsFor(question: Question): number {
-    return planOf(question, this.services.cache, this.backend).piece.seconds
+    return planOf(question, this.services.cache, this.backendOf(question.design)).piece.seconds
   }
 
   /** The wanted values, in order. */
   async answer(question: Question, options: TaskOptions): Promise<Data[] | Failure> {
-    const plan = planOf(question, this.services.cache, this.backend)
+    if (this.choice !== 'auto') return this.answerOn(this.choice, question, options)
+    const task = async (side: Side, signal?: AbortSignal): Promise<Data[] | Failure> => {
+      const answer = await this.answerOn(side, question, { ...options, signal })
+      // A GPU may treat NaN and infinity as it likes, so only the CPU fails an MLP.
+      const isSound =
+        side === 'cpu' || (Array.isArray(answer) && answer.every((data) => data.every(Number.isFinite)))
+      return isSound ? answer : this.answerOn('cpu', question, options)
+    }
+    return this.services.gpu.attempt(structureOf(question.design.program), task, options.signal)
+  }
+
+  private async answerOn(
+    backend: BackendName,
+    question: Question,
+    options: TaskOptions,
+  ): Promise<Data[] | Failure> {
+    const plan = planOf(question, this.services.cache, backend)
     const { piece, wanted, known, kept } = plan
     if (wanted.every((id) => known.has(id))) return wanted.map((id) => known.get(id)!)
     if (piece.isSlight) return this.runHere(plan)
     const earlier = [...kept.values()].map((key) => this.running.get(key)).find(Boolean)
-    if (earlier) return earlier.then(() => this.answer(question, options))
+    if (earlier) return earlier.then(() => this.answerOn(backend, question, options))
     const task = this.runOnWorker(question, plan, options).finally(() =>
       kept.forEach((key) => this.running.delete(key)),
     )
@@ -54,9 +98,9 @@ export class Evaluator {
     return task
   }
 
-  private async runHere({ piece, seed, inputs, ...plan }: Plan): Promise<Data[]> {
+  private async runHere({ piece, seed, inputs, backend, ...plan }: Plan): Promise<Data[]> {
     const wanted = plan.wanted.map((id) => piece.placeOf.get(id)!)
-    const prepared = await plainBackend(this.backend === 'reference').prepare(piece.program, { wanted })
+    const prepared = await plainBackend(backend === 'reference').prepare(piece.program, { wanted })
     const values = await prepared.run({ weights: [], seed, inputs })
     return wanted.map((id) => values.get(id)!)
   }
@@ -66,15 +110,14 @@ export class Evaluator {
     plan: Plan,
     options: TaskOptions,
   ): Promise<Data[] | Failure> {
-    const { piece, seed, known, inputs, kept } = plan
+    const { piece, seed, known, inputs, kept, backend } = plan
     const wanted = [...new Set([...plan.wanted, ...kept.keys()])]
     const named = (id: NodeId): string => `${design.hashes.digests[id]}@${piece.placeOf.get(id)}`
     const input = {
-      ...{ mlp, seed, inputs },
+      ...{ mlp, seed, inputs, backend },
       key: hash('sha1', `${wanted.map(named)} ${[...known.keys()].map(named)}`),
       program: piece.program,
       wanted: wanted.map((id) => piece.placeOf.get(id)!),
-      backend: this.backend,
     }
     const onProgress = ({ fraction, label }: Progress): void =>
       options.onProgress?.({ fraction, label: label || piece.describe(fraction ?? 0) })

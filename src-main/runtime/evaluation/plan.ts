@@ -23,6 +23,7 @@ export interface Question {
 
 export interface Plan {
   piece: Piece
+  backend: BackendName
   seed: string
   wanted: readonly NodeId[]
   known: Map<NodeId, Data>
@@ -81,5 +82,5 @@ export function planOf(
     ...[...known].map(([id, data]) => [cachedInput(piece.placeOf.get(id)!), data]),
   ])
   const kept = piece.seconds >= worthKeepingSeconds(program) ? missing : new Map()
-  return { piece, seed, wanted, known, inputs: supplied, kept }
+  return { piece, backend, seed, wanted, known, inputs: supplied, kept }
 }

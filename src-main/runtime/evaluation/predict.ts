@@ -58,10 +58,11 @@ export async function evaluateAll(
     urgent,
     among = { first: 0, total: mlps.length },
   }: Batch & { wanted(design: number): readonly NodeId[] },
-  { signal, progress }: Watcher,
+  watcher: Watcher,
   take: (values: Data[][] | Failure, mlp: number, design: number) => void | Promise<void>,
 ): Promise<void> {
-  if (designs.length === 0) return
+  if (designs.length === 0 || mlps.length === 0) return
+  const { signal, progress } = watcher
   const drawsFor = (place: number): readonly number[] =>
     [designs[place].program.output, ...wanted(place)].some((id) => designs[place].hashes.random[id])
       ? draws
@@ -69,9 +70,20 @@ export async function evaluateAll(
   const tasksPerMlp = designs.reduce((count, _, place) => count + drawsFor(place).length, 0)
   const bytes = Math.max(...designs.map(({ program }) => processBytes(program)))
   // Designs may share nearly all their work, so only MLPs and draws are sure to run side by side.
-  const tasks = evaluator.backend === 'gpu' ? 1 : mlps.length * drawsFor(0).length
+  const onCpu = spread(pool.size, mlps.length * drawsFor(0).length, bytes)
+  for (const [place, design] of designs.entries()) {
+    // The last MLP and draw are the likeliest to be new.
+    const [last, count] = [mlps.length - 1, mlps.length * drawsFor(place).length]
+    const question = { design, mlp: mlps[last], nodes: wanted(place), draw: drawsFor(place).at(-1)! }
+    await evaluator.choose(question, { count, cpu: onCpu, inputs: () => inputs?.(last, place) }, watcher)
+  }
+  const usesGpu = designs.some((design) => evaluator.backendOf(design) === 'gpu')
   const { processes, threads } =
-    runner === pool ? spread(pool.size, tasks, bytes) : { processes: 4 * runner.size, threads: 1 }
+    runner !== pool
+      ? { processes: 4 * runner.size, threads: 1 }
+      : usesGpu
+        ? spread(pool.size, 1, bytes)
+        : onCpu
   const limit = { concurrency: Math.max(1, processes), signal }
   let done = among.first * tasksPerMlp
 

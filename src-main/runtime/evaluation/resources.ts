@@ -40,7 +40,12 @@ function measure(program: Program): number {
   return idleProcessBytes + overhead * live
 }
 
-export function spread(cores: number, tasks: number, bytes: number): { processes: number; threads: number } {
+export interface Spread {
+  processes: number
+  threads: number
+}
+
+export function spread(cores: number, tasks: number, bytes: number): Spread {
   const room = bytes <= smallProcessBytes ? machineBytes() / 2 : sharedBytes
   const mostProcesses = Math.max(1, Math.floor(room / bytes))
   const threads = Math.max(Math.floor(cores / tasks), Math.ceil(cores / mostProcesses))

@@ -1,7 +1,11 @@
+import { z } from 'zod'
 import type { GpuLink } from '../../backends/backend'
 import { connectGpu } from '../../backends/gpu/remote'
-import { openBackend, type Backend, type BackendChoice } from '../../backends/index'
+import { openBackend, type Backend, type BackendName } from '../../backends/index'
 import type { TaskContext } from './task'
+
+/** `auto` is settled before a task is sent. */
+export const backendSchema = z.enum(['cpu', 'gpu', 'reference'])
 
 const opened = new Map<string, Backend>()
 let link: GpuLink | undefined
@@ -12,9 +16,9 @@ export function gpuLink({ gpu }: TaskContext): GpuLink | undefined {
 }
 
 /** A process opens each back end once, and its tasks share it. */
-export async function backendFor(choice: BackendChoice, context: TaskContext): Promise<Backend> {
-  const key = `${choice} ${context.threads}`
+export async function backendFor(name: BackendName, context: TaskContext): Promise<Backend> {
+  const key = `${name} ${context.threads}`
   if (!opened.has(key))
-    opened.set(key, await openBackend(choice, { threads: context.threads, gpu: gpuLink(context) }))
+    opened.set(key, await openBackend(name, { threads: context.threads, gpu: gpuLink(context) }))
   return opened.get(key)!
 }

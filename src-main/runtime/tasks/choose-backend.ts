@@ -1,10 +1,10 @@
-import { backendChoiceSchema } from '#shared/api/runs'
-import { resolveBackend } from '../../backends/index'
+import { z } from 'zod'
+import { dawn } from '../../backends/gpu/dawn'
 import { gpuLink } from './backend'
 import { defineTask } from './task'
 
-/** A task, because a GPU driver may crash the process that asks it. */
+/** A task, because a GPU driver may crash the process that asks it. It fails where there is no adapter. */
 export default defineTask({
-  input: backendChoiceSchema,
-  run: (choice, context) => resolveBackend(choice, { gpu: gpuLink(context) }),
+  input: z.null(),
+  run: (_, context) => (gpuLink(context) ?? dawn).adapter(),
 })

@@ -5,7 +5,7 @@ import { mlpSchema, seedSchema } from '#shared/contest/seeds'
 import { peakMemory } from '#shared/meter/memory'
 import { NumericalError, type Data, type Prepared } from '../../backends/backend'
 import { weightsOf } from '../weights'
-import { backendFor } from './backend'
+import { backendFor, backendSchema } from './backend'
 import { programSchema } from './program-schema'
 import { defineTask } from './task'
 
@@ -36,7 +36,7 @@ export default defineTask({
     inputs: z.record(z.string(), data).default({}),
     mlp: mlpSchema,
     seed: seedSchema,
-    backend: z.enum(['cpu', 'gpu', 'reference']),
+    backend: backendSchema,
   }),
   run: async (
     { key, program, wanted, inputs, mlp, seed, backend },

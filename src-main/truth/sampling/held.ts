@@ -21,6 +21,10 @@ export class Held<Thing extends Disposable> {
     }
     try {
       return await work(this.held.thing)
+    } catch (error) {
+      // It may belong to a device that is lost.
+      await this.release()
+      throw error
     } finally {
       this.timer = setTimeout(() => void this.release(), idleLifeMs).unref()
     }

@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import { backendChoiceSchema } from '#shared/api/runs'
 import { mlpKey, mlpSchema } from '#shared/contest/seeds'
 import { samplingMethods } from '#shared/contest/truth'
-import { backendFor } from '../../runtime/tasks/backend'
+import { backendFor, backendSchema } from '../../runtime/tasks/backend'
 import type { TaskContext } from '../../runtime/tasks/task'
 import { Held } from '../sampling/held'
 import { Rig } from '../sampling/rig'
@@ -11,7 +10,7 @@ import { weightsOf } from '../../runtime/weights'
 
 export const samplerSchema = z.object({
   mlp: mlpSchema,
-  backend: backendChoiceSchema,
+  backend: backendSchema,
   method: z.enum(samplingMethods).optional(),
 })
 

@@ -1,9 +1,8 @@
 import { z } from 'zod'
-import { backendChoiceSchema } from '#shared/api/runs'
 import { mlpSchema } from '#shared/contest/seeds'
 import { truthGroupCount } from '#shared/contest/truth'
 import { Generator } from '#shared/random/generator'
-import { backendFor } from '../../runtime/tasks/backend'
+import { backendFor, backendSchema } from '../../runtime/tasks/backend'
 import { defineTask } from '../../runtime/tasks/task'
 import { batchRows, preparePlainForward } from '../sampling/forward'
 import { addInto } from '../sampling/vectors'
@@ -15,7 +14,7 @@ const wide = z.string().regex(/^\d{1,39}$/)
 export default defineTask({
   input: z.object({
     mlp: mlpSchema,
-    backend: backendChoiceSchema,
+    backend: backendSchema,
     generator: z.object({ state: wide, increment: wide, spare: z.uint32().nullable() }),
     samples: z
       .int()

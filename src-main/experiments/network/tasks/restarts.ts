@@ -1,11 +1,10 @@
 import { z } from 'zod'
 import { surveyLimits } from '#shared/api/network'
-import { backendChoiceSchema } from '#shared/api/runs'
 import { gram, sum } from '#shared/array/index'
 import { withInputs } from '#shared/array/passes'
 import { mlpSchema } from '#shared/contest/seeds'
 import type { Backend } from '../../../backends/backend'
-import { backendFor } from '../../../runtime/tasks/backend'
+import { backendFor, backendSchema } from '../../../runtime/tasks/backend'
 import { programSchema } from '../../../runtime/tasks/program-schema'
 import { defineTask } from '../../../runtime/tasks/task'
 import { weightsOf } from '../../../runtime/weights'
@@ -52,7 +51,7 @@ export default defineTask({
     mlp: mlpSchema,
     samples: z.int().min(2).max(surveyLimits.mostSamples),
     stream: z.int().min(1).max(2),
-    backend: backendChoiceSchema,
+    backend: backendSchema,
     program: programSchema,
     /** The nodes that hold the chain's moments after a layer, which counts from 0. */
     states: z.array(z.object({ layer: z.int().min(0), mean: nodeId, covariance: nodeId })),

@@ -1,9 +1,8 @@
 import { z } from 'zod'
 import { surveyLimits } from '#shared/api/network'
-import { backendChoiceSchema } from '#shared/api/runs'
 import { transpose } from '#shared/array/index'
 import { mlpSchema } from '#shared/contest/seeds'
-import { backendFor } from '../../../runtime/tasks/backend'
+import { backendFor, backendSchema } from '../../../runtime/tasks/backend'
 import { defineTask } from '../../../runtime/tasks/task'
 import { inBatches, sampleBatches } from '../batches'
 import { addBatch, tallyFor, type Tally } from '../tally'
@@ -16,7 +15,7 @@ export default defineTask({
   input: z.object({
     mlp: mlpSchema,
     samples: z.int().min(surveyLimits.fewestSamples).max(surveyLimits.mostSamples),
-    backend: backendChoiceSchema,
+    backend: backendSchema,
   }),
   run: async ({ mlp, samples, backend }, context): Promise<Tally[]> => {
     const sampling = { mlp, stream: 0, ...inBatches(samples, MOST_ROWS) }
