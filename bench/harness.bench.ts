@@ -9,6 +9,8 @@ import { formatBytes, formatPercent } from '#shared/format'
 import { presets } from '#shared/pipeline/presets/index'
 import { projectRoot, whest } from '#test/tools'
 import { untimedRules } from '../src-main/interop/harness/whest'
+import { unwatched } from '../src-main/runtime/jobs'
+import { createServices } from '../src-main/runtime/services'
 import { fairEnvironment, report, timeOnce } from './measure'
 
 const cwd = process.env.WHETSTONE_HOME!
@@ -93,13 +95,12 @@ for (const { round, mlps } of phases) {
 }
 
 const { loadDataset } = await import('../src-main/interop/datasets/load')
+const services = createServices({ home: join(cwd, 'unchecked') })
 const rows = []
 for (const { round, mlps } of phases) {
   const source = join(cwd, round.name)
   const before = process.memoryUsage.rss()
-  const seconds = await timeOnce(() =>
-    loadDataset({ source }, { home: cwd, signal: new AbortController().signal, progress: () => {} }),
-  )
+  const seconds = await timeOnce(() => loadDataset({ source }, { ...services, ...unwatched }))
   rows.push({
     dataset: `${round.name}, ${mlps} MLPs`,
     file: formatBytes(statSync(join(source, 'data/public-00000-of-00001.parquet')).size),
@@ -107,4 +108,5 @@ for (const { round, mlps } of phases) {
     'rise in resident memory': formatBytes(Math.max(0, process.memoryUsage.rss() - before)),
   })
 }
-report('Opening a dataset', rows)
+services.close()
+report('Opening a dataset for the first time, which checks every weight', rows)

@@ -1,10 +1,12 @@
 // A loopback stand-in for the Hugging Face Hub, which serves one dataset folder. As the Hub does, it lists files
 // in pages, and redirects each download to another host.
 import { once } from 'node:events'
+import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
+import { connect, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
+import { pipeline } from 'node:stream'
 
 interface Hub {
   url: string
@@ -14,6 +16,12 @@ interface Hub {
   dropAfter: number
   /** The Authorization headers that each host has seen. */
   tokens: Record<'hub' | 'storage', Set<string | undefined>>
+  /** The Hub's next answers to requests for files, in place of its usual ones. */
+  refusals: [status: number, headers?: Record<string, string>][]
+  /** When each request for a file came. */
+  askedAt: number[]
+  /** A proxy that leads to these two hosts alone, and how many connections it has made. */
+  proxy: { url: string; tunnels: number }
   close(): void
 }
 
@@ -44,10 +52,18 @@ export async function serveDataset(folder: string, repo: string, tag: string): P
         type: 'file',
         path: name.replaceAll('\\', '/'),
         size: statSync(join(folder, name)).size,
+        lfs: name.endsWith('.parquet') && {
+          oid: createHash('sha256')
+            .update(readFileSync(join(folder, name)))
+            .digest('hex'),
+        },
       })
       return json(200, names.slice(end - pageSize, end).map(entry))
     }
     if (!path.startsWith(files)) return json(401, { error: 'Invalid username or password.' })
+    hub.askedAt.push(Date.now())
+    const refusal = hub.refusals.shift()
+    if (refusal) return void response.writeHead(...refusal).end()
     response.writeHead(302, { location: `${storageUrl}/${path.slice(files.length)}` }).end()
   }
 
@@ -68,13 +84,23 @@ export async function serveDataset(folder: string, repo: string, tag: string): P
     response.end(range)
   }
 
-  const servers = [answer, sendRange].map((listener) => createServer(listener))
-  const [url, storageUrl] = await Promise.all(servers.map(listening))
+  const proxy = createServer().on('connect', (request, socket) => {
+    const target = [url, storageUrl].find((own) => own === `http://${request.url}`)
+    if (!target) return void socket.destroy()
+    hub.proxy.tunnels++
+    socket.write('HTTP/1.1 200 OK\r\n\r\n')
+    pipeline(socket, connect(Number(new URL(target).port), '127.0.0.1'), socket, () => {})
+  })
+  const servers = [createServer(answer), createServer(sendRange), proxy]
+  const [url, storageUrl, proxyUrl] = await Promise.all(servers.map(listening))
   const hub: Hub = {
     url,
     bytesSent: 0,
     dropAfter: Infinity,
     tokens: { hub: new Set(), storage: new Set() },
+    refusals: [],
+    askedAt: [],
+    proxy: { url: proxyUrl, tunnels: 0 },
     close: () => servers.forEach((server) => server.close().closeAllConnections()),
   }
   return hub

@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from whestbench.dataset import create_dataset
@@ -31,6 +32,15 @@ def with_seeds(seeds):
     return lambda table: table.set_column(2, "mlp_seed", pa.array(seeds, pa.int64()))
 
 
+def with_weights(weights):
+    return lambda table: table.set_column(3, "weights", pa.array([list(map(list, layers)) for layers in weights]))
+
+
+def weights_of(folder):
+    column = pq.read_table(folder / SHARD)["weights"].combine_chunks()
+    return getattr(column, "storage", column).flatten().flatten().flatten().to_numpy()
+
+
 plain = bake("plain", [2**63 - 1, 7, 2**53 + 1])
 bake("keyed", [1, 2], seed_protocol_version="4.0", seed_salt="ab" * 32)
 bake("withheld", [1, 2], seed_protocol_version="4.0", seed_salt="ab" * 32, salt_id="a", withhold_salt=True)
@@ -52,4 +62,20 @@ for version in ("1.0", "2.0"):
     for codec in ("none", "snappy"):
         layout = {"data_page_version": version, "compression": codec, "use_dictionary": False}
         variant(f"large-{version}-{codec}", large, row_group_size=1, **layout)
+variant("large-split", large, use_dictionary=False, use_byte_stream_split=["weights.list.element.list.element.list.element"])
+variant("large-checksums", large, write_page_checksum=True, data_page_size=50_000)
+doubled = weights_of(large).reshape(2, 8, 256, 256).copy()
+variant("large-doubles", large, with_weights(doubled.astype("float64")))
+doubled[1, -1] *= 2
+variant("large-last-layer", large, with_weights(doubled))
+variant("biases", plain, lambda table: table.append_column("biases", table["all_layer_means"]))
+variant("zstd", plain, compression="zstd")
+
+# Protocol 2.0 with the MLPs of `whest run --seed 3`, and the same with the second one's last layer doubled.
+streams = np.random.SeedSequence(3).spawn(6)
+drawn = np.float32([np.random.default_rng(one).standard_normal((8, 256, 256)) * np.sqrt(2 / 256) for one in streams[::3]])
+seeds = with_seeds([int(one.generate_state(1)[0]) for one in streams[2::3]])
+variant("suite", large, lambda table: with_weights(drawn)(seeds(table)), legacy)
+drawn[1, -1] *= 2
+variant("suite-last-layer", large, lambda table: with_weights(drawn)(seeds(table)), legacy)
 print("null")

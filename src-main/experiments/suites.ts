@@ -53,14 +53,14 @@ function seededMembers(shape: Shape, mlps: Exclude<MlpChoice, { kind: 'dataset' 
 }
 
 export async function resolveSuite(
-  { home }: Services,
+  services: Services,
   { round: choice, mlps }: Suite,
   { signal, progress }: Watcher,
 ): Promise<ResolvedSuite> {
   const round = resolveRound(choice)
   if (mlps.kind !== 'dataset') return { round, members: seededMembers(round, mlps) }
   const { loadDataset } = await import('../interop/datasets/load')
-  const dataset = await loadDataset(mlps, { home, signal, progress })
+  const dataset = await loadDataset(mlps, { ...services, signal, progress })
   const members = dataset.rows.map((row) => ({ mlp: row.mlp, name: row.name, truth: referenceOf(row) }))
   return { round: roundOfDataset(choice, dataset, mlps.source), members, notice: dataset.notice }
 }

@@ -1,5 +1,6 @@
 /** What the readers of array files have in common. */
-import { messageOf, UserError } from '#shared/errors'
+import type { Shape } from '#shared/contest/rounds'
+import { causeOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 
 export type Values = Float32Array | Float64Array | BigInt64Array | Uint8Array
@@ -22,6 +23,18 @@ export const countOf = (shape: readonly number[]): number => shape.reduce((count
 
 export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
   Buffer.from(buffer, byteOffset, byteLength)
+
+export function allFinite(values: Float32Array): boolean {
+  for (let at = 0; at < values.length; at++) if (!Number.isFinite(values[at])) return false
+  return true
+}
+
+/** Each has a buffer of its own, as generated weights do. */
+export function layersOf(weights: Float32Array, { width, depth }: Shape): Float32Array[] {
+  return Array.from({ length: depth }, (_, layer) =>
+    weights.slice(layer * width ** 2, (layer + 1) * width ** 2),
+  )
+}
 
 /** The largest network in float64, with room for a header. */
 const mostBytesAtOnce = 2 ** 29 + 2 ** 16
@@ -52,6 +65,6 @@ export async function reading<Result>(where: string, read: () => Promise<Result>
     return await read()
   } catch (error) {
     if (error instanceof UserError) throw error
-    throw new UserError(`Cannot read ${where}: ${messageOf(error).replace(/\.$/, '')}.`)
+    throw new UserError(`Cannot read ${where}: ${causeOf(error).replace(/\.$/, '')}.`)
   }
 }

@@ -11,7 +11,7 @@ export async function weightsOf(mlp: Mlp): Promise<readonly Float32Array[]> {
     const { source } = mlp
     const weights =
       source.kind === 'file'
-        ? await (await import('../files/parquet/shard')).readStoredWeights(source.path, source.row, mlp)
+        ? await (await import('../files/stored-weights')).readStoredWeights(source, mlp)
         : generateWeights(mlp)
     latest = { key, weights }
   }

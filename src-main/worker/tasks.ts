@@ -3,6 +3,7 @@ export const tasks = {
   predict: () => import('../runtime/tasks/predict'),
   chooseBackend: () => import('../runtime/tasks/choose-backend'),
   describeBackends: () => import('../runtime/tasks/describe-backends'),
+  checkWeights: () => import('../interop/datasets/check-weights'),
   writeShard: () => import('../interop/datasets/write-shard'),
   truthPilot: () => import('../truth/tasks/pilot'),
   truthPiece: () => import('../truth/tasks/piece'),

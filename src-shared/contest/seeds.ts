@@ -23,20 +23,27 @@ export function parseSeed(text: string): string {
 
 const index = z.number().int().nonnegative()
 
+/** Which way round a file keeps a layer's matrix: `x @ W` as in the contest, or `W @ x` as in PyTorch. */
+export const layouts = ['in-out', 'out-in'] as const
+export type Layout = (typeof layouts)[number]
+
 const weightSourceSchema = z.discriminatedUnion('kind', [
   /** MLP number `index` of `whest run --seed`. */
   z.object({ kind: z.literal('suite'), seed: seedSchema, index }),
   /** A dataset row under seed protocol 3.0 or 4.0, whose weights follow from its root seed. */
   z.object({ kind: z.literal('root'), seed: seedSchema }),
-  /** A row of a Parquet file under protocol 2.0. `digest` is a hash that tells this row from any other. */
+  /** Weights that no seed gives: a row of a Parquet file or, with a `layout`, one of a user's own networks. */
   z.object({
     kind: z.literal('file'),
     path: z.string(),
     row: index,
+    layout: z.enum(layouts).optional(),
+    /** Of the weights. */
     digest: z.string().regex(/^\w{8,128}$/),
   }),
 ])
 export type WeightSource = z.infer<typeof weightSourceSchema>
+export type FileSource = Extract<WeightSource, { kind: 'file' }>
 
 export const mlpSchema = shapeSchema.safeExtend({
   source: weightSourceSchema,
@@ -60,7 +67,9 @@ const streamOrder = { weights: 0, samples: 1, estimator: 2 } as const
 
 export function streamOf(source: WeightSource, stream: keyof typeof streamOrder): SeedSequence {
   if (source.kind === 'file')
-    throw new UserError(`${source.path} uses seed protocol 2.0, which keeps no seed for the ${stream}.`)
+    throw new UserError(
+      `The weights in ${source.path} follow from no seed, so the harness has no ${stream} of its own for them. Use fast truth.`,
+    )
   const first = source.kind === 'suite' ? 3 * source.index : 0
   return seedSequence(source.seed, [first + streamOrder[stream]])
 }

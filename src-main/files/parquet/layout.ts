@@ -1,62 +1,50 @@
-/** Where a Parquet file's row groups, columns and pages lie. The reader trusts these, and can loop on a damaged one. */
-import type { AsyncBuffer, ColumnMetaData, FileMetaData } from 'hyparquet'
-import { parquetHeader } from 'hyparquet/src/column.js'
+/** Where a Parquet file's row groups and columns lie. */
+import {
+  parquetSchema,
+  type AsyncBuffer,
+  type ColumnMetaData,
+  type FileMetaData,
+  type SchemaTree,
+} from 'hyparquet'
+
+export interface Column extends ColumnMetaData {
+  /** Its greatest repetition and definition level. */
+  deepest: [number, number]
+}
 
 export interface RowGroup {
   /** Rows of the shard. */
   start: number
   end: number
-  chunks: ColumnMetaData[]
-  weights: ColumnMetaData
+  columns: Column[]
+  weights: Column
 }
 
-export const startOf = (chunk: ColumnMetaData): number =>
-  Number(chunk.dictionary_page_offset || chunk.data_page_offset)
+export const startOf = (column: ColumnMetaData): number =>
+  Number(column.dictionary_page_offset || column.data_page_offset)
 
-function isWithin(chunk: ColumnMetaData, start: number, end: number): boolean {
-  const size = Number(chunk.total_compressed_size)
-  return size >= 0 && startOf(chunk) >= start && startOf(chunk) + size <= end
+function deepestLevels(tree: SchemaTree, [name, ...rest]: string[]): Column['deepest'] {
+  if (name === undefined) return [0, 0]
+  const child = tree.children.find(({ element }) => element.name === name)
+  if (!child) throw new Error('its footer has a column that its schema lacks')
+  const [repetition, definition] = deepestLevels(child, rest)
+  const kind = child.element.repetition_type
+  return [repetition + Number(kind === 'REPEATED'), definition + Number(kind !== 'REQUIRED')]
 }
 
-export function groupsOf({ row_groups }: FileMetaData, { byteLength }: AsyncBuffer): RowGroup[] {
+export function groupsOf(metadata: FileMetaData, { byteLength }: AsyncBuffer): RowGroup[] {
+  const schema = parquetSchema(metadata)
   let end = 0
-  const groups = row_groups.map(({ num_rows, columns }) => {
-    const chunks = columns.map((column) => column.meta_data!)
-    const weights = chunks.find((chunk) => chunk?.path_in_schema[0] === 'weights')
-    if (!weights || !chunks.every((chunk) => chunk && isWithin(chunk, 0, byteLength)))
-      throw new Error('its footer lacks a column, or places one outside the file')
-    return { start: end, end: (end += Number(num_rows)), chunks, weights }
+  const groups = metadata.row_groups.map(({ num_rows, columns: chunks }) => {
+    const columns = chunks.map(({ meta_data: column }): Column => {
+      const size = Number(column?.total_compressed_size)
+      if (!column || !(size >= 0 && startOf(column) + size <= byteLength && column.num_values >= num_rows))
+        throw new Error('its footer gives a column a place or a size that it cannot have')
+      return { ...column, deepest: deepestLevels(schema, column.path_in_schema) }
+    })
+    const weights = columns.find((column) => column.path_in_schema[0] === 'weights')
+    if (!weights || columns.length !== schema.children.length) throw new Error('its footer lacks a column')
+    return { start: end, end: (end += Number(num_rows)), columns, weights }
   })
   return groups.filter((group) => group.end > group.start)
-}
-
-function checkPages(view: DataView, { path_in_schema: [column], num_values }: ColumnMetaData): void {
-  for (const reader = { view, offset: 0 }; reader.offset < view.byteLength;) {
-    const header = parquetHeader(reader)
-    const {
-      data_page_header: first,
-      data_page_header_v2: second,
-      dictionary_page_header: dictionary,
-    } = header
-    const count = (first ?? second ?? dictionary)?.num_values ?? NaN
-    const levels = second
-      ? [second.num_nulls, second.repetition_levels_byte_length, second.definition_levels_byte_length]
-      : []
-    if (![header.compressed_page_size, count, ...levels].every((size) => size >= 0) || count > num_values)
-      throw new Error(`a page of ${column} has a faulty header`)
-    reader.offset += header.compressed_page_size
-  }
-}
-
-/** The file, checking the pages of each of the group's columns as it is read. */
-export function withCheckedPages(file: AsyncBuffer, { chunks }: RowGroup): AsyncBuffer {
-  return {
-    byteLength: file.byteLength,
-    async slice(start, end = file.byteLength) {
-      const bytes = await file.slice(start, end)
-      for (const chunk of chunks.filter((chunk) => isWithin(chunk, start, end)))
-        checkPages(new DataView(bytes, startOf(chunk) - start, Number(chunk.total_compressed_size)), chunk)
-      return bytes
-    },
-  }
 }

@@ -25,6 +25,10 @@ import { altered, seeded, unlessRefused } from '#test/fuzz'
 import { serveDataset } from '#test/hub'
 import { scratchFolder } from '#test/scratch'
 import { runScript, whestAll } from '#test/whest'
+import { bytesOf } from '../../files/arrays'
+import { digestOfWeights } from '../../files/digest'
+import { pagesOf } from '../../files/parquet/pages'
+import { openShardAt } from '../../files/parquet/shard'
 import { designOf } from '../../runtime/design'
 import { runPipeline } from '../../experiments/runs'
 import { unwatched } from '../../runtime/jobs'
@@ -44,7 +48,7 @@ const at = (...names: string[]) => join(root, ...names)
 const services = createServices({ home: at('home'), cores: 1 })
 const shard = 'data/public-00000-of-00001.parquet'
 const load = (source: string, rest = {}, home = services.home) =>
-  loadDataset({ source, ...rest }, { ...unwatched, home })
+  loadDataset({ source, ...rest }, { ...services, ...unwatched, home })
 
 beforeAll(() => void runScript('make_datasets.py', root))
 afterEach(() => vi.unstubAllEnvs())
@@ -158,6 +162,52 @@ test('weights are read from the file only where no seed gives them', async () =>
     expect(await weightsOf(legacy.rows[row].mlp)).toEqual(await weightsOf(plain.rows[row].mlp))
 })
 
+test('under protocol 2.0, an MLP with an edited layer has the weights of the file, and a key of its own', async () => {
+  const [kept, edited] = [await load(at('suite')), await load(at('suite-last-layer'))]
+  expect([kept.notice, kept.rows.map(({ mlp }) => mlpKey(mlp))]).toEqual([
+    undefined,
+    ['256x8/suite/3.0', '256x8/suite/3.1'],
+  ])
+  expect(edited.rows.map(({ mlp }) => mlp.source.kind)).toEqual(['suite', 'file'])
+  expect(edited.notice).toContain(
+    "the weights of 1 MLP are not those that its seed gives, so the file's own are used",
+  )
+  const expected = (await weightsOf(kept.rows[1].mlp)).map((layer, index) =>
+    layer.map((weight) => (index === 7 ? 2 * weight : weight)),
+  )
+  expect(edited.rows[1].mlp.source.digest).toBe(digestOfWeights(expected))
+  expect(digestOfWeights(await weightsOf(edited.rows[1].mlp))).toBe(digestOfWeights(expected))
+})
+
+test('each edit to stored weights gives another key, and an MLP from before the edit is refused', async () => {
+  const folder = copyOf('suite-last-layer', () => {})
+  const mlps = [(await load(folder)).rows[1].mlp]
+  const bytes = readFileSync(join(folder, shard))
+  const lastLayer = (await weightsOf(mlps[0]))[7]
+  for (const start of [1000, 2000]) {
+    const place = bytes.indexOf(bytesOf(lastLayer.subarray(start, start + 25)))
+    writeFileSync(join(folder, shard), bytes.fill(0, place, place + 100))
+    mlps.push((await load(folder)).rows[1].mlp)
+  }
+  expect(new Set(mlps.map(mlpKey)).size).toBe(3)
+  await expect(weightsOf(mlps[1])).rejects.toThrow('changed while it was in use')
+})
+
+test.for(['split', 'checksums', 'doubles', '1.0-none', '1.0-snappy', '2.0-none', '2.0-snappy'])(
+  'every weight is read right from the layout large-%s',
+  async (name) => expect((await load(at(`large-${name}`))).rows).toEqual((await load(at('large'))).rows),
+)
+
+test('weights are checked once, until the file changes', async () => {
+  const folder = copyOf('large', () => {})
+  const run = vi.spyOn(services.pool, 'run')
+  onTestFinished(() => run.mockRestore())
+  for (const source of [folder, at('plain'), folder]) await load(source)
+  expect(run).toHaveBeenCalledTimes(1)
+  cpSync(at('large-last-layer', shard), join(folder, shard))
+  await expect(load(folder)).rejects.toThrow('not those that its seed gives')
+})
+
 test("inner layers' variances, which a dataset leaves out, come within a quarter of the sampled ones", async () => {
   const [row] = (await load(at('large'))).rows
   const [truth] = await truthOf(
@@ -216,6 +266,9 @@ test.for<[string, () => string, string, object?]>([
   ['too high a count', () => at('plain'), 'only 3 MLPs', { count: 4 }],
   ['a changed seed', () => at('edited'), 'not those that its seed gives'],
   ['a changed seed in a large file', () => at('large-edited'), 'not those that its seed gives'],
+  ['a changed last layer in a large file', () => at('large-last-layer'), 'not those that its seed gives'],
+  ['a column of biases', () => at('biases'), 'has a column "biases"'],
+  ['another compression', () => at('zstd'), 'compressed with ZSTD'],
   ['a folder that is no dataset', () => at('plain', 'data'), 'no metadata.json'],
   ['a repository without hf://', () => 'owner/name', 'write hf://owner/name'],
 ])('%s is refused, with its cause', async ([, source, cause, rest]) => {
@@ -296,6 +349,44 @@ test('damage to a page header, the footer or the last layer is refused, or chang
   await expect(damaged(bytes.indexOf('\x07weights\x04list') + 1)).rejects.toThrow(/may be damaged/)
 })
 
+/** Fills each stretch of a shard in turn, and gives each dataset that still opens. */
+async function* openedAfterDamage(folder: string, length: number, fill: number, step: number) {
+  const bytes = readFileSync(join(folder, shard))
+  for (let place = 0; place + length <= bytes.length; place += step) {
+    writeFileSync(join(folder, shard), Buffer.from(bytes).fill(fill, place, place + length))
+    const dataset = await unlessRefused(() => load(folder, {}, `${place} ${fill}`))
+    if (dataset) yield dataset
+  }
+  writeFileSync(join(folder, shard), bytes)
+}
+
+test('damage anywhere in a file that we wrote is refused, or changes nothing', async () => {
+  const suite = { round: { width: 8, depth: 3 }, mlps: { kind: 'seed', seed: '5', count: 2 } } as const
+  const { members } = await resolveSuite(services, suite, unwatched)
+  const truths = (await load(at('plain'))).rows.map(referenceOf)
+  const folder = await writeDataset(services, join(scratchFolder(), 'ours'), members, truths, unwatched)
+  const { rows } = await load(folder)
+  for (const [length, fill, step] of [
+    [100, 0, 50],
+    [2, 0x7f, 17],
+  ])
+    for await (const dataset of openedAfterDamage(folder, length, fill, step))
+      expect(dataset.rows).toEqual(rows)
+})
+
+test('a page whose run of levels is billions long is refused, and not followed', async () => {
+  const folder = copyOf('large-1.0-none', () => {})
+  const bytes = readFileSync(join(folder, shard))
+  const { file, groups } = await openShardAt(join(folder, shard))
+  for (const column of groups[0].columns) {
+    const { start } = (await pagesOf(file, column).next()).value
+    const damaged = Buffer.from(bytes)
+    damaged.set([0xfe, 0xff, 0xff, 0xff, 0x07], start + 4)
+    writeFileSync(join(folder, shard), damaged)
+    await expect(load(folder)).rejects.toThrow(`a page of ${column.path_in_schema[0]} is faulty`)
+  }
+})
+
 describe('on the Hub', () => {
   const source = 'hf://me/mlps@v1'
   async function serve(name: string, repo = 'me/mlps') {
@@ -304,6 +395,7 @@ describe('on the Hub', () => {
     vi.stubEnv('HF_ENDPOINT', hub.url)
     vi.stubEnv('HF_TOKEN', '')
     vi.stubEnv('HF_HUB_OFFLINE', '')
+    for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined)
     return hub
   }
 
@@ -312,11 +404,12 @@ describe('on the Hub', () => {
     async (name) => {
       const hub = await serve(name)
       const labels: string[] = []
-      const { rows } = await loadDataset(
+      const { rows, notice } = await loadDataset(
         { source },
-        { ...unwatched, home: scratchFolder(), progress: ({ label }) => labels.push(label) },
+        { ...services, ...unwatched, home: scratchFolder(), progress: ({ label }) => labels.push(label) },
       )
       expect(rows).toEqual((await load(at('large'))).rows)
+      expect(notice).toContain('only the first 256 of each row group were compared')
       expect(labels.at(-1)).toBe(`Reading ${source}: 2 of 2 MLPs`)
       expect(hub.bytesSent).toBeLessThan(0.06 * statSync(at(name, shard)).size)
     },
@@ -334,6 +427,70 @@ describe('on the Hub', () => {
     hub.close()
     expect((await load(source, { count: 2 }, home)).rows).toEqual(rows)
     await expect(load(source, {}, scratchFolder())).rejects.toThrow(/Cannot reach Hugging Face.*ECONNREFUSED/)
+  })
+
+  test('a busy Hub is asked again, after the wait that it names', async () => {
+    const hub = await serve('plain')
+    hub.refusals = [[408], [503], [429, { ratelimit: '"resolvers";r=0;t=2' }]]
+    const labels: string[] = []
+    const progress = ({ label }) => labels.push(label)
+    const { rows } = await loadDataset(
+      { source },
+      { ...services, ...unwatched, home: scratchFolder(), progress },
+    )
+    expect(rows).toEqual((await load(at('plain'))).rows)
+    expect(hub.askedAt[3] - hub.askedAt[2]).toBeGreaterThanOrEqual(2000)
+    expect(labels[0]).toMatch(/^Hugging Face limits requests: going on in/)
+  })
+
+  test('a wait can be stopped, and one of hours is not begun', async () => {
+    const hub = await serve('plain')
+    hub.refusals = [
+      [429, { 'retry-after': '7200' }],
+      [429, { 'retry-after': '300' }],
+    ]
+    await expect(load(source, {}, scratchFolder())).rejects.toThrow(/asks for a wait of .* \(status 429\)/)
+    const stop = new AbortController()
+    const options = { ...services, home: scratchFolder(), signal: stop.signal, progress: () => stop.abort() }
+    await expect(loadDataset({ source }, options)).rejects.toMatchObject({ name: 'AbortError' })
+  })
+
+  test('a gated dataset, whose files alone are refused, names HF_TOKEN', async () => {
+    const hub = await serve('plain')
+    hub.refusals = [[401], [401]]
+    await expect(load(source, {}, scratchFolder())).rejects.toThrow(/status 401.*set HF_TOKEN/)
+    vi.stubEnv('HF_TOKEN', 'hf_old')
+    await expect(load(source, {}, scratchFolder())).rejects.toThrow('the token in HF_TOKEN is valid')
+    expect(hub.askedAt).toHaveLength(2)
+  })
+
+  test.for([
+    ['HTTP_PROXY', '', true],
+    ['all_proxy', '', true],
+    ['http_proxy', '127.0.0.1', false],
+  ])('%s is honoured, with NO_PROXY=%s', async ([name, exempt, isUsed]) => {
+    const hub = await serve('plain')
+    vi.stubEnv(name, hub.proxy.url)
+    vi.stubEnv('NO_PROXY', exempt)
+    expect((await load(source, {}, scratchFolder())).rows).toHaveLength(3)
+    expect(hub.proxy.tunnels >= 2).toBe(isUsed)
+  })
+
+  test('a saved range that is damaged is downloaded again', async () => {
+    const [, home] = [await serve('large'), scratchFolder()]
+    const { rows } = await load(source, {}, home)
+    for (const name of readdirSync(home, { recursive: true }).filter((name) => /\d-\d+$/.test(name)))
+      writeFileSync(join(home, name), readFileSync(join(home, name)).fill(0, 20, 36))
+    expect((await load(source, { count: 2 }, home)).rows).toEqual(rows)
+  })
+
+  test('under protocol 2.0 every weight is compared, in a download that has been checked', async () => {
+    const [, home] = [await serve('suite-last-layer'), scratchFolder()]
+    const { rows } = await load(source, {}, home)
+    expect(mlpKey(rows[1].mlp)).toBe(mlpKey((await load(at('suite-last-layer'))).rows[1].mlp))
+    writeFileSync(rows[1].mlp.source.path, Buffer.alloc(100))
+    await expect(load(source, {}, home)).rejects.toThrow('was damaged, and is deleted')
+    expect((await load(source, {}, home)).rows).toEqual(rows)
   })
 
   test('a wrong revision or name is told apart', async () => {

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { asyncBufferFromFile, type AsyncBuffer } from 'hyparquet'
 import { UserError } from '#shared/errors'
+import { stampOf } from '../../files/digest'
 import { absolutePath } from '../../files/user-paths'
 
 export const metadataFile = 'metadata.json'
@@ -12,6 +13,8 @@ export interface DatasetFiles {
   source: string
   /** Changes whenever the content does. */
   version: string
+  /** Whether reading its weights means downloading them. */
+  isRemote: boolean
   /** The size of each file, by its path within the dataset. */
   sizes: Record<string, number>
   open(path: string): Promise<AsyncBuffer>
@@ -39,11 +42,12 @@ export function folderFiles(path: string): DatasetFiles {
     .filter(isDatasetFile)
     .flatMap((name) => {
       const stat = statSync(join(folder, name), { throwIfNoEntry: false })
-      return stat ? [{ name, size: stat.size, changed: stat.ctimeMs }] : []
+      return stat ? [{ name, size: stat.size }] : []
     })
   return {
     source: folder,
-    version: JSON.stringify(stats),
+    version: stats.map(({ name }) => stampOf(join(folder, name))).join(),
+    isRemote: false,
     sizes: Object.fromEntries(stats.map(({ name, size }) => [name, size])),
     open: (name) => asyncBufferFromFile(join(folder, name)),
     onDisk: async (name) => join(folder, name),

@@ -21,13 +21,14 @@ function bytesHeld(home: string, source: string): number {
 }
 
 export async function openDataset(
-  { home, store }: Services,
+  services: Services,
   choice: DatasetChoice,
   watcher: Watcher,
 ): Promise<DatasetEntry> {
+  const { home, store } = services
   const { source, split, splits, width, depth, protocol, rows, notice } = await loadDataset(choice, {
+    ...services,
     ...watcher,
-    home,
   })
   const hasTruth = rows[0].means !== undefined
   const entry: DatasetEntry = {

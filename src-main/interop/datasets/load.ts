@@ -1,4 +1,4 @@
-/** A dataset's MLPs and truth, from its small columns alone. */
+/** A dataset's MLPs and truth. Each MLP has the weights that the file holds, made from its seed where that gives them. */
 import pMap from 'p-map'
 import { keyedEstimatorSeed } from '#shared/contest/keyed-seed'
 import { miniSeeds } from '#shared/contest/mini'
@@ -7,13 +7,16 @@ import { rounds, type Shape } from '#shared/contest/rounds'
 import { maxMlpsInSuite, parseSeed, rootMlp, seedSchema, suiteMlps, type Mlp } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
-import { sha256 } from '../../files/digest'
+import type { RowGroup } from '../../files/parquet/layout'
+import { openShard, readRows, type Shard, type StoredRow } from '../../files/parquet/shard'
+import type { Services } from '../../runtime/services'
+import { runOnFile } from '../../runtime/run-on-file'
 import { hubSource, parseHubAddress } from './address'
-import { firstMismatch } from './check-weights'
+import { digestsOfUnseeded, type Claim } from './check-weights'
 import { folderFiles, type DatasetFiles } from './files'
 import type { HubOptions } from './hub'
 import { chooseSplit, readMetadata, saltOf, shardsOf, splitsOf, type Metadata, type Split } from './metadata'
-import { openShard, readRows, type StoredRow } from '../../files/parquet/shard'
+import { checkedValues, opensWith } from './spot-check'
 
 export interface DatasetChoice {
   source: string
@@ -43,10 +46,16 @@ export interface Dataset extends Shape {
   notice?: string
 }
 
+export type DatasetOptions = HubOptions & Pick<Services, 'cache' | 'pool'>
+
 const readsAtOnce = 8
+/** A shard of so few weights is compared sooner than a worker starts. */
+const fewWeights = 2 ** 19
+const isOfficial = (source: string): boolean =>
+  source.split('@')[0] === officialDataset('phase2').split('@')[0]
 
 /** How a row's seed becomes an MLP. Under protocol 2.0 it may not: only the split's own seed can tell. */
-function mlpMaker(metadata: Metadata, split: Split, source: string): (row: StoredRow) => Mlp | undefined {
+function mlpMaker(metadata: Metadata, split: Split, source: string): (row: StoredRow) => Mlp | null {
   const { version } = metadata.seed_protocol
   if (version === '3.0') return ({ seed }) => rootMlp(metadata, seed)
   if (version === '4.0') {
@@ -55,14 +64,15 @@ function mlpMaker(metadata: Metadata, split: Split, source: string): (row: Store
   }
   const { data: seed } = seedSchema.safeParse(split.seed)
   const suite = seed ? suiteMlps(metadata, seed, Math.min(split.mlpCount, maxMlpsInSuite)) : []
-  return (row) => (suite[row.id]?.seed === row.seed ? suite[row.id] : undefined)
+  return (row) => (suite[row.id]?.seed === row.seed ? suite[row.id] : null)
 }
 
 async function readDataset(
   files: DatasetFiles,
   choice: DatasetChoice,
-  { signal, progress }: HubOptions,
+  options: DatasetOptions,
 ): Promise<Dataset> {
+  const { signal, progress } = options
   const { source } = files
   const metadata = await readMetadata(files)
   const { width, depth } = metadata
@@ -77,44 +87,68 @@ async function readDataset(
   const protocol = metadata.seed_protocol.version
   const mlpOf = mlpMaker(metadata, split, source)
   const rows: DatasetRow[] = []
-  let done = 0
+  const tally = { read: 0, spotChecked: 0, unlikeSeed: 0 }
+  // Protocol 2.0 does not promise that weights follow from seeds, so only the contest's own are taken on trust.
+  const maySpotCheck = files.isRemote && (protocol !== '2.0' || isOfficial(source))
+
+  async function digestsOf(
+    path: string,
+    shard: Shard,
+    group: RowGroup,
+    claim: Claim,
+  ): Promise<(string | null)[]> {
+    if (shard.groups.at(-1)!.end * depth * width ** 2 <= fewWeights) return digestsOfUnseeded(shard, claim)
+    if (!maySpotCheck || claim.seeded.includes(null))
+      return runOnFile(options, 'checkWeights', { ...claim, path: await files.onDisk(path) }, signal)
+    if (!(await opensWith(shard, group, claim.seeded[0]!))) return digestsOfUnseeded(shard, claim)
+    tally.spotChecked++
+    return claim.seeded.map(() => null)
+  }
+
+  async function rowsOf(path: string, shard: Shard, group: RowGroup, most: number): Promise<DatasetRow[]> {
+    const stored = (await readRows(shard, group, metadata)).slice(0, most)
+    const seeded = stored.map(mlpOf)
+    const digests = await digestsOf(path, shard, group, {
+      shape: { width, depth },
+      first: group.start,
+      seeded,
+    })
+    const unlikeSeed = stored.filter((_, index) => seeded[index] && digests[index])
+    if (unlikeSeed.length > 0 && protocol !== '2.0')
+      throw new UserError(
+        `In ${shard.where}, the weights of ${unlikeSeed[0].name} are not those that its seed gives under protocol ${protocol}. The file is damaged or was edited.`,
+      )
+    tally.unlikeSeed += unlikeSeed.length
+    tally.read += stored.length
+    const onDisk = digests.some(Boolean) ? await files.onDisk(path) : ''
+    progress({
+      fraction: tally.read / count,
+      label: `Reading ${source}: ${tally.read} of ${formatCount(count, 'MLP')}`,
+    })
+    return stored.map(({ seed, name, means, finalVariance, samples = split.samples }, index) => {
+      const digest = digests[index]
+      const mlp: Mlp = digest
+        ? {
+            width,
+            depth,
+            seed: parseSeed(seed),
+            source: { kind: 'file', path: onDisk, row: group.start + index, digest },
+          }
+        : seeded[index]!
+      return { mlp, name, means, finalVariance, samples }
+    })
+  }
 
   for (const path of shardsOf(files, split.name)) {
     if (rows.length === count) break
     const shard = await openShard(await files.open(path), `${source}/${path}`)
     const wanted = count - rows.length
     const groups = shard.groups.filter(({ start }) => start < wanted)
-    const read = await pMap(
-      groups,
-      async (group) => {
-        const stored = (await readRows(shard, group, metadata)).slice(0, wanted - group.start)
-        const seeded = stored.map(mlpOf).filter((mlp) => mlp !== undefined)
-        const mismatch = seeded.length < stored.length ? 0 : await firstMismatch(shard, group, seeded)
-        if (mismatch >= 0 && protocol !== '2.0')
-          throw new UserError(
-            `In ${shard.where}, the weights of ${stored[mismatch].name} are not those that its seed gives under protocol ${protocol}. The file is damaged or was edited.`,
-          )
-        done += stored.length
-        progress({
-          fraction: done / count,
-          label: `Reading ${source}: ${done} of ${formatCount(count, 'MLP')}`,
-        })
-        return stored.map((row, index) => ({
-          ...row,
-          row: group.start + index,
-          mlp: mismatch < 0 ? seeded[index] : undefined,
-        }))
-      },
-      { concurrency: readsAtOnce, signal },
-    )
-    const onDisk = read.flat().every(({ mlp }) => mlp) ? '' : await files.onDisk(path)
-    for (const { mlp, row, seed, name, means, finalVariance, samples = split.samples } of read.flat()) {
-      const inFile = (): Mlp => {
-        const digest = sha256(`${seed} ${sha256(new Uint8Array(means.buffer))}`).slice(0, 32)
-        return { width, depth, seed: parseSeed(seed), source: { kind: 'file', path: onDisk, row, digest } }
-      }
-      rows.push({ mlp: mlp ?? inFile(), name, means, finalVariance, samples })
-    }
+    const read = await pMap(groups, (group) => rowsOf(path, shard, group, wanted - group.start), {
+      concurrency: readsAtOnce,
+      signal,
+    })
+    rows.push(...read.flat())
   }
   if (rows.length < count)
     throw new UserError(
@@ -129,6 +163,12 @@ async function readDataset(
     protocol,
     sha256: metadata.sha256,
     rows,
+    notice:
+      tally.unlikeSeed > 0
+        ? `In ${source}, the weights of ${formatCount(tally.unlikeSeed, 'MLP')} are not those that its seed gives, so the file's own are used. If its truth was not made again for them, ask for a sample count to bake new truth.`
+        : tally.spotChecked > 0 && !isOfficial(source)
+          ? `The weights of ${source} were made from its seeds, and only the first ${checkedValues} of each row group were compared with the file's. To compare them all, download it and open the folder.`
+          : undefined,
   }
 }
 
@@ -160,7 +200,7 @@ export async function splitsWithHash(source: string, hash: string, options: HubO
 
 let lastRead: { key: string; dataset: Dataset } | undefined
 
-export async function loadDataset(choice: DatasetChoice, options: HubOptions): Promise<Dataset> {
+export async function loadDataset(choice: DatasetChoice, options: DatasetOptions): Promise<Dataset> {
   const address = parseHubAddress(choice.source)
   let files: DatasetFiles
   try {

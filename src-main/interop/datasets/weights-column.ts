@@ -2,50 +2,55 @@
  * The weights column, written straight from the matrices. The Parquet writer takes nested lists of numbers,
  * which for one Phase 2 MLP cost 2 GB and seconds.
  */
+import { crc32 } from 'node:zlib'
 import { ByteWriter, type ParquetWriter } from 'hyparquet-writer'
-import { writePageHeader } from 'hyparquet-writer/src/datapage.js'
-import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js'
-import type { Shape } from '#shared/contest/rounds'
 import type { Mlp } from '#shared/contest/seeds'
+import { bytesOf } from '../../files/arrays'
+import { repetitionLevels } from '../../files/parquet/weights'
 import { weightsOf } from '../../runtime/weights'
 
+type Writer = ParquetWriter['writer']
 type ColumnChunk = ParquetWriter['row_groups'][number]['columns'][number]
 
-function encoded(levels: Uint8Array, bits: number): Uint8Array {
+/** As runs of one level each. */
+function encoded(levels: Uint8Array): Uint8Array {
   const bytes = new ByteWriter()
-  writeRleBitPackedHybrid(bytes, levels, bits)
+  for (let start = 0, end = 1; end <= levels.length; end++) {
+    if (levels[end] === levels[start]) continue
+    bytes.appendVarInt(2 * (end - start))
+    bytes.appendUint8(levels[start])
+    start = end
+  }
   return bytes.getBytes()
 }
 
-/** A value repeats at level 3, or at 2, 1 or 0 where it opens a row, a layer or the MLP. None is null: level 7. */
-function levelsOf({ width, depth }: Shape): [repetition: Uint8Array, definition: Uint8Array] {
-  const levels = new Uint8Array(depth * width * width).fill(3)
-  for (let row = 0; row < depth * width; row++)
-    levels[row * width] = row === 0 ? 0 : row % width === 0 ? 1 : 2
-  return [encoded(levels, 2), encoded(levels.fill(7), 3)]
+/** An uncompressed second-version page of one row, with the checksum that the Parquet writer leaves out. */
+function appendPage(writer: Writer, count: number, parts: Uint8Array[]): void {
+  const [repetition, definition] = parts
+  const size = parts.reduce((total, part) => total + part.length, 0)
+  const checksum = parts.reduce((sum, part) => crc32(part, sum), 0) | 0
+  // In Thrift's compact protocol, a byte before each field gives its step from the last field, and its type.
+  const [nextInteger, nextFalse, fourthNextStruct, end] = [0x15, 0x12, 0x4c, 0]
+  const appendIntegers = (values: number[]): void =>
+    values.forEach((value) => {
+      writer.appendUint8(nextInteger)
+      writer.appendZigZag(value)
+    })
+  const [dataPageV2, nulls, rows, plain] = [3, 0, 1, 0]
+  appendIntegers([dataPageV2, size, size, checksum])
+  writer.appendUint8(fourthNextStruct)
+  appendIntegers([count, nulls, rows, plain, definition.length, repetition.length])
+  for (const part of [Uint8Array.of(nextFalse, end, end), ...parts]) writer.appendBytes(part)
 }
 
 /** One page for each MLP. */
 export async function appendWeights({ writer }: ParquetWriter, mlps: readonly Mlp[]): Promise<ColumnChunk> {
   const [{ width, depth }] = mlps
-  const [repetition, definition] = levelsOf(mlps[0])
   const count = depth * width * width
-  const size = repetition.length + definition.length + 4 * count
+  // No list or value is null, which is definition level 7.
+  const levels = [encoded(repetitionLevels(mlps[0])), encoded(new Uint8Array(count).fill(7))]
   const start = BigInt(writer.offset)
-  for (const mlp of mlps) {
-    writePageHeader(writer, {
-      type: 'DATA_PAGE_V2',
-      uncompressed_page_size: size,
-      compressed_page_size: size,
-      data_page_header_v2: {
-        ...{ num_values: count, num_nulls: 0, num_rows: 1, encoding: 'PLAIN', is_compressed: false },
-        repetition_levels_byte_length: repetition.length,
-        definition_levels_byte_length: definition.length,
-      },
-    })
-    for (const { buffer, byteOffset, byteLength } of [repetition, definition, ...(await weightsOf(mlp))])
-      writer.appendBytes(new Uint8Array(buffer, byteOffset, byteLength))
-  }
+  for (const mlp of mlps) appendPage(writer, count, [...levels, ...(await weightsOf(mlp)).map(bytesOf)])
   const bytes = BigInt(writer.offset) - start
   return {
     file_offset: start,

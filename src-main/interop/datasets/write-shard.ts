@@ -3,6 +3,7 @@ import { fileWriter, ParquetWriter } from 'hyparquet-writer'
 import { z } from 'zod'
 import type { Shape } from '#shared/contest/rounds'
 import { mlpSchema } from '#shared/contest/seeds'
+import { checksumOf, ownFile } from '../../files/parquet/shard'
 import { defineTask } from '../../runtime/tasks/task'
 import { rowsOf } from '../../truth/sampling/vectors'
 import { appendWeights } from './weights-column'
@@ -21,6 +22,7 @@ const rowSchema = z.object({
 
 /** A row group is written and read whole, so it holds about this many weights, or else one MLP. */
 const weightsInGroup = 2 ** 21
+const mostRowsInGroup = 256
 
 function floatLists(name: string, levels: number): SchemaElement[] {
   if (levels === 0) return [{ name, type: 'FLOAT', repetition_type: 'OPTIONAL' }]
@@ -69,7 +71,10 @@ export default defineTask({
   input: z.object({ path: z.string(), rows: z.array(rowSchema).min(1) }),
   async run({ path, rows }, { progress }) {
     const { width, depth } = rows[0].mlp
-    const kvMetadata = [{ key: 'huggingface', value: features(rows[0].mlp) }]
+    const kvMetadata = [
+      { key: 'huggingface', value: features(rows[0].mlp) },
+      { key: ownFile.checksumsKey, value: rows.map((row, id) => checksumOf({ ...row, id })).join(' ') },
+    ]
     // Random floats do not compress.
     const writer = new ParquetWriter({
       writer: fileWriter(path),
@@ -77,8 +82,9 @@ export default defineTask({
       codec: 'UNCOMPRESSED',
       statistics: false,
       kvMetadata,
+      createdBy: ownFile.createdBy,
     })
-    const groupSize = Math.ceil(weightsInGroup / (depth * width * width))
+    const groupSize = Math.min(mostRowsInGroup, Math.ceil(weightsInGroup / (depth * width * width)))
     for (let first = 0; first < rows.length; first += groupSize) {
       progress({ fraction: first / rows.length, label: `Writing MLP ${first + 1} of ${rows.length}` })
       const group = rows.slice(first, first + groupSize)

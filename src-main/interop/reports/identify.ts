@@ -52,16 +52,16 @@ const mlpsSpanned = ({ mlps }: Report): number => Math.max(...mlps.map((mlp) => 
  * on another machine. The split is found by the MLPs' names.
  */
 async function datasetAtHand(
-  { home, store }: Services,
+  services: Services,
   report: Report,
   watcher: Watcher,
 ): Promise<Dataset | undefined> {
   const { path, sha256: hash } = report.config.dataset!
-  const options = { ...watcher, home, offline: true }
+  const options = { ...services, ...watcher, offline: true }
   const absent = (error: unknown): undefined => {
     if (!(error instanceof UserError)) throw error
   }
-  for (const source of new Set([path, ...listDatasets(store).map((entry) => entry.source)])) {
+  for (const source of new Set([path, ...listDatasets(services.store).map((entry) => entry.source)])) {
     const fitting: Dataset[] = []
     for (const split of (await splitsWithHash(source, hash, options).catch(absent)) ?? []) {
       const dataset = await loadDataset({ source, split, count: mlpsSpanned(report) }, options).catch(absent)

@@ -1,7 +1,8 @@
 /** Small computed values, shared by every process that uses one home folder. The oldest make way for new ones. */
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { UserError } from '#shared/errors'
-import type { Data } from '../../backends/backend'
+import { bytesOf } from '../../files/arrays'
+import { sealed, unsealed } from '../../files/digest'
 import { Store } from '../../store/store'
 
 // `position` counts the bytes ever written, so the table is a ring.
@@ -19,20 +20,26 @@ export class ValueCache {
     this.store = new Store(join(home, 'cache.db'), migrations)
   }
 
+  /** A value that fails its checksum is missing, so it is computed again and replaced. */
   get(key: string): ArrayBuffer | undefined {
-    return optional(() =>
-      this.store.get<{ data: ArrayBuffer }>('SELECT data FROM cached WHERE key = :key', { key }),
-    )?.data
+    const row = this.optional(() =>
+      this.store.get<{ data: ArrayBuffer | null }>(
+        'SELECT CAST(data AS BLOB) AS data FROM cached WHERE key = :key',
+        { key },
+      ),
+    )
+    const bytes = row?.data && unsealed(Buffer.from(row.data), key)
+    return bytes ? new Uint8Array(bytes).buffer : undefined
   }
 
-  put(values: readonly [key: string, data: Data][]): void {
+  put(values: readonly [key: string, data: ArrayBufferView][]): void {
     const end = '(SELECT coalesce(max(position), 0) FROM cached)'
-    optional(() =>
+    this.optional(() =>
       this.store.quickTransaction(() => {
         for (const [key, data] of values)
           this.store.run(
             `REPLACE INTO cached (position, key, data) VALUES (${end} + length(:data) + length(:key), :key, :data)`,
-            { key, data },
+            { key, data: sealed(bytesOf(data), key) },
           )
         this.store.run(`DELETE FROM cached WHERE position <= ${end} - :capacity`, {
           capacity: this.capacityBytes,
@@ -44,14 +51,19 @@ export class ValueCache {
   close(): void {
     this.store.close()
   }
-}
 
-/** Whatever the cache cannot read or write, on a full disk say, is computed again. */
-function optional<Result>(work: () => Result): Result | undefined {
-  try {
-    return work()
-  } catch (error) {
-    if (error instanceof UserError) return undefined
-    throw error
+  /** Whatever cannot be read or written is computed again. A cache that fails, damaged or out of room, starts afresh. */
+  private optional<Result>(work: () => Result): Result | undefined {
+    try {
+      return work()
+    } catch {
+      try {
+        this.store.close()
+        for (const suffix of ['', '-wal', '-shm']) rmSync(this.store.path + suffix, { force: true })
+      } catch {
+        // In a folder that cannot be written, there is no cache.
+      }
+      return undefined
+    }
   }
 }
