@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { HUB_URL } from '@huggingface/hub'
 import pRetry from 'p-retry'
 import { parseList } from 'structured-headers'
-import { EnvHttpProxyAgent, fetch as proxiedFetch } from 'undici'
+import { EnvHttpProxyAgent, fetch as proxiedFetch, Headers, type HeadersInit } from 'undici'
 import { formatSeconds } from '#shared/format'
 import type { Watcher } from '../../runtime/jobs'
 
@@ -22,7 +22,7 @@ const longestWaitSeconds = 600
 class Busy extends Error {}
 
 /** How long the Hub asks us to keep quiet. `RateLimit: "resolvers";r=0;t=55` is no request left for 55 s. */
-function secondsToWait(headers: { get(name: string): string | null }): number {
+function secondsToWait(headers: Headers): number {
   try {
     const spent = parseList(headers.get('ratelimit') ?? '').filter(([, limit]) => limit.get('r') === 0)
     if (spent.length > 0) return Math.max(...spent.map(([, limit]) => Number(limit.get('t')) || 0))
@@ -52,14 +52,14 @@ export function connection(
   /** Shared by the requests under way, so that all of them wait. */
   let quietUntil = 0
 
-  async function attempt({ url, method, headers }: Request): Promise<Response> {
+  async function attempt(url: string, method: string | undefined, headers: Headers): Promise<Response> {
     for (let ms; (ms = quietUntil - Date.now()) > 0;) {
       const wait = formatSeconds(Math.ceil(ms / 1000))
       progress({ fraction: null, label: `Hugging Face limits requests: going on in ${wait}` })
       await sleep(Math.min(ms, 1000), undefined, { signal })
     }
     const response = await proxiedFetch(url, {
-      ...{ method, headers: [...headers], dispatcher: (dispatcher ??= proxyAgent()) },
+      ...{ method, headers, dispatcher: (dispatcher ??= proxyAgent()) },
       signal: AbortSignal.any([signal, AbortSignal.timeout(patience.ms)]),
     })
     // Read here, so that a connection which drops halfway is tried again too.
@@ -79,10 +79,10 @@ export function connection(
   return {
     hubUrl,
     fetch: (url, init) => {
-      const request = new Request(url, init)
-      if (token && new URL(request.url).origin === new URL(hubUrl).origin)
-        request.headers.set('authorization', `Bearer ${token}`)
-      return pRetry(() => attempt(request), {
+      const headers = new Headers(init?.headers as HeadersInit)
+      if (token && new URL(String(url)).origin === new URL(hubUrl).origin)
+        headers.set('authorization', `Bearer ${token}`)
+      return pRetry(() => attempt(String(url), init?.method, headers), {
         ...{ retries, signal, minTimeout: firstPauseMs },
         shouldRetry: ({ error, attemptNumber }) =>
           error instanceof Busy ||

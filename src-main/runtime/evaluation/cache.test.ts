@@ -30,7 +30,8 @@ test('damage anywhere in the cache costs values, never changes one, and is mende
     const held = () => values.map(([key]) => cache.get(key))
     held().forEach((data, at) => (data ? expect(data).toEqual(values[at][1].buffer) : lost++))
     // A write may be what finds the damage.
-    for (const _ of [0, 1]) cache.put(values)
+    cache.put(values)
+    cache.put(values)
     expect(held(), `at ${place}`).toEqual(values.map(([, data]) => data.buffer))
     cache.close()
   }
