@@ -16,7 +16,7 @@ if (chosen.length === 0) {
   process.exit(1)
 }
 
-setUpHarness()
+await setUpHarness()
 console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}`)
 for (const name of chosen) {
   console.log(`\n## ${name}`)

@@ -1,19 +1,20 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
-import { findOnPath, projectRoot, python, toolFolders } from '#test/tools'
+import { projectRoot, python, toolFolders } from '#test/tools'
+import { systemPython } from '../../src-main/interop/harness/python'
 import { run } from '../run'
 
 /** Makes the virtual environment with the official harness, again whenever its pins change. */
-export function setUpHarness(): void {
+export async function setUpHarness(): Promise<void> {
   const wanted = join(projectRoot, 'test-support', 'requirements.txt')
   const installed = join(toolFolders.harness, 'requirements.txt')
   if (existsSync(installed) && readFileSync(installed).equals(readFileSync(wanted))) return
 
-  const systemPython = findOnPath('python3', 'python')
-  if (!systemPython) throw new Error('The tests need Python 3.10 or later, to run the official harness.')
+  const base = await systemPython()
   console.error(`Installing the official harness in ${toolFolders.harness}`)
-  run(systemPython, ['-m', 'venv', toolFolders.harness])
+  // An earlier one may have been made from a Python that is too old.
+  run(base, ['-m', 'venv', '--clear', toolFolders.harness])
   const install = ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check']
   run(python, [...install, '--requirement', wanted])
   run(python, [

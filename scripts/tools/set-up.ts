@@ -5,7 +5,7 @@ import { setUpQueueServer, setUpVulkanDriver } from './conda'
 import { setUpStandInElectron } from './electron'
 import { setUpHarness } from './harness'
 
-setUpHarness()
+await setUpHarness()
 setUpVulkanDriver()
 setUpQueueServer()
 // CI keeps to package registries, so that it does the same with and without the open internet.

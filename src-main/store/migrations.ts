@@ -61,4 +61,13 @@ export const migrations: readonly string[] = [
     );
   DELETE FROM settings WHERE key = 'document.runs';
   `,
+  `
+  CREATE TABLE files (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
+  -- Rows outlive their run, since a draft or an exported pipeline may still name these files.
+  CREATE TABLE run_files (
+    run_id INTEGER, folder TEXT, name TEXT, hash TEXT NOT NULL REFERENCES files (hash),
+    PRIMARY KEY (run_id, folder, name)
+  );
+  CREATE INDEX run_files_by_hash ON run_files (hash, folder);
+  `,
 ]

@@ -21,10 +21,17 @@ export interface Finished {
   stderr: string
 }
 
+interface RunOptions {
+  signal?: AbortSignal
+  cwd?: string
+  env?: NodeJS.ProcessEnv
+  onSpawn?(pid: number): void
+}
+
 export function runPython(
   python: string,
   args: string[],
-  options: { signal?: AbortSignal; cwd?: string; env?: NodeJS.ProcessEnv } = {},
+  { onSpawn, ...options }: RunOptions = {},
 ): Promise<Finished> {
   return new Promise((resolve, reject) => {
     const settings = {
@@ -33,7 +40,7 @@ export function runPython(
       maxBuffer: 2 ** 28,
       windowsHide: true,
     }
-    execFile(python, args, settings, (error, stdout, stderr) => {
+    const child = execFile(python, args, settings, (error, stdout, stderr) => {
       if (options.signal?.aborted) reject(options.signal.reason)
       else
         resolve({
@@ -41,7 +48,9 @@ export function runPython(
           stdout,
           stderr: stderr || (error?.signal ? `it was killed by ${error.signal}` : ''),
         })
-    }).stdin?.end()
+    })
+    if (child.pid) onSpawn?.(child.pid)
+    child.stdin?.end()
   })
 }
 
@@ -88,9 +97,12 @@ export async function findHarness(home: string): Promise<Harness | null> {
   return null
 }
 
+/** macOS and older Linux releases keep an old `python3`, and install newer ones under these names. */
+const numbered = [10, 11, 12, 13, 14].map((minor) => `python3.${minor}`)
+
 /** A Python that is new enough to make the environment from. */
 export async function systemPython(): Promise<string> {
-  for (const python of onPath('python3', 'python', 'py'))
+  for (const python of onPath('python3', 'python', 'py', ...numbered))
     if ((await runPython(python, ['-c', 'import sys; sys.exit(sys.version_info < (3, 10))'])).ok)
       return python
   throw new UserError(

@@ -1,0 +1,53 @@
+/** The files that runs were made from. Each content is kept once, by its hash, and is never deleted. */
+import { UserError } from '#shared/errors'
+import { sha256 } from '../files/digest'
+import type { Store } from './store'
+
+export interface RunFile {
+  /** Where it was read from, which decides whether it may run again. */
+  folder: string
+  /** Its path within that folder. */
+  name: string
+  hash: string
+}
+
+export function keepFile(store: Store, data: Uint8Array): string {
+  const hash = sha256(data)
+  store.run(
+    'INSERT INTO files (hash, data) VALUES (:hash, :data) ON CONFLICT DO UPDATE SET data = :data WHERE data IS NOT :data',
+    { hash, data },
+  )
+  return hash
+}
+
+export function readFile(store: Store, { name, hash }: Pick<RunFile, 'name' | 'hash'>): Buffer {
+  const row = store.get<{ data: ArrayBuffer }>('SELECT data FROM files WHERE hash = :hash', { hash })
+  const data = row && Buffer.from(row.data)
+  if (data && sha256(data) === hash) return data
+  throw new UserError(`The stored copy of ${name} is ${data ? 'damaged' : 'missing'}.`)
+}
+
+export function keepRunFiles(
+  store: Store,
+  runId: number,
+  files: readonly (Omit<RunFile, 'hash'> & { data: Uint8Array })[],
+): void {
+  for (const { folder, name, data } of files)
+    store.run('REPLACE INTO run_files (run_id, folder, name, hash) VALUES (:runId, :folder, :name, :hash)', {
+      ...{ runId, folder, name },
+      hash: keepFile(store, data),
+    })
+}
+
+export function filesOfRun(store: Store, runId: number): RunFile[] {
+  return store.all<RunFile>('SELECT folder, name, hash FROM run_files WHERE run_id = :runId ORDER BY name', {
+    runId,
+  })
+}
+
+/** Every folder from which a run, even a deleted one, read this content. */
+export function foldersOf(store: Store, hash: string): string[] {
+  return store
+    .all<{ folder: string }>('SELECT DISTINCT folder FROM run_files WHERE hash = :hash', { hash })
+    .map(({ folder }) => folder)
+}
