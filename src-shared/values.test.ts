@@ -7,6 +7,8 @@ import { parseValues } from './values'
 test('sweep values are lists or ranges', () => {
   expect(parseValues('1e3, 2^11,True,exact')).toEqual([1000, 2048, true, 'exact'])
   expect(parseValues('max(a, 0), layer < depth ? a : b')).toEqual(['max(a, 0)', 'layer < depth ? a : b'])
+  for (const list of ['64,128,256', '400,200,100', '1,2,3,4', '3,1,2', '1, 500, 2, 500', '2000,1000,4000'])
+    expect(parseValues(list)).toEqual(list.split(',').map(Number))
   expect(parseValues('0.98:1:3')).toEqual([0.98, 0.99, 1])
   expect(parseValues('1e-6:1e-4:3:log')).toEqual([1e-6, 1e-5, 1e-4])
   expect(parseValues('1:3:9', true)).toEqual([1, 2, 3])
@@ -16,6 +18,11 @@ test.each([
   ['0.98:1:0.01', /count of points/],
   ['0:1:5:log', /positive/],
   ['2,000,4,000', /cannot be in a number/],
+  ['1,500,2,500', /cannot be in a number/],
+  ['750,1,250', /cannot be in a number/],
+  ['1,250, 3,500', /cannot be in a number/],
+  ['0,5,0,75', /cannot be in a number/],
+  ['1,2, 3,4', /cannot be in a number/],
   ['0,05,0,1', /cannot be in a number/],
 ])('%s is refused', (text, message) => expect(() => parseValues(text)).toThrow(message))
 

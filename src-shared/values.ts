@@ -11,13 +11,29 @@ export function parseValues(text: string, whole = false): SweepValue[] {
   if (/^[^?]*:/.test(text)) return parseRange(text, whole)
   const items = itemsOf(text)
   if (items.includes('')) throw new UserError(`"${text}" has an empty value. Write a list such as 1,2,4.`)
-  if (items.slice(1).some((item) => /^0\d/.test(item)))
+  if (hasCommaInNumber(text, items))
     throw new UserError(
-      `Commas part the values of "${text}", so they cannot be in a number. Write 2000 or 0.05.`,
+      `Commas part the values of "${text}", so they cannot be in a number. Write 1500 or 0.05. If each comma does part two values, put a space after it.`,
     )
   return items.map((item) =>
     /^(true|false)$/i.test(item) ? item.toLowerCase() === 'true' : (parseNumber(item) ?? item),
   )
+}
+
+/**
+ * Whether a comma may group thousands or mark decimals. `64,128,256` is taken as a list, since it is in order;
+ * `1,500,2,500` is not, `0,5,0,75` repeats a value, and `1,250, 3,500` has two kinds of comma.
+ */
+function hasCommaInNumber(text: string, items: string[]): boolean {
+  if (items.slice(1).some((item) => /^0\d/.test(item))) return true
+  if (!/\d,\d/.test(text) || !items.every((item) => /^[-+]?\d+$/.test(item))) return false
+  const numbers = items.map(Number)
+  const directions = new Set(numbers.slice(1).map((number, at) => Math.sign(number - numbers[at])))
+  const mayBeGrouped = /(?<!\d)\d{1,3},\d{3}(?!\d)/.test(text)
+  const isSpaced = /,\s/.test(text)
+  const mayBeDecimals = /^(\s*[-+]?\d+,\d+(,|\s*$))+$/.test(text)
+  const repeats = new Set(numbers).size < numbers.length
+  return (mayBeGrouped && (isSpaced || directions.size > 1)) || (mayBeDecimals && (isSpaced || repeats))
 }
 
 /** A comma in brackets belongs to its formula. */

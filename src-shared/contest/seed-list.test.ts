@@ -16,6 +16,9 @@ test.each([
   `# mini\n'${big}' # row 0\n7`,
   `,mlp_name,mlp_seed\n0,a-b,${big}\n1,c-d,7\n,,`,
   `"Seed"\t"note"\n${big}\tthe first\n7\tnext`,
+  `name,mlp_seed\n"Smith, J",${big}\n"a ""b"" # c",7`,
+  `mlp_seed;note\r\n${big};"two\r\nlines"\r\n7;1,5 or http://example.org`,
+  `My held-out MLPs,\n,\nseed,MLP seed\n42,${big}\n42,7`,
 ])('%j gives the same seeds, with every digit', (text) => expect(parseSeedList(text)).toEqual([big, '7']))
 
 test.each([
@@ -28,6 +31,11 @@ test.each([
   ['[6319981554997073000, 3642947882172421600, 7]', /look rounded/],
   ['6319981554997072896 3642947882172421632', /look rounded/],
   ['id,seed\n0,5\n1,', /no seed in line/],
+  ['id,seed\n0,"6,319,981"', /digits grouped/],
+  ['note,seed\n"open,5\nb,6', /no seed in line/],
+  ['seed,seed\n1,2', /outside the one column/],
+  ['1\n2\nseed\n3', /outside the one column/],
+  ['name,seed\na,1\nb,2\nTotal,3', /a total/],
   ['1,-2', /Bad seed "-2"/],
   ['9223372036854775808', /Bad seed/],
   ['[]', /empty/],

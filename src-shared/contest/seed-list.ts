@@ -1,26 +1,58 @@
+import Papa from 'papaparse'
 import { UserError } from '../errors'
 import { parseSeed } from './seeds'
 
-const comment = /(?:#(?=\s|$)|\/\/).*/
-const heading = /^(?:mlp[_ ]?)?seeds?$/i
+/** Quoted text is matched first, so that nothing in it opens a comment. */
+const quotedOrComment = /("[^"]*")|(?:#(?=\s|$)|(?<!:)\/\/).*/g
+/** The first is preferred, in a table that has both. */
+const headings = [/^'?mlp[_ -]?seeds?'?$/i, /^'?seeds?'?$/i]
+/** A title and blank rows may stand above the heading. */
+const mostRowsAboveHeading = 10
 /** In quotes; as long as a real seed; or with a group that no seed of its own would start like. */
 const groupedDigits = /^"\d{1,3}(?:[,.\s]\d{3})+"|^\d{1,3}(?:(?:[,\s]\d{3}){5,6}|(?=.*\D0)(?:[,\s]\d{3})+)$/
 
 const unquoted = (item: string): string => item.replace(/^(["'])(.*)\1$/, '$2')
-const cellsOf = (line: string): string[] => line.split(/[,;\t]/).map((cell) => cell.trim())
 
-/** The lines under a heading, cut down to its column where there are several. */
-function underHeading(lines: string[]): string[] {
-  const titles = cellsOf(lines[0] ?? '')
-  const column = titles.findIndex((title) => heading.test(unquoted(title)))
-  if (column < 0) return lines
-  if (titles.length === 1) return lines.slice(1)
-  return lines.slice(1).flatMap((line) => {
-    const cells = cellsOf(line)
-    if (!cells.some(Boolean)) return []
-    if (cells.length === titles.length && cells[column]) return [cells[column]]
-    throw new UserError(`The row "${line.slice(0, 60)}" has no seed in line with the heading.`)
-  })
+function rowsOf(text: string, delimiter: string, preview = 0): string[][] {
+  const transform = (cell: string): string => cell.trim()
+  return Papa.parse<string[]>(text, { delimiter, preview, transform, skipEmptyLines: 'greedy' }).data
+}
+
+/** The cells under the heading of the seeds, in a table of several columns; otherwise the lines, less any heading. */
+function linesOf(text: string): string[] {
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean)
+  for (const heading of headings)
+    for (const delimiter of [',', ';', '\t']) {
+      const isHeading = (cell: string): boolean => heading.test(cell)
+      const top = rowsOf(text, delimiter, mostRowsAboveHeading).findIndex((row) => row.some(isHeading))
+      if (top < 0) continue
+      const rows = rowsOf(text, delimiter)
+      const titles = rows[top]
+      const column = titles.findIndex(isHeading)
+      if (
+        rows.slice(0, top).some((row) => /^\d+$/.test(row[column])) ||
+        titles.findLastIndex(isHeading) > column
+      )
+        throw new UserError(
+          `The list has seeds outside the one column headed "${titles[column]}". Keep them together.`,
+        )
+      if (titles.length === 1) return lines.slice(lines.findIndex((line) => isHeading(unquoted(line))) + 1)
+      if (rows.at(-1)!.some((cell) => /^(grand )?(total|sum):?$/i.test(cell)))
+        throw new UserError('The last row of the table is a total, not a seed. Delete it.')
+      const quoted = new Set(text.match(/"[\d,.\s]+"/g))
+      return rows.slice(top + 1).map((row) => {
+        if (row.length !== titles.length || !row[column])
+          throw new UserError(
+            `The row "${row.join(delimiter).slice(0, 60)}" has no seed in line with the heading.`,
+          )
+        // Quotes vouch for a seed that looks rounded, and keep one with grouped digits in one piece.
+        return quoted.has(`"${row[column]}"`) ? `"${row[column]}"` : row[column]
+      })
+    }
+  return lines
 }
 
 function itemsOf(line: string): string[] {
@@ -56,12 +88,7 @@ function refuseRounded(items: string[]): void {
  * that `whest dataset bake` takes. It never goes through JSON.parse, which would round a 63-bit seed.
  */
 export function parseSeedList(text: string): string[] {
-  const lines = underHeading(
-    text
-      .split(/[\r\n]+/)
-      .map((line) => line.replace(comment, '').trim())
-      .filter(Boolean),
-  )
+  const lines = linesOf(text.replace(/\r\n?/g, '\n').replace(quotedOrComment, '$1'))
   const isArray = lines[0]?.startsWith('[') && lines.at(-1)!.endsWith(']')
   const rows = isArray
     ? [
