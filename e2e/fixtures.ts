@@ -27,6 +27,12 @@ interface SharedApp {
   home: string
 }
 
+interface Served {
+  /** The address that it printed. */
+  url: URL
+  stop(signal?: NodeJS.Signals): Promise<unknown>
+}
+
 interface Fixtures {
   /** One app and profile for all the tests that ask for it, where a launch each would take too long. */
   shared: SharedApp
@@ -36,8 +42,10 @@ interface Fixtures {
   launch: () => Promise<ElectronApplication>
   app: ElectronApplication
   window: Page
-  /** The address that `whetstone serve` printed. */
-  served: URL
+  /** Starts `whetstone serve` on `home`. Call it again with the same port to test a restart. */
+  serve: (port?: string) => Promise<Served>
+  served: Served
+  /** Its context opens further tabs of the same browser. */
   tab: Page
   /** Uncaught errors and policy violations so far. A test that causes some on purpose empties it. */
   pageFaults: string[]
@@ -84,25 +92,31 @@ export const test = base.extend<Fixtures, { sharedApp: SharedApp & { faults: str
 
   window: async ({ app, pageFaults }, use) => use(await windowOf(app, pageFaults)),
 
-  served: async ({ home }, use) => {
-    const server = spawn(process.execPath, [bin, 'serve', '--port', '0', '--json'], {
-      env: { ...process.env, WHETSTONE_HOME: home },
-      stdio: ['ignore', 'pipe', 'inherit'],
+  serve: async ({ home }, use) => {
+    const servers: Served[] = []
+    await use(async (port = '0') => {
+      const server = spawn(process.execPath, [bin, 'serve', '--port', port, '--json'], {
+        env: { ...process.env, WHETSTONE_HOME: home },
+        stdio: ['ignore', 'pipe', 'inherit'],
+      })
+      const exited = once(server, 'exit')
+      const [printed] = await once(server.stdout, 'data')
+      const stop: Served['stop'] = (signal) => (server.kill(signal), exited)
+      servers.push({ url: new URL(JSON.parse(String(printed)).url), stop })
+      return servers.at(-1)!
     })
-    const exited = once(server, 'exit')
-    const [printed] = await once(server.stdout, 'data')
-    await use(new URL(JSON.parse(String(printed)).url))
-    server.kill()
-    await exited
+    for (const server of servers) await server.stop()
   },
+
+  served: async ({ serve }, use) => use(await serve()),
 
   tab: async ({ served, pageFaults }, use) => {
     const executablePath = findChromium()
     test.skip(!executablePath, 'Needs Chromium')
     const browser = await chromium.launch({ executablePath })
-    const tab = await browser.newPage({ viewport: { width: 1440, height: 900 } })
-    watchForFaults(tab, pageFaults)
-    await tab.goto(served.href)
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 } })
+    const tab = await context.on('page', (page) => watchForFaults(page, pageFaults)).newPage()
+    await tab.goto(served.url.href)
     await use(tab)
     await browser.close()
   },

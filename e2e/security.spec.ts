@@ -111,12 +111,12 @@ test('the page has the engine write to a folder or run a file only if the user p
 })
 
 test('a browser gets the same policy, and the token leaves the address bar', async ({ tab, served }) => {
-  const response = await fetch(served.origin)
+  const response = await fetch(served.url.origin)
   expect(response.headers.get('content-security-policy')).toContain("script-src 'self';")
-  expect((await fetch(`${served.origin}/..%2fmain/app.js`)).status).toBe(404)
+  expect((await fetch(`${served.url.origin}/..%2fmain/app.js`)).status).toBe(404)
   await expect(tab).not.toHaveURL(/token/)
 
   const socket = tab.waitForEvent('websocket')
   await tab.reload()
-  expect((await socket).url()).toContain(served.search)
+  expect((await socket).url()).toContain(served.url.search)
 })

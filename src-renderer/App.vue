@@ -4,6 +4,7 @@ import { defineAsyncComponent } from 'vue'
 import { commitTyping, runShortcut } from './commands/registry'
 import { useAppCommands } from './commands/app-commands'
 import CommandPalette from './frame/CommandPalette.vue'
+import LostConnection from './frame/LostConnection.vue'
 import PresetGallery from './frame/PresetGallery.vue'
 import Rail from './frame/Rail.vue'
 import StatusBar from './frame/StatusBar.vue'
@@ -35,6 +36,7 @@ useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – 
     <main>
       <KeepAlive><component :is="screens[screen].view" :key="screen" /></KeepAlive>
     </main>
+    <div class="wide"><LostConnection /></div>
     <StatusBar class="wide" />
   </div>
   <CommandPalette />
@@ -49,7 +51,7 @@ useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – 
 <style scoped>
 .frame {
   display: grid;
-  grid-template: 56px minmax(0, 1fr) 27px / auto minmax(0, 1fr);
+  grid-template: 56px minmax(0, 1fr) auto 27px / auto minmax(0, 1fr);
   height: 100%;
 }
 

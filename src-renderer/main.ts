@@ -9,6 +9,7 @@ import StartFailure from './frame/StartFailure.vue'
 import { useCatalogue } from './stores/catalogue'
 import { useDocument } from './stores/document'
 import { useJobs } from './stores/jobs'
+import { sendLeftOvers } from './stores/outbox'
 import { useResult } from './stores/result'
 import { loadSettings } from './stores/settings'
 import { toastError } from './stores/toasts'
@@ -22,6 +23,7 @@ app.config.errorHandler = (error) => {
 window.addEventListener('unhandledrejection', ({ reason }) => toastError(reason))
 
 try {
+  await sendLeftOvers()
   await Promise.all([loadSettings(), useCatalogue().load(), useJobs().refresh()])
   await useDocument().restore()
   await useResult().reload()

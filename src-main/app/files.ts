@@ -1,5 +1,6 @@
-import { basename } from 'node:path'
-import { dialog, shell, type BrowserWindow } from 'electron'
+import { existsSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { app, dialog, shell, type BrowserWindow } from 'electron'
 import writeFileAtomic from 'write-file-atomic'
 import { z } from 'zod'
 import {
@@ -41,6 +42,7 @@ export class UserFiles implements Files {
   constructor(
     private readonly window: BrowserWindow,
     private readonly recent: RecentFiles,
+    private readonly folders: RecentFiles,
   ) {
     this.pipelines = new Set(recent.paths)
   }
@@ -56,6 +58,7 @@ export class UserFiles implements Files {
 
   async open(kind: FileKind): Promise<OpenedFile | null> {
     const { filePaths } = await dialog.showOpenDialog(this.window, {
+      defaultPath: this.lastFolder(),
       filters: [fileKinds[kind], { name: 'All files', extensions: ['*'] }],
       properties: ['openFile'],
     })
@@ -108,21 +111,30 @@ export class UserFiles implements Files {
 
   private async askForFolder(): Promise<string | null> {
     const { filePaths } = await dialog.showOpenDialog(this.window, {
+      defaultPath: this.lastFolder(),
       properties: ['openDirectory', 'createDirectory'],
     })
-    return filePaths.at(0) ?? null
+    if (filePaths.length === 0) return null
+    this.folders.add(filePaths[0])
+    return filePaths[0]
   }
 
   private async askWhereToSave(kind: FileKind, name: string): Promise<string> {
     const { filePath } = await dialog.showSaveDialog(this.window, {
-      defaultPath: basename(name),
+      defaultPath: join(this.lastFolder(), basename(name)),
       filters: [fileKinds[kind]],
       properties: ['createDirectory', 'showOverwriteConfirmation'],
     })
     return filePath
   }
 
+  /** From Electron 43, a dialog that is given no folder opens in Downloads every time. */
+  private lastFolder(): string {
+    return this.folders.paths.find((folder) => existsSync(folder)) ?? app.getPath('home')
+  }
+
   private remember(kind: FileKind, path: string): FileName {
+    this.folders.add(dirname(path))
     if (kind === 'pipeline') {
       this.pipelines.add(path)
       this.recent.add(path)

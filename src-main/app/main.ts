@@ -39,7 +39,8 @@ function start(): void {
   })
 
   const recent = new RecentFiles(join(app.getPath('userData'), 'recent-files.json'), () => showMenu())
-  const files = new UserFiles(window, recent)
+  const folders = new RecentFiles(join(app.getPath('userData'), 'recent-folders.json'))
+  const files = new UserFiles(window, recent, folders)
   const command = (command: MenuCommand): void => send('menu', command)
   const openRecent = (path: string): void => {
     files.read('pipeline', path).then(

@@ -4,13 +4,13 @@ import { z } from 'zod'
 
 const MOST_KEPT = 10
 
-/** The pipeline files last opened or saved, newest first. */
+/** The files or folders that were last used, newest first. */
 export class RecentFiles {
   paths: string[]
 
   constructor(
     private readonly file: string,
-    private readonly onChange: () => void,
+    private readonly onChange = (): void => {},
   ) {
     try {
       this.paths = z.array(z.string()).parse(JSON.parse(readFileSync(file, 'utf8')))

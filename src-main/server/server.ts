@@ -9,11 +9,13 @@ import { WebSocketServer, type WebSocket } from 'ws'
 import { UserError } from '#shared/errors'
 import { MAX_MESSAGE_BYTES } from '#shared/rpc'
 import type { Engine } from '../api/engine'
+import { sha256 } from '../files/digest'
 import { builtPath } from '../paths'
+import { homeFolder } from '../store/store'
 import { pageHeaders } from './page-headers'
 import { serveEngine } from './serve-engine'
 
-/** A browser keeps drafts and settings by port, so the same one is tried first each time. */
+/** A browser keeps unsent edits by port, so the same one is tried first each time. */
 const USUAL_PORT = 7413
 const POLICY_VIOLATION = 1008
 
@@ -27,7 +29,9 @@ export async function startServer(
   engine: Engine,
   { port, pages = builtPages() }: { port?: number; pages?: RequestListener } = {},
 ): Promise<UiServer> {
-  const token = randomBytes(24).toString('base64url')
+  // Its first part tells a browser which profile its unsent edits belong to. The rest is new each time, since a
+  // tab that waits for a stopped server offers its token to whatever takes the port.
+  const token = `${sha256(homeFolder()).slice(0, 8)}.${randomBytes(24).toString('base64url')}`
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES })
   const server = createServer((request, response) => {
     if (isForLoopback(request)) pages(request, response)

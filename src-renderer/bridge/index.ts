@@ -5,7 +5,7 @@ import type { Desktop, Files, MenuCommand } from '#shared/desktop'
 import { UserError } from '#shared/errors'
 import { connectEngine } from '#shared/rpc'
 import { browserFiles, desktopFiles } from './files'
-import { desktopLink, socketLink, type Connection } from './link'
+import { desktopLink, noConnection, socketLink, type Connection } from './link'
 import { createSignal } from './signal'
 
 export type { Connection }
@@ -17,13 +17,16 @@ const menuCommands = createSignal<MenuCommand>()
 
 function report(connection: Connection): void {
   if (connection === 'lost') {
-    const error = new UserError('The connection to the engine was lost. Finished runs are safe.')
+    const error = desktop
+      ? new UserError('The engine ended unexpectedly. Finished runs are safe.')
+      : noConnection()
     rpc.$rejectPendingCalls(({ reject }) => reject(error))
   }
   connections.emit(connection)
 }
 
-const rpc = connectEngine({ event: events.emit }, desktop ? desktopLink(desktop, report) : socketLink(report))
+const socket = desktop ? undefined : socketLink(report)
+const rpc = connectEngine({ event: events.emit }, socket ?? desktopLink(desktop!, report))
 
 desktop?.onMenuCommand((command) => {
   const isTyping = document.activeElement?.matches('input, textarea')
@@ -32,6 +35,8 @@ desktop?.onMenuCommand((command) => {
 })
 
 export const isDesktop = desktop !== undefined
+/** In a browser, tells the profiles apart that one address has served. */
+export const browserProfile = socket?.profile
 
 /** `api.method(input)` for each method of the contract. Reactive objects may be passed as they are. */
 export const api = new Proxy({} as Api, {

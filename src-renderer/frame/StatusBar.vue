@@ -1,8 +1,7 @@
 <script setup lang="ts">
-import { CircleAlert, Cpu, FileText, ListOrdered, Server, Target, Unplug } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { CircleAlert, Cpu, FileText, ListOrdered, Server, Target } from '@lucide/vue'
+import { computed } from 'vue'
 import { formatCount } from '#shared/format'
-import { onConnection } from '../bridge'
 import Popover from '../components/Popover.vue'
 import ProgressBar from '../components/ProgressBar.vue'
 import { useCluster } from '../stores/cluster'
@@ -18,7 +17,6 @@ import { fileName, truthLabel } from './labels'
 
 const [conditions, document, jobs, result] = [useConditions(), useDocument(), useJobs(), useResult()]
 const cluster = useCluster()
-const isLost = ref(false)
 
 const backend = computed(() => {
   const { backend } = conditions.current
@@ -29,8 +27,6 @@ const file = computed(() => {
   if (!document.path) return document.isEdited ? 'Draft kept' : 'No file'
   return fileName(document.path) + (document.isEdited ? ', edits kept as a draft' : ', saved')
 })
-
-onConnection((state) => (isLost.value = state === 'lost'))
 </script>
 
 <template>
@@ -57,10 +53,7 @@ onConnection((state) => (isLost.value = state === 'lost'))
       </template>
       <JobQueue />
     </Popover>
-    <strong v-if="isLost" class="item lost" role="alert">
-      <Unplug :size="13" aria-hidden="true" /> No connection to the engine. Trying again…
-    </strong>
-    <strong v-else-if="outboxFault" class="item lost" role="alert">
+    <strong v-if="outboxFault" class="item lost" role="alert">
       <CircleAlert :size="13" aria-hidden="true" />
       <span class="truncate">Your last edits are not stored yet. {{ outboxFault }}</span>
     </strong>

@@ -1,11 +1,12 @@
 /**
  * What the user has changed and the engine has not stored yet. A write that fails, as on a full disk or while
- * the engine starts again, is tried until it works.
+ * the engine starts again, is tried until it works. A browser also keeps it for the next page, should this one close.
  */
 import { ref } from 'vue'
 import type { Input, MethodName, Output } from '#shared/api'
 import { messageOf } from '#shared/errors'
 import { api, onConnection } from '../bridge'
+import { shelf } from './browser-storage'
 import { oneAtATime } from './one-at-a-time'
 
 const RETRY_MS = 2000
@@ -19,6 +20,7 @@ interface Write<Name extends MethodName = MethodName> {
 }
 
 const writes = new Map<string, Write>()
+const leftOver = shelf<Write>('localStorage', 'outbox')
 let retryTimer: number | undefined
 
 /** Why something is not stored. */
@@ -37,9 +39,11 @@ export const flushOutbox = oneAtATime(async () => {
     const write = writes.get(key)!
     try {
       await send(write)
+      leftOver?.delete(key)
       if (writes.get(key) === write) writes.delete(key)
     } catch (error) {
       fault ??= messageOf(error)
+      leftOver?.set(key, write)
     }
   }
   outboxFault.value = fault
@@ -51,6 +55,15 @@ export const flushOutbox = oneAtATime(async () => {
 export function keep<Name extends MethodName>(key: string, write: Write<Name>): void {
   writes.set(key, write as Write)
   void flushOutbox()
+}
+
+/** Stores what an earlier page could not. What fails again waits for the next. */
+export async function sendLeftOvers(): Promise<void> {
+  for (const [key, { method, input }] of leftOver?.entries() ?? [])
+    await send({ method, input: { ...input, isOpen: false } as typeof input }).then(
+      () => leftOver!.delete(key),
+      () => {},
+    )
 }
 
 onConnection((state) => state === 'restored' && flushOutbox())
