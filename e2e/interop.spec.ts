@@ -87,14 +87,14 @@ test('a design leaves as a verified submission, and its report comes back as a r
     expect(imported.officialScore / officialScore).toBeCloseTo(1, 3)
   })
 
-  await test.step('a design over the budget cannot be exported, and the checklist leads to its block', async () => {
+  await test.step('a design over the budget cannot be exported, and the checklist leads to the parameter', async () => {
     await bench.goTo('Build')
     await bench.card('points').click()
     await bench.fill('Rows', '200000')
     await bench.goTo('Export')
     await expect(window.getByRole('region', { name: 'Checklist' })).toContainText('Would fail on the grader')
     await expect(button('Export to folder…')).toBeDisabled()
-    await window.getByRole('button', { name: 'Go to Forward pass' }).click()
-    await expect(bench.inspector.getByLabel('Block name')).toHaveValue('Forward pass')
+    await window.getByRole('button', { name: 'Go to Rows, in Gaussian points' }).click()
+    await expect(bench.inspector.getByLabel('Rows', { exact: true })).toBeFocused()
   })
 })

@@ -3,11 +3,15 @@ import { LRUCache } from 'lru-cache'
 import type { Check } from '#shared/api/design'
 import type { Program } from '#shared/array/program'
 import type { Catalogue } from '#shared/blocks/define'
+import { limitFailure } from '#shared/contest/mlp-score'
 import type { Round } from '#shared/contest/rounds'
-import { bill, type Bill } from '#shared/meter/bill'
+import { formatPercent } from '#shared/format'
+import { bill, heaviest, type Bill } from '#shared/meter/bill'
+import type { Levers } from '#shared/meter/checklist'
 import { compile } from '#shared/pipeline/compile'
 import type { Pipeline } from '#shared/pipeline/file'
-import { PipelineError, problemsOf } from '#shared/pipeline/validate'
+import { leversOf } from '#shared/pipeline/levers'
+import { PipelineError, problemsOf, wiringOf, type Problem } from '#shared/pipeline/validate'
 import { hashNodes, type NodeHashes } from './evaluation/hashes'
 
 interface Traced {
@@ -17,6 +21,7 @@ interface Traced {
   /** Equal for pipelines that compute the same thing. */
   fingerprint: string
   random: boolean
+  levers: Levers
 }
 
 export interface Design extends Traced {
@@ -31,7 +36,8 @@ function traceAfresh(pipeline: Pipeline, round: Round, catalogue: Catalogue): Tr
   const program = compile(pipeline, round, catalogue)
   const hashes = hashNodes(program)
   const [fingerprint, random] = [hashes.digests[program.output], hashes.random[program.output]]
-  return { program, bill: bill(program, round), hashes, fingerprint, random }
+  const levers = leversOf(wiringOf(pipeline, catalogue), pipeline.output)
+  return { program, bill: bill(program, round), hashes, fingerprint, random, levers }
 }
 
 export function designOf(pipeline: Pipeline, round: Round, catalogue: Catalogue): Design {
@@ -41,13 +47,33 @@ export function designOf(pipeline: Pipeline, round: Round, catalogue: Catalogue)
   return { ...recent.get(key)!.traced, pipeline, round }
 }
 
+/** It is pinned on the parameter that would mend it. */
+function limitProblems({ bill, round, levers }: Design): Problem[] {
+  const failure = limitFailure(bill, round)
+  if (!failure) return []
+  const isCalls = failure.reason === 'residual_wall_time_exhausted'
+  const payer = heaviest(bill, isCalls ? 'calls' : 'effectiveCompute')
+  const lever = isCalls ? undefined : levers.sizing(payer)
+  const cause = isCalls
+    ? `Too many calls: ${failure.message}`
+    : `The pipeline takes ${formatPercent(bill.utilization)} of the budget`
+  const remedy = lever
+    ? `Lower ${lever.title}, or press Fit to budget.`
+    : 'This block takes the most, and the Cost tab shows where.'
+  const message = `${cause}, so the grader would zero its predictions. ${remedy}`
+  return [
+    { block: lever?.block ?? payer, parameter: lever?.parameter, message, harmless: true, overLimit: true },
+  ]
+}
+
 export function check(pipeline: Pipeline, round: Round, catalogue: Catalogue): Check {
   const problems = problemsOf(pipeline, catalogue)
   const stopped = { round, problems, bill: null, random: false, fingerprint: null }
   if (problems.some(({ harmless }) => !harmless)) return stopped
   try {
-    const { bill, random, fingerprint } = designOf(pipeline, round, catalogue)
-    return { round, problems, bill, random, fingerprint }
+    const design = designOf(pipeline, round, catalogue)
+    const { bill, random, fingerprint } = design
+    return { round, problems: [...limitProblems(design), ...problems], bill, random, fingerprint }
   } catch (error) {
     if (!(error instanceof PipelineError)) throw error
     return { ...stopped, problems: [error.problem, ...problems] }

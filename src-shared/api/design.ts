@@ -1,9 +1,10 @@
 /** What the editor needs. Nothing here runs an estimator, so each call answers at once. */
 import { z } from 'zod'
 import type { BlockDeclaration } from '../blocks/declaration'
-import type { Round } from '../contest/rounds'
+import type { Charge, Round } from '../contest/rounds'
 import { roundChoiceSchema } from '../contest/suite'
 import type { Bill } from '../meter/bill'
+import type { CostPart } from '../meter/breakdown'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Preset } from '../pipeline/presets/index'
 import type { Problem } from '../pipeline/validate'
@@ -27,6 +28,18 @@ export interface Check {
   fingerprint: string | null
 }
 
+export interface Cost {
+  round: Round
+  bill: Bill
+  /** The blocks that pay. */
+  parts: CostPart[]
+}
+
+/** How much higher the bill is with this block alone bypassed. Savings overlap, so they do not add up. */
+export interface Saving extends Charge {
+  block: string
+}
+
 export interface Diagnosis {
   name: string
   state: 'ok' | 'absent' | 'broken'
@@ -38,7 +51,11 @@ const design = z.object({ pipeline: pipelineSchema, round: roundChoiceSchema })
 export const designMethods = {
   catalogue: returning<Catalogue>()(noInput),
   check: returning<Check>()(design),
-  /** The largest value of a whole-number parameter that keeps C/B at or under `utilization`. */
+  /** The bill, opened into blocks, routines and layers. Unlike `check`, it refuses a pipeline with a problem. */
+  cost: returning<Cost>()(design),
+  /** The blocks that lower the bill, most first. It traces the pipeline once for each block, in a worker. */
+  savings: returning<Saving[]>()(design),
+  /** The largest value of a parameter that keeps C/B at or under `utilization`. */
   fitToBudget: returning<{ value: number; bill: Bill }>()(
     design.extend({ ...parameterRefSchema.shape, utilization: z.number().positive().max(1) }),
   ),

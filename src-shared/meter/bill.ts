@@ -55,3 +55,8 @@ export function bill(program: Program, round: Round): Bill {
     byOperation: [...sums.byOperation].map(([operation, sum]) => ({ operation, ...charge(sum) })),
   }
 }
+
+/** The block that pays most. */
+export function heaviest({ byBlock }: Bill, key: 'effectiveCompute' | 'calls'): string | undefined {
+  return byBlock.toSorted((a, b) => b[key] - a[key])[0]?.block
+}

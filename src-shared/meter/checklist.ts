@@ -9,11 +9,24 @@ import {
   formatScientific,
   formatSeconds,
 } from '../format'
-import { FREE_SHARE, type Bill } from './bill'
+import { FREE_SHARE, heaviest, type Bill } from './bill'
 import { graderLimits } from './limits'
 import { exportMemory, largestArray } from './memory'
 import { price } from './prices'
 import { graderSeconds, localUnmeteredSeconds } from './time'
+
+export interface Lever {
+  block: string
+  parameter: string
+  title: string
+}
+
+export interface Levers {
+  /** The nearest parameter, in a block or before it, that its bill grows with. */
+  sizing(payer: string | undefined): Lever | undefined
+  /** The parameter that trades calls for FLOPs. */
+  calls: Lever | undefined
+}
 
 export interface CheckItem {
   id: 'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive'
@@ -25,12 +38,15 @@ export interface CheckItem {
   /** Unless it passes: the block most to blame, where one is, and what to do. */
   block?: string
   remedy?: string
+  /** The parameter to change, which is often in another block than the one that pays. */
+  lever?: Lever
 }
 
 export interface Subject {
   program: Program
   round: Round
   bill: Bill
+  levers?: Levers
 }
 
 /** Estimates of time and memory warn from this share of their limit. */
@@ -54,10 +70,6 @@ function tally(
   return { total: ranked.reduce((total, [, part]) => total + part, 0), block: ranked[0]?.[0] }
 }
 
-function heaviest({ byBlock }: Bill, key: 'effectiveCompute' | 'calls'): string | undefined {
-  return byBlock.toSorted((a, b) => b[key] - a[key])[0]?.block
-}
-
 function budget({ round, bill }: Subject): CheckItem {
   const room = round.flopBudget - bill.effectiveCompute
   const lacksCast = room < bill.castAllowance
@@ -74,7 +86,7 @@ function budget({ round, bill }: Subject): CheckItem {
     title: 'Budget',
     reading: `${formatScientific(bill.effectiveCompute)} of ${formatScientific(round.flopBudget)} FLOPs (${formatPercent(bill.utilization)})`,
     block: heaviest(bill, 'effectiveCompute'),
-    remedy: `${cause} Lower a sample count or a rank, or use "Fit to budget".`,
+    remedy: `${cause} Lower a sample count or a rank, or press Fit to budget.`,
   })
 }
 
@@ -165,7 +177,14 @@ function precision({ program, bill }: Subject): CheckItem {
 }
 
 export function checkProgram(subject: Subject): CheckItem[] {
-  return [budget, calls, array, memory, time, setup, precision].map((check) => check(subject))
+  return [budget, calls, array, memory, time, setup, precision].map((check) => {
+    const item = check(subject)
+    if (item.state === 'pass' || item.id === 'precision') return item
+    return {
+      ...item,
+      lever: item.id === 'calls' ? subject.levers?.calls : subject.levers?.sizing(item.block),
+    }
+  })
 }
 
 /** Python's strings and comments, in which users' own words stand. */
@@ -202,6 +221,6 @@ export function checkArchive(source: string, files: readonly { name: string; byt
   )
 }
 
-export function describeProblem({ title, reading, block, remedy }: CheckItem): string {
-  return `${title}: ${reading}${block ? `, most of all in block "${block}"` : ''}. ${remedy}`
+export function describeProblem({ title, reading, block, remedy, lever }: CheckItem): string {
+  return `${title}: ${reading}${block ? `, most of all in block "${block}"` : ''}. ${remedy}${lever ? ` Start with ${lever.block}.${lever.parameter}.` : ''}`
 }

@@ -18,9 +18,9 @@ export function findParameter(pipeline: Pipeline, path: string, catalogue: Catal
   const parametersOf = (type: string): ParameterDeclaration[] | undefined =>
     catalogue.get(type)?.declaration.parameters
   if (!name) {
-    const owner = pipeline.blocks.find(({ type }) => parametersOf(type)?.some(({ name }) => name === path))
-    const hint = owner ? ` Did you mean ${owner.id}.${path}?` : ''
-    throw new UserError(`Name a parameter as block.parameter, not "${path}".${hint}`)
+    const owner = pipeline.blocks.find(({ type }) => parametersOf(type)?.some(({ name }) => name === id))
+    const hint = owner ? ` Did you mean ${owner.id}.${id}?` : ''
+    throw new UserError(`Name a parameter as block.parameter, not "${id}".${hint}`)
   }
   const block = pipeline.blocks.find((candidate) => candidate.id === id)
   if (!block) {

@@ -11,8 +11,10 @@ export interface Problem {
   block?: string
   parameter?: string
   port?: string
-  /** The output does not depend on this block, so the pipeline still runs. */
+  /** The pipeline still runs: the output does not depend on this block, or the fault is `overLimit`. */
   harmless?: boolean
+  /** The bill breaks a limit of the round, so the grader would score a prediction of zeros. */
+  overLimit?: boolean
 }
 
 export class PipelineError extends UserError {

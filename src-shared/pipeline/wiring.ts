@@ -28,11 +28,16 @@ export class Wiring {
     return this.byId.get(id)
   }
 
+  declarationOf(id: string): BlockDeclaration | undefined {
+    const block = this.byId.get(id)
+    return block && this.declarations(block.type)
+  }
+
   /** The output that a wire is attached to. */
   end(wire: string): Source | undefined {
     const named = splitWire(wire)
     const block = this.byId.get(named.block)
-    const outputs = (block && this.declarations(block.type)?.outputs) ?? []
+    const outputs = this.declarationOf(named.block)?.outputs ?? []
     const port = outputs.find(({ name }) => named.port === undefined || name === named.port)
     return block && port && { block, port }
   }

@@ -1,6 +1,7 @@
 import type { designMethods } from '#shared/api/design'
 import { pathOf } from '#shared/api/method'
 import { resolveRound } from '#shared/contest/rounds'
+import { breakdown } from '#shared/meter/breakdown'
 import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { printEstimator } from '#shared/python/estimator'
@@ -8,6 +9,7 @@ import { ownBlocks } from '../../own-blocks/index'
 import { check, designOf } from '../../runtime/design'
 import { diagnose } from '../../experiments/doctor'
 import { fitToBudget } from '../../experiments/fit-to-budget'
+import savings from '../../experiments/savings'
 import type { Handlers } from './handler'
 
 export const designHandlers: Handlers<typeof designMethods> = {
@@ -21,6 +23,13 @@ export const designHandlers: Handlers<typeof designMethods> = {
   },
 
   check: ({ pipeline, round }, { home }) => check(pipeline, resolveRound(round), ownBlocks(home).catalogue),
+
+  cost: ({ pipeline, round: choice }, { home }) => {
+    const { program, round, bill } = designOf(pipeline, resolveRound(choice), ownBlocks(home).catalogue)
+    return { round, bill, parts: breakdown(program, round) }
+  },
+
+  savings: (design, { home }) => savings.run({ ...design, home }, { threads: 1, progress: () => {} }),
 
   fitToBudget: ({ pipeline, round, utilization, ...parameter }, { home }) =>
     fitToBudget(pipeline, resolveRound(round), ownBlocks(home).catalogue, pathOf(parameter), utilization),

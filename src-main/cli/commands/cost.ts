@@ -1,22 +1,25 @@
 import type { Command } from 'commander'
+import type { Cost, Saving } from '#shared/api/design'
 import { limitFailure } from '#shared/contest/mlp-score'
-import { resolveRound, type Round } from '#shared/contest/rounds'
+import type { Charge, Round } from '#shared/contest/rounds'
 import { roundLabel } from '#shared/contest/suite'
 import { formatInteger, formatNumber, formatPercent, formatScientific, formatSeconds } from '#shared/format'
-import { bill, FREE_SHARE, type Bill } from '#shared/meter/bill'
-import type { Charge } from '#shared/contest/rounds'
-import { compile } from '#shared/pipeline/compile'
-import { fitToBudget } from '../../experiments/fit-to-budget'
-import { ownBlocks } from '../../own-blocks/index'
+import { FREE_SHARE, type Bill } from '#shared/meter/bill'
+import type { CostPart } from '#shared/meter/breakdown'
+import { withParameter } from '#shared/pipeline/overrides'
+import { splitWire } from '#shared/pipeline/wiring'
 import { addRoundOptions, shareArgument } from '../options'
 import { facts, print, table, type JsonOption } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
-import { withEngine } from '../session'
+import { withEngine, type Session } from '../session'
 
 interface Options extends PipelineOptions, JsonOption {
   fill?: string
   utilization: number
   operations?: boolean
+  routines?: boolean
+  layers?: boolean
+  savings?: boolean
 }
 
 function chargeJson({ flops, calls, effectiveCompute }: Charge, round: Round): object {
@@ -28,16 +31,41 @@ function chargeJson({ flops, calls, effectiveCompute }: Charge, round: Round): o
   }
 }
 
-function chargeTable(heading: string, charges: [string, Charge][], round: Round): string {
-  const rows = charges
-    .toSorted(([, a], [, b]) => b.effectiveCompute - a.effectiveCompute)
-    .map(([name, { flops, calls, effectiveCompute }]) => [
-      name,
-      formatInteger(flops),
-      formatInteger(calls),
-      formatPercent(effectiveCompute / round.flopBudget),
+function partJson({ kind, name, doc, byLayer, parts, ...charge }: CostPart, round: Round): object {
+  return { kind, name, doc, ...chargeJson(charge, round), by_layer: byLayer, parts: parts.map((part) => partJson(part, round)) }
+}
+
+type Row = [name: string, charge: Charge]
+
+const costliestFirst = (rows: Row[]): Row[] => rows.toSorted(([, a], [, b]) => b.effectiveCompute - a.effectiveCompute)
+
+function chargeTable(heading: string, rows: Row[], round: Round): string {
+  const cells = rows.map(([name, { flops, calls, effectiveCompute }]) => [
+    name,
+    formatInteger(flops),
+    formatInteger(calls),
+    formatPercent(effectiveCompute / round.flopBudget),
+  ])
+  return table([heading, '>FLOPs', '>calls', '>C/B'], cells)
+}
+
+/** Each part under its owner, down to those that are a thousandth of the bill. */
+function routineRows(parts: CostPart[], least: number, indent = ''): Row[] {
+  return parts
+    .filter(({ kind, effectiveCompute }) => kind === 'block' || effectiveCompute >= least)
+    .flatMap((part): Row[] => [
+      [indent + part.name + (part.kind === 'routine' ? '()' : ''), part],
+      ...routineRows(part.parts, least, `${indent}  `),
     ])
-  return table([heading, '>FLOPs', '>calls', '>C/B'], rows)
+}
+
+function layerTable(parts: CostPart[], round: Round): string {
+  const rows = Array.from({ length: round.depth + 1 }, (_, layer) => [
+    layer === 0 ? 'before' : String(layer),
+    ...parts.map(({ byLayer }) => formatScientific(byLayer[layer])),
+    formatPercent(parts.reduce((sum, { byLayer }) => sum + byLayer[layer], 0) / round.flopBudget),
+  ])
+  return table(['layer', ...parts.map(({ name }) => `>${name}`), '>C/B'], rows)
 }
 
 function totals(cost: Bill, round: Round): string {
@@ -56,54 +84,57 @@ function totals(cost: Bill, round: Round): string {
   ])
 }
 
+async function ask(session: Session, source: string, options: Options): Promise<{ filled?: number; cost: Cost; savings?: Saving[] }> {
+  const { fill, utilization } = options
+  const { pipeline, round } = await loadPipeline(session, source, options)
+  const design = { pipeline, round }
+  let filled: number | undefined
+  if (fill !== undefined) {
+    const { block, port: parameter = '' } = splitWire(fill)
+    filled = (await session.call('fitToBudget', { ...design, block, parameter, utilization })).value
+    design.pipeline = withParameter(pipeline, fill, filled)
+  }
+  const cost = await session.call('cost', design)
+  return { filled, cost, savings: options.savings ? await session.call('savings', design) : undefined }
+}
+
 export default function define(command: Command): void {
   addRoundOptions(addPipelineArgument(command))
     .description("a pipeline's bill, with nothing run")
+    .option('--routines', 'open each block into its routines and operations')
+    .option('--layers', "split each block's compute by layer")
+    .option('--savings', 'also bill it with each block bypassed, to show what the block saves')
     .option('--operations', 'split the bill by operation too')
     .option(
       '--fill <block.parameter>',
-      'first raise this sample count or rank as far as --utilization allows',
+      'first raise this count, rank or threshold as far as --utilization allows',
     )
     .option('--utilization <share>', 'the C/B that --fill aims for', shareArgument, FREE_SHARE)
     .action(async (source: string, options: Options) => {
-      const { catalogue } = ownBlocks()
-      const { fill, utilization } = options
-      const { pipeline, round: choice } = await withEngine((session) =>
-        loadPipeline(session, source, options),
-      )
-      const round = resolveRound(choice)
-      const filled =
-        fill === undefined ? undefined : fitToBudget(pipeline, round, catalogue, fill, utilization)
-      const cost = filled?.bill ?? bill(compile(pipeline, round, catalogue), round)
-      const failure = limitFailure(cost, round)
+      const { filled, cost, savings } = await withEngine((session) => ask(session, source, options))
+      const { round, bill, parts } = cost
+      const failure = limitFailure(bill, round)
       const json = {
-        ...chargeJson(cost, round),
+        ...chargeJson(bill, round),
         flop_budget: round.flopBudget,
-        score_multiplier: failure ? 1 : cost.multiplier,
-        estimated_residual_wall_time_s: cost.unmeteredSeconds,
+        score_multiplier: failure ? 1 : bill.multiplier,
+        estimated_residual_wall_time_s: bill.unmeteredSeconds,
         failure,
-        filled: filled && { [fill!]: filled.value },
-        by_block: cost.byBlock.map((part) => ({ block: part.block, ...chargeJson(part, round) })),
-        by_operation: cost.byOperation.map((part) => ({
-          operation: part.operation,
-          ...chargeJson(part, round),
-        })),
+        filled: filled === undefined ? undefined : { [options.fill!]: filled },
+        by_block: bill.byBlock.map((part) => ({ block: part.block, ...chargeJson(part, round) })),
+        by_operation: bill.byOperation.map((part) => ({ operation: part.operation, ...chargeJson(part, round) })),
+        parts: options.routines || options.layers ? parts.map((part) => partJson(part, round)) : undefined,
+        savings: savings?.map((saving) => ({ block: saving.block, ...chargeJson(saving, round) })),
       }
+      const operations = costliestFirst(bill.byOperation.map((part) => [part.operation, part]))
+      const saved = savings?.map((saving): Row => [saving.block, saving])
       print(options, json, () => [
-        filled ? `--set ${fill}=${filled.value}` : '',
-        chargeTable(
-          'block',
-          cost.byBlock.map((part) => [part.block, part]),
-          round,
-        ),
-        options.operations
-          ? chargeTable(
-              'operation',
-              cost.byOperation.map((part) => [part.operation, part]),
-              round,
-            )
-          : '',
-        totals(cost, round),
+        filled === undefined ? '' : `--set ${options.fill}=${filled}`,
+        chargeTable('block', routineRows(parts, options.routines ? bill.effectiveCompute / 1000 : Infinity), round),
+        options.layers ? layerTable(parts, round) : '',
+        options.operations ? chargeTable('operation', operations, round) : '',
+        saved ? (saved.length > 0 ? chargeTable('saved by', saved, round) : 'No block lowers the bill.') : '',
+        totals(bill, round),
         failure ? `The harness would score it as a prediction of zeros: ${failure.message}.` : '',
       ])
     })

@@ -5,7 +5,7 @@ import type { CheckItem } from '#shared/meter/checklist'
 import Badge from '../../components/Badge.vue'
 import Panel from '../../components/Panel.vue'
 import { useDocument } from '../../stores/document'
-import { navigate } from '../../stores/navigation'
+import { visit } from '../build/problems'
 import StateIcon from './StateIcon.vue'
 
 const { items } = defineProps<{ items: CheckItem[] }>()
@@ -17,11 +17,6 @@ const summary = computed(() => {
     ? ({ tone: 'warning', text: formatCount(count('warn'), 'warning') } as const)
     : ({ tone: 'good', text: 'Ready' } as const)
 })
-
-function showBlock(id: string): void {
-  document.selection = [id]
-  navigate('build')
-}
 </script>
 
 <template>
@@ -38,7 +33,10 @@ function showBlock(id: string): void {
         </div>
         <p v-if="item.remedy" class="small">
           {{ item.remedy }}
-          <button v-if="item.block" class="link" @click="showBlock(item.block)">
+          <button v-if="item.lever" class="link" @click="visit(item.lever)">
+            Go to {{ item.lever.title }}, in {{ document.titleOf(item.lever.block) }}
+          </button>
+          <button v-else-if="item.block" class="link" @click="visit(item)">
             Go to {{ document.titleOf(item.block) }}
           </button>
         </p>

@@ -9,6 +9,7 @@ import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import { toneOf } from '../problems'
 import Port from './Port.vue'
 
 const { card } = defineProps<{ card: Card }>()
@@ -31,7 +32,7 @@ const share = computed(() => {
   return charge && formatPercent(charge.effectiveCompute / conditions.round.flopBudget)
 })
 
-const tone = computed(() => (problems.value?.every(({ harmless }) => harmless) ? 'warning' : 'danger'))
+const tone = computed(() => toneOf(...(problems.value ?? [])))
 const problemText = computed(() => problems.value?.map(({ message }) => message).join('\n'))
 const setting = computed(() => {
   if (!declaration.value) return 'Unknown block'

@@ -1,19 +1,13 @@
 <script setup lang="ts">
 import { CircleCheck } from '@lucide/vue'
-import type { Problem } from '#shared/pipeline/validate'
 import EmptyState from '../../../components/EmptyState.vue'
 import { toneIcons } from '../../../components/tone'
 import { OUTPUT } from '../../../editing/graph'
 import { useCheck } from '../../../stores/check'
 import { useDocument } from '../../../stores/document'
-import { focusField } from '../inspector/focus'
+import { toneOf, visit } from '../problems'
 
 const [check, document] = [useCheck(), useDocument()]
-
-async function visit(problem: Problem): Promise<void> {
-  document.selection = [problem.block ?? OUTPUT]
-  await focusField(problem)
-}
 </script>
 
 <template>
@@ -21,18 +15,20 @@ async function visit(problem: Problem): Promise<void> {
     <li v-for="(problem, index) in check.problems" :key="index">
       <button class="option" @click="visit(problem)">
         <component
-          :is="toneIcons[problem.harmless ? 'warning' : 'danger']"
+          :is="toneIcons[toneOf(problem)]"
           :size="15"
-          :style="{ color: `var(--${problem.harmless ? 'warning' : 'danger'})` }"
+          :style="{ color: `var(--${toneOf(problem)})` }"
           aria-hidden="true"
         />
         <strong class="truncate">{{ document.titleOf(problem.block ?? OUTPUT) }}</strong>
         <span class="grow">{{ problem.message }}</span>
-        <span v-if="problem.harmless" class="small muted">Not wired to the output</span>
+        <span v-if="toneOf(problem) === 'warning'" class="small muted">Not wired to the output</span>
       </button>
     </li>
   </ul>
-  <EmptyState v-else :icon="CircleCheck" title="No problems">The pipeline is ready to run.</EmptyState>
+  <EmptyState v-else :icon="CircleCheck" title="No problems"
+    >The pipeline runs, and fits the budget. Export checks the grader's other limits.</EmptyState
+  >
 </template>
 
 <style scoped>
@@ -41,6 +37,7 @@ ul {
 }
 
 strong {
+  flex: none;
   width: 180px;
 }
 </style>

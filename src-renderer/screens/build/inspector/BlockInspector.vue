@@ -14,6 +14,7 @@ import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import { toneOf } from '../problems'
 import BlockHelp from './BlockHelp.vue'
 import IdField from './IdField.vue'
 import InputField from './InputField.vue'
@@ -74,13 +75,8 @@ function rename(text: string): void {
       <CommandButton id="delete" small />
     </div>
     <IdField :id="block.id" />
-    <Callout
-      v-for="{ message, harmless } in problems"
-      :key="message"
-      :tone="harmless ? 'warning' : 'danger'"
-      class="small"
-    >
-      {{ message }}
+    <Callout v-for="problem in problems" :key="problem.message" :tone="toneOf(problem)" class="small">
+      {{ problem.message }}
       <template v-if="!declaration">It is kept as it is when you save.</template>
     </Callout>
   </Section>
