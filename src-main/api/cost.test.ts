@@ -48,6 +48,7 @@ describe('where a bill goes', () => {
     const without = { ...pipeline, blocks: pipeline.blocks.slice(0, -1), output: 'forward' }
     const [whole, plain] = [await billOf(pipeline, phase1), await billOf(without, phase1)]
     expect(savings[0]).toMatchObject({ flops: plain.flops - whole.flops, calls: plain.calls - whole.calls })
+    expect(engine.sent.map(({ name }) => name)).toContain('savings')
   })
 
   test('the command gives the same parts and savings', async () => {

@@ -26,14 +26,17 @@ export default defineTask({
         const { flops, calls, effectiveCompute } = billOf({ ...pipeline, blocks })
         const saved = effectiveCompute - whole.effectiveCompute
         if (saved <= 0) return []
-        return [{ block: id, flops: flops - whole.flops, calls: calls - whole.calls, effectiveCompute: saved }]
+        return [
+          { block: id, flops: flops - whole.flops, calls: calls - whole.calls, effectiveCompute: saved },
+        ]
       } catch (error) {
         if (error instanceof PipelineError) return [] // The pipeline cannot do without it.
         throw error
       }
     }
 
-    const paid = (id: string): number => whole.byBlock.find(({ block }) => block === id)?.effectiveCompute ?? 0
+    const paid = (id: string): number =>
+      whole.byBlock.find(({ block }) => block === id)?.effectiveCompute ?? 0
     return wiringOf(pipeline, catalogue)
       .upstream(pipeline.output)
       .map(({ id }) => id)

@@ -1,5 +1,4 @@
 /** A pipeline as the canvas sees it: cards and wires. The pipeline's output is one more card. */
-import { clamp } from '@vueuse/core'
 import type { PortDeclaration } from '#shared/blocks/declaration'
 import type { Pipeline, PipelineBlock } from '#shared/pipeline/file'
 import { splitWire, type Declarations } from '#shared/pipeline/wiring'
@@ -38,7 +37,7 @@ export interface Card {
 }
 
 /** In pixels. Cards are drawn from these, so that a layout needs no measuring. */
-export const CARD = { width: 200, header: 52, row: 24, foot: 6, outputWidth: 80, outputHeight: 40 }
+export const CARD = { width: 192, header: 47, row: 21, foot: 4, outputWidth: 68, outputHeight: 34 }
 
 export function wireId({ to }: Pick<Wire, 'to'>): string {
   return `${to.block}.${to.port}`
@@ -99,17 +98,6 @@ export function portPoint(card: Card, side: Side, port: string): Point {
     x: card.position.x + (side === 'outputs' ? card.width : 0),
     y: card.position.y + firstRow(card) + CARD.row * row,
   }
-}
-
-/** The four points of a wire's Bézier curve. */
-export function wireCurve(from: Point, to: Point): Point[] {
-  const reach = clamp(Math.abs(to.x - from.x) / 2, 32, 160)
-  return [from, { x: from.x + reach, y: from.y }, { x: to.x - reach, y: to.y }, to]
-}
-
-export function wirePath(from: Point, to: Point): string {
-  const [start, ...rest] = wireCurve(from, to).map(({ x, y }) => `${x} ${y}`)
-  return `M${start}C${rest.join(' ')}`
 }
 
 export function changeBlocks(

@@ -17,7 +17,8 @@ function expectTidy(pipeline) {
   const at = Object.fromEntries(cards.map(({ id, position }) => [id, position]))
   expect(cards.filter((a) => cards.some((b) => a !== b && overlap(a, b)))).toEqual([])
   const wires = wiresOf(tidied, declarations)
-  expect(wires.filter(({ from, to }) => at[from.block].x >= at[to.block].x)).toEqual([])
+  const isOnward = (a, b) => a.x < b.x - 100 || (a.x === b.x && a.y < b.y)
+  expect(wires.filter(({ from, to }) => !isOnward(at[from.block], at[to.block]))).toEqual([])
 
   // A source with several wires cannot follow the port order of all its takers.
   const single = wires.filter((wire) =>
@@ -32,7 +33,7 @@ function expectTidy(pipeline) {
   }
 }
 
-test('tidying leaves no overlaps, reads from left to right and follows the order of ports', () => {
+test('tidying leaves no overlaps, reads from left to right or downwards, and follows the order of ports', () => {
   for (const { pipeline } of presets) expectTidy(pipeline)
   fc.assert(fc.property(randomPipeline, expectTidy), { seed: 11, numRuns: 40 })
 })

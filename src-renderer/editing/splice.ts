@@ -2,10 +2,9 @@
 import type { Pipeline } from '#shared/pipeline/file'
 import type { Declarations } from '#shared/pipeline/wiring'
 import { connect, portFor, WireRules } from './connections'
-import { cardsOf, moveCards, portPoint, wireCurve, wiresOf, type Card, type Point, type Wire } from './graph'
+import { cardsOf, moveCards, portPoint, wiresOf, type Card, type Point, type Wire } from './graph'
 import { GAP } from './layout'
-
-const CURVE_SAMPLES = 40
+import { isUnder, pointsAlong, routeOf } from './route'
 
 /** The two wires that would take the place of one, if the block takes and gives its type. */
 function detour(pipeline: Pipeline, id: string, wire: Wire, declarations: Declarations): Wire[] | undefined {
@@ -19,16 +18,10 @@ function detour(pipeline: Pipeline, id: string, wire: Wire, declarations: Declar
   ]
 }
 
-function distanceUnder({ position, width, height }: Card, [a, b, c, d]: Point[]): number {
-  let nearest = Infinity
-  for (let sample = 0; sample <= CURVE_SAMPLES; sample++) {
-    const t = sample / CURVE_SAMPLES
-    const along = (axis: keyof Point): number =>
-      (1 - t) ** 3 * a[axis] + 3 * (1 - t) * t * ((1 - t) * b[axis] + t * c[axis]) + t ** 3 * d[axis]
-    const [x, y] = [along('x') - position.x - width / 2, along('y') - position.y - height / 2]
-    if (Math.abs(x) < width / 2 && Math.abs(y) < height / 2) nearest = Math.min(nearest, Math.hypot(x, y))
-  }
-  return nearest
+function distanceUnder(card: Card, points: Point[]): number {
+  const middle = { x: card.position.x + card.width / 2, y: card.position.y + card.height / 2 }
+  const under = points.filter((point) => isUnder(card, point))
+  return Math.min(...under.map(({ x, y }) => Math.hypot(x - middle.x, y - middle.y)))
 }
 
 /** The fitting wire that passes nearest the middle of a block, if the block has no wires of its own. */
@@ -37,13 +30,17 @@ export function wireUnder(pipeline: Pipeline, id: string, declarations: Declarat
   const isLoose = wires.every(({ from, to }) => from.block !== id && to.block !== id)
   if (!isLoose || !pipeline.blocks.some((block) => block.id === id)) return undefined
   const cards = new Map(cardsOf(pipeline, declarations).map((card) => [card.id, card]))
-  const curveOf = ({ from, to }: Wire): Point[] =>
-    wireCurve(
-      portPoint(cards.get(from.block)!, 'outputs', from.port),
-      portPoint(cards.get(to.block)!, 'inputs', to.port),
+  const others = [...cards.values()].filter((card) => card.id !== id)
+  const pointsOf = ({ from, to }: Wire): Point[] =>
+    pointsAlong(
+      routeOf(
+        portPoint(cards.get(from.block)!, 'outputs', from.port),
+        portPoint(cards.get(to.block)!, 'inputs', to.port),
+        others,
+      ),
     )
   return wires
-    .map((wire) => ({ wire, distance: distanceUnder(cards.get(id)!, curveOf(wire)) }))
+    .map((wire) => ({ wire, distance: distanceUnder(cards.get(id)!, pointsOf(wire)) }))
     .filter(({ wire, distance }) => distance < Infinity && detour(pipeline, id, wire, declarations))
     .sort((a, b) => a.distance - b.distance)[0]?.wire
 }

@@ -3,8 +3,9 @@
 import { computed } from 'vue'
 import type { Pipeline } from '#shared/pipeline/file'
 import { familyColour } from '../components/blocks'
-import { cardsOf, firstRow, wirePath, wiresOf } from '../editing/graph'
+import { cardsOf, firstRow, wiresOf } from '../editing/graph'
 import { withPositions } from '../editing/layout'
+import { pathOf, routeOf } from '../editing/route'
 import { useCatalogue } from '../stores/catalogue'
 
 const LEAST_WIDTH = 1200
@@ -23,7 +24,7 @@ const sketch = computed(() => {
   }))
   const byId = new Map(cards.map((card) => [card.id, card]))
   const curves = wiresOf(placed, declaration).map(({ from, to }) =>
-    wirePath(byId.get(from.block)!, byId.get(to.block)!),
+    pathOf(routeOf(byId.get(from.block)!, byId.get(to.block)!)),
   )
   const span = (values: number[], least: number): [number, number] => {
     const size = Math.max(least, Math.max(...values) - Math.min(...values) + 160)

@@ -51,7 +51,9 @@ export function breakdown(program: Program, round: Round): CostPart[] {
   const routinesAround: Heading[][] = []
   for (const { kind, parent, name, doc } of program.frames) {
     const outer = routinesAround[parent] ?? []
-    routinesAround.push(kind === 'routine' ? [...outer, { kind, name, doc: doc?.replace(/\s+/g, ' ') }] : outer)
+    routinesAround.push(
+      kind === 'routine' ? [...outer, { kind, name, doc: doc?.replace(/\s+/g, ' ') }] : outer,
+    )
   }
   const layers: number[] = []
   const whole = new Tally()

@@ -9,7 +9,6 @@ import { ownBlocks } from '../../own-blocks/index'
 import { check, designOf } from '../../runtime/design'
 import { diagnose } from '../../experiments/doctor'
 import { fitToBudget } from '../../experiments/fit-to-budget'
-import savings from '../../experiments/savings'
 import type { Handlers } from './handler'
 
 export const designHandlers: Handlers<typeof designMethods> = {
@@ -29,7 +28,7 @@ export const designHandlers: Handlers<typeof designMethods> = {
     return { round, bill, parts: breakdown(program, round) }
   },
 
-  savings: (design, { home }) => savings.run({ ...design, home }, { threads: 1, progress: () => {} }),
+  savings: (design, { home, pool }) => pool.run('savings', { ...design, home }, { urgent: true }),
 
   fitToBudget: ({ pipeline, round, utilization, ...parameter }, { home }) =>
     fitToBudget(pipeline, resolveRound(round), ownBlocks(home).catalogue, pathOf(parameter), utilization),

@@ -32,12 +32,20 @@ function chargeJson({ flops, calls, effectiveCompute }: Charge, round: Round): o
 }
 
 function partJson({ kind, name, doc, byLayer, parts, ...charge }: CostPart, round: Round): object {
-  return { kind, name, doc, ...chargeJson(charge, round), by_layer: byLayer, parts: parts.map((part) => partJson(part, round)) }
+  return {
+    kind,
+    name,
+    doc,
+    ...chargeJson(charge, round),
+    by_layer: byLayer,
+    parts: parts.map((part) => partJson(part, round)),
+  }
 }
 
 type Row = [name: string, charge: Charge]
 
-const costliestFirst = (rows: Row[]): Row[] => rows.toSorted(([, a], [, b]) => b.effectiveCompute - a.effectiveCompute)
+const costliestFirst = (rows: Row[]): Row[] =>
+  rows.toSorted(([, a], [, b]) => b.effectiveCompute - a.effectiveCompute)
 
 function chargeTable(heading: string, rows: Row[], round: Round): string {
   const cells = rows.map(([name, { flops, calls, effectiveCompute }]) => [
@@ -84,7 +92,11 @@ function totals(cost: Bill, round: Round): string {
   ])
 }
 
-async function ask(session: Session, source: string, options: Options): Promise<{ filled?: number; cost: Cost; savings?: Saving[] }> {
+async function ask(
+  session: Session,
+  source: string,
+  options: Options,
+): Promise<{ filled?: number; cost: Cost; savings?: Saving[] }> {
   const { fill, utilization } = options
   const { pipeline, round } = await loadPipeline(session, source, options)
   const design = { pipeline, round }
@@ -122,7 +134,10 @@ export default function define(command: Command): void {
         failure,
         filled: filled === undefined ? undefined : { [options.fill!]: filled },
         by_block: bill.byBlock.map((part) => ({ block: part.block, ...chargeJson(part, round) })),
-        by_operation: bill.byOperation.map((part) => ({ operation: part.operation, ...chargeJson(part, round) })),
+        by_operation: bill.byOperation.map((part) => ({
+          operation: part.operation,
+          ...chargeJson(part, round),
+        })),
         parts: options.routines || options.layers ? parts.map((part) => partJson(part, round)) : undefined,
         savings: savings?.map((saving) => ({ block: saving.block, ...chargeJson(saving, round) })),
       }
@@ -130,7 +145,11 @@ export default function define(command: Command): void {
       const saved = savings?.map((saving): Row => [saving.block, saving])
       print(options, json, () => [
         filled === undefined ? '' : `--set ${options.fill}=${filled}`,
-        chargeTable('block', routineRows(parts, options.routines ? bill.effectiveCompute / 1000 : Infinity), round),
+        chargeTable(
+          'block',
+          routineRows(parts, options.routines ? bill.effectiveCompute / 1000 : Infinity),
+          round,
+        ),
         options.layers ? layerTable(parts, round) : '',
         options.operations ? chargeTable('operation', operations, round) : '',
         saved ? (saved.length > 0 ? chargeTable('saved by', saved, round) : 'No block lowers the bill.') : '',

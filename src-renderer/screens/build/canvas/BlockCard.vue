@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { formatNumber, formatPercent } from '#shared/format'
+import { formatNumber } from '#shared/format'
 import { families, familyColour } from '../../../components/blocks'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
 import { toneIcons } from '../../../components/tone'
@@ -9,8 +9,11 @@ import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import BlockCost from '../BlockCost.vue'
 import { toneOf } from '../problems'
 import Port from './Port.vue'
+
+const FEW = 3
 
 const { card } = defineProps<{ card: Card }>()
 const [canvas, catalogue, conditions, document] = [
@@ -27,26 +30,21 @@ const declaration = computed(() => block.value && catalogue.declaration(block.va
 const problems = computed(() => (canvas.cards.size > 1 ? canvas.problems.get(card.id) : undefined))
 const isLit = computed(() => document.hovered === card.id)
 const isUnused = computed(() => block.value !== undefined && canvas.used?.has(card.id) === false)
-const share = computed(() => {
-  const charge = canvas.charges.get(card.id)
-  return charge && formatPercent(charge.effectiveCompute / conditions.round.flopBudget)
-})
 
 const tone = computed(() => toneOf(...(problems.value ?? [])))
 const problemText = computed(() => problems.value?.map(({ message }) => message).join('\n'))
-const setting = computed(() => {
-  if (!declaration.value) return 'Unknown block'
+/** The one parameter that says most, as its title and its value. Among many, none does. */
+const setting = computed((): [title: string, value?: string] => {
+  if (!declaration.value) return ['Unknown block']
   const { parameters, family } = declaration.value
-  const key = parameters.find(({ sizesBill }) => sizesBill) ?? parameters.at(0)
-  if (!key)
-    return family === 'network'
-      ? `${conditions.round.width}×${conditions.round.depth}`
-      : families[family].title
+  const key =
+    parameters.find(({ sizesBill }) => sizesBill) ?? (parameters.length > FEW ? undefined : parameters.at(0))
+  if (family === 'network' && !key) return [`${conditions.round.width}×${conditions.round.depth}`]
+  if (!key) return [parameters.length > 0 ? `${parameters.length} parameters` : families[family].title]
   const value = block.value!.parameters[key.name] ?? key.default
-  if (typeof value === 'boolean') return `${key.title} ${value ? 'on' : 'off'}`
-  return key.kind === 'text'
-    ? value
-    : `${key.title} ${typeof value === 'number' ? formatNumber(value) : value}`
+  if (typeof value === 'boolean') return [key.title, value ? 'on' : 'off']
+  if (typeof value === 'number') return [key.title, formatNumber(value, 5)]
+  return [key.kind === 'text' ? value : `${key.title} ${value}`]
 })
 </script>
 
@@ -65,13 +63,14 @@ const setting = computed(() => {
     @pointerleave="document.hovered = null"
   >
     <template v-if="block">
-      <div class="head" :style="{ height: `${CARD.header - 3}px` }">
+      <div class="head" :style="{ height: `${CARD.header - 2}px` }">
         <FamilyIcon :family="declaration?.family" />
-        <strong class="truncate">{{ catalogue.titleOf(block) }}</strong>
+        <strong class="truncate title">{{ catalogue.titleOf(block) }}</strong>
         <div class="row detail">
-          <span class="grow truncate">{{ setting }}</span>
+          <span class="truncate">{{ setting[0] }}</span>
+          <span class="value">{{ setting[1] }}</span>
           <strong v-if="block.bypass || isUnused">{{ block.bypass ? 'bypassed' : 'unused' }}</strong>
-          <strong v-else-if="share" class="number" data-tip="Its share of the budget">{{ share }}</strong>
+          <BlockCost v-else :block="card.id" />
         </div>
       </div>
       <div class="ports">
@@ -135,24 +134,33 @@ const setting = computed(() => {
   grid-template-columns: auto minmax(0, 1fr);
   align-content: center;
   align-items: center;
-  column-gap: 6px;
-  margin-bottom: 3px;
-  padding: 0 8px 0 9px;
+  column-gap: 5px;
+  margin-bottom: 2px;
+  padding: 0 7px 0 8px;
   border-radius: 8px 8px 0 0;
   background: color-mix(in srgb, var(--family) 11%, transparent);
-  font-size: 13.5px;
-  line-height: 19px;
+  font-size: 13px;
+  line-height: 18px;
 
   .idle & {
     background: none;
   }
 }
 
+.title {
+  letter-spacing: -0.01em;
+}
+
 .detail {
-  grid-column: 2;
+  grid-column: 1 / -1;
   gap: 4px;
   color: var(--text-muted);
-  font-size: 12.5px;
+}
+
+/* The title gives way, so that a number never loses its last digits or its exponent. */
+.value {
+  flex: 1 0 auto;
+  white-space: nowrap;
 }
 
 .ports {

@@ -121,8 +121,8 @@ watch(
   >
     <Background :gap="20" :size="1.3" color="var(--border-strong)" />
     <template #node-card="{ data }"><BlockCard :card="data" /></template>
-    <template #edge-wire="{ id, sourceX, sourceY, targetX, targetY }">
-      <WireLine :id="id" :from="{ x: sourceX, y: sourceY }" :to="{ x: targetX, y: targetY }" />
+    <template #edge-wire="{ id, sourceNode, targetNode }">
+      <WireLine :id="id" :source="sourceNode.position" :target="targetNode.position" />
     </template>
     <template #connection-line="{ targetX, targetY }">
       <HeldWire v-if="canvas.held" :held="canvas.held" :loose="{ x: targetX, y: targetY }" />

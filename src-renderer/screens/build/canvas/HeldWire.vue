@@ -2,7 +2,8 @@
 import { computed } from 'vue'
 import { portColour } from '../../../components/blocks'
 import type { Held } from '../../../editing/connections'
-import { portPoint, wirePath, type Point } from '../../../editing/graph'
+import { portPoint, type Point } from '../../../editing/graph'
+import { pathOf, routeOf } from '../../../editing/route'
 import { useCanvas } from '../../../stores/canvas'
 
 const { held, loose } = defineProps<{ held: Held; loose: Point }>()
@@ -11,7 +12,7 @@ const canvas = useCanvas()
 const path = computed(() => {
   const card = canvas.cards.get(held.block)
   const fixed = card ? portPoint(card, held.side, held.port) : loose
-  return held.side === 'outputs' ? wirePath(fixed, loose) : wirePath(loose, fixed)
+  return pathOf(held.side === 'outputs' ? routeOf(fixed, loose) : routeOf(loose, fixed))
 })
 </script>
 

@@ -1,13 +1,25 @@
 <script setup lang="ts">
 import { computed } from 'vue'
 import { portColour } from '../../../components/blocks'
-import { wirePath, type Point } from '../../../editing/graph'
+import { portPoint, type End, type Point, type Side } from '../../../editing/graph'
+import { pathOf, routeOf } from '../../../editing/route'
 import { useCanvas } from '../../../stores/canvas'
 
-const props = defineProps<{ id: string; from: Point; to: Point }>()
+/** `source` and `target` are where its two cards are now, which a drag has not yet put in the document. */
+const props = defineProps<{ id: string; source: Point; target: Point }>()
 const canvas = useCanvas()
 
-const path = computed(() => wirePath(props.from, props.to))
+const path = computed(() => {
+  const wire = canvas.wires.get(props.id)
+  if (!wire) return undefined
+  const cards = new Map(canvas.cards)
+  const endAt = (position: Point, side: Side, { block, port }: End): Point => {
+    cards.set(block, { ...cards.get(block)!, position })
+    return portPoint(cards.get(block)!, side, port)
+  }
+  const [from, to] = [endAt(props.source, 'outputs', wire.from), endAt(props.target, 'inputs', wire.to)]
+  return pathOf(routeOf(from, to, [...cards.values()]))
+})
 const colour = computed(() => {
   const wire = canvas.wires.get(props.id)
   return portColour(wire && canvas.rules.typeOf(wire.from, 'outputs'))

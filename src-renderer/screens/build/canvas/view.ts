@@ -2,12 +2,13 @@
 import { useVueFlow, type VueFlowStore } from '@vue-flow/core'
 import { createSharedComposable, useEventListener } from '@vueuse/core'
 import type { Card, Point } from '../../../editing/graph'
+import { boundsOf } from '../../../editing/layout'
 import { useCanvas } from '../../../stores/canvas'
 
 export const ZOOM = { least: 0.02, far: 0.15, readable: 0.3, most: 2 }
-const MARGIN = { side: 20, top: 56, bottom: 20 }
+const MARGIN = { side: 16, top: 52, bottom: 13 }
 /** An empty canvas shows this much room to the left of the output. */
-const ROOM = { width: 1050, height: 420 }
+const EMPTY = { width: 1050, height: 460 }
 
 export const useFlow = (): VueFlowStore => useVueFlow('pipeline')
 
@@ -35,16 +36,14 @@ export const useView = createSharedComposable(() => {
 
   function fit(): void {
     const cards = [...canvas.cards.values()]
-    const room = cards.length === 1 ? ROOM : { width: 0, height: 0 }
-    const right = Math.max(...cards.map(({ position, width }) => position.x + width))
-    const left = Math.min(right - room.width, ...cards.map(({ position }) => position.x))
-    const bottom = Math.max(...cards.map(({ position, height }) => position.y + height)) + room.height / 2
-    const top = Math.min(...cards.map(({ position }) => position.y)) - room.height / 2
+    const [{ position, width: own }] = cards
+    const room = { ...EMPTY, x: position.x + own - EMPTY.width, y: position.y - EMPTY.height / 2 }
+    const shown = cards.length === 1 ? room : boundsOf(cards)
     const width = flow.dimensions.value.width - 2 * MARGIN.side
     const height = flow.dimensions.value.height - MARGIN.top - MARGIN.bottom
-    const zoom = Math.max(ZOOM.least, Math.min(1, width / (right - left), height / (bottom - top)))
-    const x = MARGIN.side + (width - (left + right) * zoom) / 2
-    const y = MARGIN.top + (height - (top + bottom) * zoom) / 2
+    const zoom = Math.max(ZOOM.least, Math.min(1, width / shown.width, height / shown.height))
+    const x = MARGIN.side + width / 2 - (shown.x + shown.width / 2) * zoom
+    const y = MARGIN.top + height / 2 - (shown.y + shown.height / 2) * zoom
     void flow.setViewport({ x, y, zoom })
     fitted = JSON.stringify(flow.viewport.value)
   }

@@ -1,16 +1,17 @@
 <script setup lang="ts">
 import { Gauge } from '@lucide/vue'
 import { formatInteger, formatNumber, formatPercent, formatSeconds } from '#shared/format'
-import Chart from '../../../charts/Chart.vue'
-import { costByBlock } from '../../../charts/figures/cost-by-block'
 import CommandButton from '../../../components/CommandButton.vue'
 import EmptyState from '../../../components/EmptyState.vue'
 import { zoneOf } from '../../../frame/budget'
+import { useBudget } from '../../../stores/budget'
 import { useCheck } from '../../../stores/check'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import BlockCost from '../BlockCost.vue'
+import CostParts from './CostParts.vue'
 
-const [check, conditions, document] = [useCheck(), useConditions(), useDocument()]
+const [budget, check, conditions, document] = [useBudget(), useCheck(), useConditions(), useDocument()]
 </script>
 
 <template>
@@ -25,8 +26,10 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
         <dd data-tip="Estimated from the calls, at the grader's rate">
           about {{ formatSeconds(check.bill.unmeteredSeconds) }}
         </dd>
-        <dt>Compute, C</dt>
-        <dd>{{ formatInteger(check.bill.effectiveCompute) }}</dd>
+        <template v-if="check.bill.effectiveCompute > check.bill.flops">
+          <dt data-tip="This round bills unmetered time too">Compute, C</dt>
+          <dd>{{ formatInteger(check.bill.effectiveCompute) }}</dd>
+        </template>
         <dt>Budget, B</dt>
         <dd>{{ formatInteger(conditions.round.flopBudget) }}</dd>
         <dt>C/B</dt>
@@ -34,14 +37,20 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
           <strong>{{ formatPercent(check.bill.utilization) }}</strong>
         </dd>
         <template v-if="check.bill.utilization <= 1">
-          <dt>Multiplier</dt>
+          <dt :data-tip="zoneOf(check.bill, conditions.round).long">Multiplier</dt>
           <dd>{{ formatNumber(check.bill.multiplier, 3) }}</dd>
         </template>
       </dl>
-      <p class="muted">{{ zoneOf(check.bill, conditions.round).long }}</p>
+      <dl v-if="budget.savings.size" class="facts number savings" aria-label="Savings">
+        <template v-for="[block] in budget.savings" :key="block">
+          <dt class="truncate name">{{ document.titleOf(block) }}</dt>
+          <dd><BlockCost :block="block" /></dd>
+        </template>
+      </dl>
+      <p v-else class="muted">{{ zoneOf(check.bill, conditions.round).long }}</p>
       <CommandButton id="prices" class="prices" small>FLOP prices…</CommandButton>
     </div>
-    <Chart class="grow" :figure="costByBlock(check.bill, document.titleOf)" />
+    <CostParts class="grow" />
   </div>
   <EmptyState v-else :icon="Gauge" title="No bill yet">{{ check.blocked }}</EmptyState>
 </template>
@@ -54,10 +63,25 @@ const [check, conditions, document] = [useCheck(), useConditions(), useDocument(
 
 .bill {
   flex: none;
-  width: clamp(290px, 32%, 360px);
-  padding: 14px;
+  gap: 8px;
+  width: 256px;
+  padding: 10px 14px 6px;
   overflow: auto;
   border-right: 1px solid var(--border);
+}
+
+.facts {
+  gap: 3px 8px;
+}
+
+.savings {
+  grid-template-columns: minmax(0, 1fr) auto;
+  padding-top: 8px;
+  border-top: 1px solid var(--border);
+}
+
+.name {
+  font-variant-numeric: normal;
 }
 
 .prices {

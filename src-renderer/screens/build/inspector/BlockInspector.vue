@@ -1,7 +1,6 @@
 <script setup lang="ts">
 import { X } from '@lucide/vue'
 import { computed } from 'vue'
-import { formatInteger, formatPercent, formatScientific } from '#shared/format'
 import type { PipelineBlock } from '#shared/pipeline/file'
 import Button from '../../../components/Button.vue'
 import Callout from '../../../components/Callout.vue'
@@ -12,8 +11,8 @@ import { setParameter } from '../../../editing/edits'
 import { changeBlocks } from '../../../editing/graph'
 import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
-import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import BlockCost from '../BlockCost.vue'
 import { toneOf } from '../problems'
 import BlockHelp from './BlockHelp.vue'
 import IdField from './IdField.vue'
@@ -22,16 +21,10 @@ import ParameterField from './ParameterField.vue'
 import Section from './Section.vue'
 
 const { block } = defineProps<{ block: PipelineBlock }>()
-const [canvas, catalogue, conditions, document] = [
-  useCanvas(),
-  useCatalogue(),
-  useConditions(),
-  useDocument(),
-]
+const [canvas, catalogue, document] = [useCanvas(), useCatalogue(), useDocument()]
 
 const declaration = computed(() => catalogue.declaration(block.type))
 const inputs = computed(() => canvas.cards.get(block.id)?.inputs ?? [])
-const charge = computed(() => canvas.charges.get(block.id))
 const isDeclared = (name?: string): boolean =>
   declaration.value?.parameters.some((each) => each.name === name) ?? false
 /** Those of a declared parameter are shown at its field. */
@@ -61,15 +54,8 @@ function rename(text: string): void {
     </div>
     <p v-if="declaration" class="muted">{{ declaration.help.summary }}</p>
     <div class="row actions">
-      <span
-        v-if="charge"
-        class="grow truncate small number"
-        :data-tip="`${formatInteger(charge.flops)} FLOPs in ${formatInteger(charge.calls)} calls`"
-      >
-        <strong>{{ formatPercent(charge.effectiveCompute / conditions.round.flopBudget) }}</strong>
-        <span class="muted"> of B, {{ formatScientific(charge.flops) }} FLOPs</span>
-      </span>
-      <span v-else class="grow small muted">{{ block.bypass ? 'Bypassed' : 'Nothing billed' }}</span>
+      <span v-if="block.bypass" class="grow small muted">Bypassed</span>
+      <BlockCost v-else class="grow small" :block="block.id" in-full />
       <CommandButton id="bypass" small :aria-pressed="block.bypass === true" />
       <CommandButton id="duplicate" small />
       <CommandButton id="delete" small />
