@@ -48,17 +48,20 @@ export async function decide(
       }),
   })
 
+  // Traced once, so that saving an own block changes no later look.
+  const designs = pipelines.map((await openBench(services, request, [], watcher)).design)
+
   async function score(conditions: Conditions): Promise<Scored[]> {
-    const bench = await openBench(services, conditions, pipelines, watch())
-    const scores = await scoreAll(services, pipelines.map(bench.design), bench, watch())
+    const bench = await openBench(services, conditions, [], watch())
+    const scores = await scoreAll(services, designs, bench, watch())
     return scores.map((score, side) => ({ name: names[side], score, bench }))
   }
 
   async function secondsFor(conditions: Conditions): Promise<number> {
-    const { members, evaluator, design } = await openBench(services, conditions, [], watch())
+    const { members, evaluator } = await openBench(services, conditions, [], watch())
     // The last MLP and the last draw are new wherever any are, and half of all the work is then new too.
     const newest = { mlp: members.at(-1)!.mlp, draw: conditions.firstDraw + conditions.repeats - 1 }
-    const predicting = pipelines.map(design).map((one) => {
+    const predicting = designs.map((one) => {
       const seconds = evaluator.secondsFor({ ...newest, design: one })
       return (seconds * members.length * (one.random ? conditions.repeats : 1)) / 2 / services.runner.size
     })
@@ -87,7 +90,7 @@ export async function decide(
   const keep = (side: number, parentId?: number): number => {
     const { name, score, bench } = sides[side]
     const note = parentId ? `Run until decided: ${pairing.verdict}` : ''
-    return keepRun(services, { ...bench, startedAt }, bench.design(pipelines[side]), score, {
+    return keepRun(services, { ...bench, startedAt }, designs[side], score, {
       parentId,
       name,
       note,

@@ -7,18 +7,17 @@ import { formatCount } from '#shared/format'
 import { getRun } from '../store/runs'
 import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
 import { unwatched } from '../runtime/jobs'
+import { recordedRequest } from './record'
 import { openBench } from './runs'
 import type { Services } from '../runtime/services'
 import { truthOf, type KnownTruth } from './suites'
 
-function requestOf({ store }: Services, subject: Subject): RunRequest {
+async function requestOf(services: Services, subject: Subject): Promise<RunRequest> {
   if ('request' in subject) return subject.request
-  const { request, backend } = getRun(store, subject.runId)
-  if (!request)
-    throw new UserError(
-      `Run ${subject.runId} was not made from a pipeline, so its predictions are not known.`,
-    )
-  return { ...request, backend: backend as RunRequest['backend'] }
+  const run = getRun(services.store, subject.runId)
+  if (!run.request)
+    throw new UserError(`Run ${run.id} was not made from a pipeline, so its predictions are not known.`)
+  return { ...(await recordedRequest(services, run)), backend: run.backend as RunRequest['backend'] }
 }
 
 /** Calls `take` for one MLP, or for each, with a block's own estimate or else the output. */
@@ -59,7 +58,7 @@ export async function neuronErrors(
   let result!: NeuronErrors
   await look(
     services,
-    { ...requestOf(services, subject), repeats: 1 },
+    { ...(await requestOf(services, subject)), repeats: 1 },
     { block, mlp },
     (outcome, { means, noiseFloors }) => {
       if (!Array.isArray(outcome)) throw new UserError(`This MLP failed: ${outcome.message}.`)
@@ -81,15 +80,20 @@ export async function neuronErrors(
 
 export async function blockErrors(services: Services, subject: Subject, block: string): Promise<BlockErrors> {
   const rows: BlockErrors['layerMse'] = []
-  await look(services, requestOf(services, subject), { block }, (outcome, { means, noiseFloors }, index) => {
-    const width = means.length / noiseFloors.length
-    const draws = Array.isArray(outcome)
-      ? outcome.map((prediction) => layerMse(prediction, means, width))
-      : []
-    rows[index] = noiseFloors.map((floor, layer) => {
-      const mse = mean(draws.map((draw) => draw[layer])) - floor
-      return Number.isFinite(mse) ? mse : null
-    })
-  })
+  await look(
+    services,
+    await requestOf(services, subject),
+    { block },
+    (outcome, { means, noiseFloors }, index) => {
+      const width = means.length / noiseFloors.length
+      const draws = Array.isArray(outcome)
+        ? outcome.map((prediction) => layerMse(prediction, means, width))
+        : []
+      rows[index] = noiseFloors.map((floor, layer) => {
+        const mse = mean(draws.map((draw) => draw[layer])) - floor
+        return Number.isFinite(mse) ? mse : null
+      })
+    },
+  )
   return { block, layerMse: rows }
 }

@@ -3,32 +3,42 @@ import { existsSync, statSync } from 'node:fs'
 import type { PipelineChoice, ResolvedPipeline } from '#shared/api/local'
 import type { RoundChoice } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
-import { parsePipeline, pipelineLimits, pipelineSchema, type Pipeline } from '#shared/pipeline/file'
+import { parsePipeline, pipelineLimits, type Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { roundFor, withRound } from '#shared/pipeline/round'
+import { withTrueNote } from '#shared/pipeline/variant'
 import { readTextFile } from '../files/text-file'
 import { ownBlocks } from '../own-blocks/index'
+import { catalogueFor, followingFiles } from '../own-blocks/recorded'
 import { unwatched } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
-import { getRun } from '../store/runs'
 
-function readPipeline(path: string): Pipeline {
+async function readPipeline(path: string): Promise<Pipeline> {
   const text = readTextFile(path, 4 * pipelineLimits.characters)
   try {
-    return parsePipeline(text)
+    const pipeline = parsePipeline(text)
+    const round = !pipeline.round && (await import('../interop/export/write')).roundOfExport(path)
+    return round ? withRound(pipeline, round) : pipeline
   } catch (error) {
     throw error instanceof UserError ? new UserError(`${path}: ${error.message}`) : error
   }
 }
 
 /** A preset wins over a file of its name, which `./name` reaches. */
-function findPipeline({ store }: Services, source: string): Pipeline {
+async function findPipeline(
+  services: Services,
+  { source, exact }: PipelineChoice,
+  warnings: string[],
+): Promise<Pipeline> {
+  if (typeof source !== 'string') return source
   const id = /^run:(\d+)$/.exec(source)?.[1]
   if (id) {
-    const { round, request } = getRun(store, Number(id))
-    if (!request) throw new UserError(`Run ${id} was not made from a pipeline.`)
-    return withRound(pipelineSchema.parse(request.pipeline), round)
+    const { pipeline, doubt } = await (await import('./record')).pipelineOfRun(services, Number(id))
+    if (doubt && exact)
+      throw new UserError(`${doubt} \`whetstone show ${source}\` prints its pipeline, for a new run.`)
+    if (doubt) warnings.push(doubt)
+    return pipeline
   }
   const isPreset = presets.some(({ pipeline }) => pipeline.name === source)
   const isPath = /[./\\]/.test(source) || statSync(source, { throwIfNoEntry: false })?.isFile()
@@ -52,10 +62,15 @@ async function roundOn(
 }
 
 export async function resolvePipeline(services: Services, choice: PipelineChoice): Promise<ResolvedPipeline> {
-  const { source, set } = choice
+  const { set } = choice
   const { catalogue, faults } = ownBlocks(services.home)
-  const found = typeof source === 'string' ? findPipeline(services, source) : source
+  const warnings = [...faults]
+  const found = followingFiles(await findPipeline(services, choice, warnings), services.home)
+  for (const type of Object.keys(found.code ?? {}))
+    warnings.push(`The block "${type}" is as a run recorded it, and not as its file is now.`)
   const settings = Array.isArray(set) ? set : Object.entries(set).map(([path, value]) => `${path}=${value}`)
-  const pipeline = applyOverrides(found, settings, catalogue)
-  return { pipeline, round: await roundOn(services, pipeline, choice), warnings: faults }
+  const changed =
+    settings.length > 0 ? applyOverrides(found, settings, catalogueFor(services, found, catalogue)) : found
+  const pipeline = withTrueNote(changed, presets)
+  return { pipeline, round: await roundOn(services, pipeline, choice), warnings }
 }

@@ -1,13 +1,19 @@
 /** Scoring a pipeline and keeping the result. */
 import { pathOf, type ParameterRef } from '#shared/api/method'
 import type { Conditions, Notebook, Run, RunProgress, RunRequest } from '#shared/api/runs'
+import type { Catalogue } from '#shared/blocks/define'
 import type { Round } from '#shared/contest/rounds'
 import type { Score } from '#shared/contest/score-types'
 import { describeMlps } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInterval, formatScientific } from '#shared/format'
 import type { FitRecord, Pipeline } from '#shared/pipeline/file'
+import { presets } from '#shared/pipeline/presets/index'
+import { withRound } from '#shared/pipeline/round'
+import { withTrueNote } from '#shared/pipeline/variant'
 import { ownBlocks } from '../own-blocks/index'
+import { catalogueFor, recordCode } from '../own-blocks/recorded'
+import { keepRunFiles } from '../store/files'
 import { getSummary, saveRun, type NewRun } from '../store/runs'
 import { designOf, type Design } from '../runtime/design'
 import { Evaluator } from '../runtime/evaluation/evaluator'
@@ -20,6 +26,8 @@ import { resolveSuite } from './suites'
 export interface Bench extends Trial {
   conditions: Conditions
   round: Round
+  /** The blocks that a pipeline means, as they were when the bench was opened. */
+  catalogueOf(pipeline: Pipeline): Catalogue
   design(pipeline: Pipeline): Design
   startedAt: number
 }
@@ -34,7 +42,8 @@ export async function openBench(
   const startedAt = performance.now()
   const { round, members, notice } = await resolveSuite(services, suite, watcher)
   const { catalogue } = ownBlocks(services.home)
-  const design = (pipeline: Pipeline): Design => designOf(pipeline, round, catalogue)
+  const catalogueOf = (pipeline: Pipeline): Catalogue => catalogueFor(services, pipeline, catalogue)
+  const design = (pipeline: Pipeline): Design => designOf(pipeline, round, catalogueOf(pipeline))
   pipelines.forEach(design)
   const evaluator = new Evaluator(services, backend)
   return {
@@ -42,6 +51,7 @@ export async function openBench(
     round,
     members,
     notice,
+    catalogueOf,
     design,
     evaluator,
     startedAt,
@@ -62,7 +72,11 @@ export function keepRun(
   score: Score,
   notebook: Partial<Notebook> = {},
 ): Run {
-  const { pipeline, round, bill, fingerprint } = design
+  const { round, bill, fingerprint } = design
+  const { pipeline, files } = recordCode(
+    withRound(withTrueNote(design.pipeline, presets), round),
+    bench.catalogueOf(design.pipeline),
+  )
   const unsaved: NewRun = {
     ...notebook,
     ...{ round, bill, fingerprint, score },
@@ -74,7 +88,11 @@ export function keepRun(
     seconds: (performance.now() - bench.startedAt) / 1000,
   }
   try {
-    const run = saveRun(services.store, unsaved)
+    const run = services.store.transaction(() => {
+      const saved = saveRun(services.store, unsaved)
+      keepRunFiles(services.store, saved.id, files)
+      return saved
+    })
     // Later, when any transaction around this has ended.
     queueMicrotask(() => services.emit({ type: 'runs' }))
     return run

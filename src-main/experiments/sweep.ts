@@ -17,7 +17,7 @@ import { formatInteger, formatNumber } from '#shared/format'
 import { withFitRecords } from '#shared/pipeline/fit-records'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
 import { PipelineError } from '#shared/pipeline/validate'
-import { ownBlocks } from '../own-blocks/index'
+import { catalogueFor } from '../own-blocks/recorded'
 import { saveSweep } from '../store/sweeps'
 import type { Design } from '../runtime/design'
 import { scoreAll } from './scoring'
@@ -30,10 +30,10 @@ const pointsAtOnce = 16
 /** Bounds the memory of programs that are traced and not yet scored. */
 const nodesAhead = 200_000
 
-export function checkSweep({ home }: Services, { pipeline, axes }: SweepRequest): void {
+export function checkSweep(services: Services, { pipeline, axes }: SweepRequest): void {
   const paths = axes.map(pathOf)
   for (const [index, path] of paths.entries()) {
-    findParameter(pipeline, path, ownBlocks(home).catalogue)
+    findParameter(pipeline, path, catalogueFor(services, pipeline))
     if (paths.indexOf(path) < index) throw new UserError(`${path} is swept twice.`)
   }
   const count = axes.reduce((product, { values }) => product * values.length, 1)

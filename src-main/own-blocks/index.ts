@@ -10,8 +10,10 @@ import { loadBlock, type OwnBlock } from './load'
 
 const POLL_MS = 400
 
+export type OwnCatalogue = ReadonlyMap<string, OwnBlock>
+
 export interface OwnBlocks {
-  catalogue: ReadonlyMap<string, OwnBlock>
+  catalogue: OwnCatalogue
   /** One sentence for each file that did not load, starting with its path and line. */
   faults: string[]
 }
@@ -56,7 +58,7 @@ function sourceFiles(home: string): { paths: string[]; version: string } {
   }
 }
 
-function loadAll(paths: string[], earlier: OwnBlocks['catalogue'] | undefined): OwnBlocks {
+function loadAll(paths: string[], earlier: OwnCatalogue | undefined): OwnBlocks {
   const catalogue = new Map<string, OwnBlock>(builtInBlocks)
   const faults: string[] = []
   for (const path of paths) {

@@ -30,6 +30,8 @@ const pipelineChoiceSchema = z.object({
   set: z
     .union([z.array(z.string()), z.record(z.string(), z.union([z.number(), z.boolean(), z.string()]))])
     .default([]),
+  /** False takes a run's pipeline, with a warning, even if it no longer computes what that run did. */
+  exact: z.boolean().default(true),
   /** What the user asked for, over the pipeline's own round. */
   round: roundChoiceSchema.default({}),
   /** The one that it is to be scored on, which sets the shape. */

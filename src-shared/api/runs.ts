@@ -5,7 +5,7 @@ import type { Headline, Score } from '../contest/score-types'
 import { suiteLimits, suiteSchema } from '../contest/suite'
 import { truthRequestSchema } from '../contest/truth'
 import type { Bill } from '../meter/bill'
-import { pipelineSchema } from '../pipeline/file'
+import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Started } from './job'
 import { idSchema, nameSchema, noteSchema, queueField, returning } from './method'
 import type { Deletion } from './workspace'
@@ -73,6 +73,13 @@ export interface Run extends RunSummary {
   seconds: number
 }
 
+export interface RunPipeline {
+  /** With its round, and with `code` for each own block whose files have changed since. */
+  pipeline: Pipeline
+  /** Why it no longer computes what the run did, if so. */
+  doubt: string | null
+}
+
 export interface RunProgress {
   /** Over the MLPs finished so far. */
   score: Score
@@ -126,6 +133,7 @@ export const runMethods = {
   /** Newest first. */
   listRuns: returning<RunSummary[]>()(z.object({ limit: z.int().positive().optional() })),
   getRun: returning<Run>()(z.object({ id: idSchema })),
+  pipelineOfRun: returning<RunPipeline>()(z.object({ id: idSchema })),
   annotateRun: returning<RunSummary>()(notebookSchema.partial().extend({ id: idSchema })),
   /** Their children pass to their parents. */
   deleteRuns: returning<Deletion>()(z.object({ ids: z.array(idSchema).min(1).max(100_000) })),

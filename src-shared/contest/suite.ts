@@ -61,6 +61,13 @@ export function defaultMlps(choice: RoundChoice, count = 3): MlpChoice {
     : { kind: 'seed', seed: defaultSeed, count }
 }
 
+export function firstMlpOf({ round, mlps }: Suite): Suite {
+  return {
+    round,
+    mlps: mlps.kind === 'list' ? { ...mlps, seeds: mlps.seeds.slice(0, 1) } : { ...mlps, count: 1 },
+  }
+}
+
 export function describeMlps(mlps: MlpChoice): string {
   switch (mlps.kind) {
     case 'seed':

@@ -12,14 +12,14 @@ import { findHarness, installHarness } from '../../interop/harness/python'
 import { runEstimator } from '../../experiments/run-estimator'
 import { verify } from '../../experiments/verify'
 import { importReport } from '../../interop/reports/import'
-import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor } from '../../own-blocks/recorded'
 import { designOf } from '../../runtime/design'
 import { unwatched } from '../../runtime/jobs'
 import { resolveSuite, truthOf } from '../../experiments/suites'
 import type { Handlers, Host } from './handler'
 
-function submission({ pipeline, round }: ParsedInput<'planExport'>, { home }: Host): Submission {
-  return submissionOf(designOf(pipeline, resolveRound(round), ownBlocks(home).catalogue))
+function submission({ pipeline, round }: ParsedInput<'planExport'>, host: Host): Submission {
+  return submissionOf(designOf(pipeline, resolveRound(round), catalogueFor(host, pipeline)))
 }
 
 export const interopHandlers: Handlers<typeof interopMethods> = {

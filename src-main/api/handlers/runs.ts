@@ -5,6 +5,7 @@ import { lastRunOf, setLastRun } from '../../store/drafts'
 import { annotateRun, deleteRuns, getRun, getSummary, listRuns } from '../../store/runs'
 import { blockErrors, neuronErrors } from '../../experiments/inspect'
 import { replayLadder } from '../../experiments/ladder'
+import { pipelineOfRun } from '../../experiments/record'
 import { rescore } from '../../experiments/rescore'
 import { runPipeline } from '../../experiments/runs'
 import { startJob, type Handlers } from './handler'
@@ -41,6 +42,7 @@ export const runHandlers: Handlers<typeof runMethods> = {
   neuronErrors: ({ subject, mlp, block }, host) => neuronErrors(host, subject, mlp, block),
   blockErrors: ({ subject, block }, host) => blockErrors(host, subject, block),
   listRuns: ({ limit }, { store }) => listRuns(store, limit),
+  pipelineOfRun: ({ id }, host) => pipelineOfRun(host, id),
   getRun: ({ id }, { store }) => getRun(store, id),
 
   annotateRun: ({ id, ...change }, { store, emit }) => {

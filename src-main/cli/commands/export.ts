@@ -13,7 +13,7 @@ import { resolveSuite } from '../../experiments/suites'
 import { archiveFile } from '../../interop/export/archive'
 import { submissionOf } from '../../interop/export/submission'
 import { writeSubmission } from '../../interop/export/write'
-import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor } from '../../own-blocks/recorded'
 import { conditionsOf, type ConditionOptions } from '../conditions'
 import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
 import { addBackendOption, addSuiteOptions, addTruthOptions } from '../options'
@@ -84,7 +84,7 @@ export default function define(command: Command): void {
       })
       const { design, checklist, exported, verification } = await withServices(async (services, watcher) => {
         const { round } = await resolveSuite(services, conditions.suite, watcher)
-        const design = designOf(withRound(pipeline, round), round, ownBlocks(services.home).catalogue)
+        const design = designOf(withRound(pipeline, round), round, catalogueFor(services, pipeline))
         const submission = submissionOf(design)
         const { checklist } = submission
         if (options.dryRun) return { design, checklist }

@@ -8,7 +8,7 @@ import { UserError } from '#shared/errors'
 import { formatCount, formatPercent } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
-import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor } from '../../own-blocks/recorded'
 import { fittedMembers, scoreAll } from '../scoring'
 import type { Watcher } from '../../runtime/jobs'
 import { fitRecordOf, keepRun, openBench, type Bench } from '../runs'
@@ -55,7 +55,7 @@ async function freshSuite(
 
 export async function fit(services: Services, request: FitRequest, watcher: Watcher<Fit>): Promise<Fit> {
   const { pipeline, target, parameters, maxSteps } = request
-  const knobs = knobsOf(request, ownBlocks(services.home).catalogue)
+  const knobs = knobsOf(request, catalogueFor(services, pipeline))
   const history: number[] = []
   const during = (stage: () => string): Watcher => ({
     signal: watcher.signal,

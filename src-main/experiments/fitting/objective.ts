@@ -5,7 +5,7 @@ import { dot } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
 import { FREE_SHARE } from '#shared/meter/bill'
 import { PipelineError } from '#shared/pipeline/validate'
-import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor } from '../../own-blocks/recorded'
 import type { Design } from '../../runtime/design'
 import { drawsOf, predictAll, type Outcome } from '../../runtime/evaluation/predict'
 import { fitToBudget, isWithin } from '../fit-to-budget'
@@ -121,7 +121,7 @@ export async function objectiveOf(
         (utilization) => {
           try {
             const pipeline = withValues(request.pipeline, knobs, values)
-            return [fitToBudget(pipeline, round, ownBlocks(services.home).catalogue, path, utilization).value]
+            return [fitToBudget(pipeline, round, catalogueFor(services, pipeline), path, utilization).value]
           } catch (error) {
             if (error instanceof UserError) return []
             throw error

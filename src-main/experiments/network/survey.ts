@@ -13,7 +13,7 @@ import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
 import { resolveSuite } from '../suites'
 import type { TaskOptions } from '../../runtime/tasks/index'
-import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor } from '../../own-blocks/recorded'
 import { assumedGaussians, restartableChain } from './chains'
 import { layerOf, neuronOf, type Tally } from './tally'
 
@@ -62,7 +62,7 @@ export async function surveyNetwork(
   const { mlp, name } = members[request.mlp]
   // A survey is too short to be worth a race with the GPU.
   const backend = request.backend === 'auto' ? 'cpu' : request.backend
-  const { catalogue } = ownBlocks(services.home)
+  const catalogue = catalogueFor(services, pipeline)
   const stage = (from: number, to: number, threads = pool.size): TaskOptions => ({
     ...{ threads, signal: watcher.signal, affinity: mlpKey(mlp) },
     onProgress: ({ fraction, label }) =>

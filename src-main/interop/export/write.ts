@@ -1,20 +1,34 @@
 /** Writes a submission into a folder that may hold a user's own work. */
 import { existsSync, readFileSync } from 'node:fs'
 import { mkdir, readFile, rm } from 'node:fs/promises'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Exported } from '#shared/api/interop'
+import { resolveRound, rounds, type Round } from '#shared/contest/rounds'
 import { pipelineText } from '#shared/pipeline/file'
 import { DATA_FILE } from '#shared/python/estimator'
 import { sha256 } from '../../files/digest'
 import { absolutePath, writing } from '../../files/user-paths'
-import { archiveFile, unpackArchive } from './archive'
+import { archiveFile, estimatorFile, unpackArchive } from './archive'
 import { archiveOf, entriesOf, type Submission } from './submission'
 
 /** The hashes of what exports wrote here, as `sha256sum` lists them. Any other content is the user's. */
 const recordFile = '.whetstone-export'
 
+const pipelineFile = 'pipeline.json'
+
 const recordLine = (name: string, data: Uint8Array): string => `${sha256(data)}  ${name}\n`
+
+/** An export in pipeline format 1 tells its round only by the shape in its estimator.py. */
+export function roundOfExport(pipelinePath: string): Round | undefined {
+  const [record, estimator] = [recordFile, estimatorFile].map((name) => join(dirname(pipelinePath), name))
+  if (basename(pipelinePath) !== pipelineFile || ![record, estimator].every(existsSync)) return undefined
+  const shape = /^WIDTH, DEPTH = (\d+), (\d+)/m.exec(readFileSync(estimator, 'utf8'))
+  if (!shape) return undefined
+  const [width, depth] = shape.slice(1).map(Number)
+  const named = Object.values(rounds).find((round) => round.width === width && round.depth === depth)
+  return named ?? resolveRound({ width, depth })
+}
 
 export async function writeSubmission(
   submission: Submission,
@@ -24,7 +38,7 @@ export async function writeSubmission(
   const folder = absolutePath(path)
   const files = [
     ...submission.files,
-    { name: 'pipeline.json', data: Buffer.from(pipelineText(submission.pipeline)) },
+    { name: pipelineFile, data: Buffer.from(pipelineText(submission.pipeline)) },
     { name: archiveFile, data: archiveOf(submission) },
   ]
   const at = (name: string): string => join(folder, name)

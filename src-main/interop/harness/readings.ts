@@ -21,8 +21,8 @@ export function isSensitive({ nodes }: Program): boolean {
 }
 
 /** Rounding moves a prediction by about 1e-6, and so its MSE by twice that times its error. */
-function mseAgrees(ours: number, theirs: number, sensitive: boolean): boolean {
-  return Math.abs(ours - theirs) <= (sensitive ? 0.03 : 1e-3) * ours + 2e-6 * Math.sqrt(ours) + 1e-12
+export function mseAgrees(ours: number, theirs: number, sensitive: boolean, slack = 0): boolean {
+  return Math.abs(ours - theirs) <= (sensitive ? 0.03 : 1e-3) * ours + 2e-6 * Math.sqrt(ours) + 1e-12 + slack
 }
 
 export function validation(title: string, finished: Finished): Reading {

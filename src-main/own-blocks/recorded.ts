@@ -1,0 +1,103 @@
+// Own blocks as a run recorded them. A pipeline's `code` names their files by hash, and the store holds the text.
+import { LRUCache } from 'lru-cache'
+import { messageOf, UserError } from '#shared/errors'
+import type { Pipeline } from '#shared/pipeline/file'
+import { PipelineError } from '#shared/pipeline/validate'
+import { sha256 } from '../files/digest'
+import { foldersOf, readFile } from '../store/files'
+import type { Store } from '../store/store'
+import { isTrusted } from './folders'
+import { ownBlocks, type OwnCatalogue } from './index'
+import { loadBlock, type OwnBlock, type Source } from './load'
+
+interface Home {
+  home: string
+  store: Store
+}
+
+type Hashes = NonNullable<Pipeline['code']>[string]
+
+const hashesOf = ({ texts }: Source): Hashes =>
+  Object.fromEntries([...texts].map(([name, text]) => [name, sha256(text)]))
+
+function withCode(pipeline: Pipeline, entries: [string, Hashes][]): Pipeline {
+  const { code, ...rest } = pipeline
+  return entries.length > 0 ? { ...rest, code: Object.fromEntries(entries) } : rest
+}
+
+/** The entries of `code` that a block still uses, and that its files no longer hold. */
+function outdated({ code = {}, blocks }: Pipeline, today: OwnCatalogue): [string, Hashes][] {
+  return Object.entries(code).filter(([type, hashes]) => {
+    const source = today.get(type)?.source
+    const isCurrent =
+      source && Object.entries(hashesOf(source)).every(([name, hash]) => hashes[name] === hash)
+    return !isCurrent && blocks.some((block) => block.type === type)
+  })
+}
+
+/** The store says where a text came from. A pipeline, which anyone may write, has no say in it. */
+function loadRecorded({ home, store }: Home, type: string, hashes: Hashes): OwnBlock {
+  const folders = Object.values(hashes).map((hash) => foldersOf(store, hash))
+  const origins = folders[0]?.filter((folder) => folders.every((others) => others.includes(folder))) ?? []
+  if (origins.length === 0)
+    throw new UserError(
+      `It asks for an earlier version of "${type}", which no run here has recorded. Remove "code" from the pipeline to use the block's file as it is.`,
+    )
+  const folder = origins.find((origin) => isTrusted(home, origin))
+  if (folder === undefined)
+    throw new UserError(
+      `Its recorded source came from ${origins[0]}, which is not a trusted folder, so it is not run. \`whetstone trust\` can add the folder.`,
+    )
+  return loadBlock(type, folder, (name) => readFile(store, { name, hash: hashes[name] ?? '' }).toString())
+}
+
+/** Traces are cached by catalogue. Today's is made anew whenever a file or the trusted folders change. */
+const recent = new LRUCache<string, { today: OwnCatalogue; catalogue: OwnCatalogue }>({ max: 8 })
+
+/** The blocks that a pipeline means: today's, but for those whose `code` it names. */
+export function catalogueFor(
+  place: Home,
+  pipeline: Pipeline,
+  today = ownBlocks(place.home).catalogue,
+): OwnCatalogue {
+  const wanted = outdated(pipeline, today)
+  if (wanted.length === 0) return today
+  const key = JSON.stringify(wanted)
+  if (recent.get(key)?.today !== today) {
+    const catalogue = new Map(today)
+    for (const [type, hashes] of wanted) {
+      try {
+        catalogue.set(type, loadRecorded(place, type, hashes))
+      } catch (error) {
+        const { id } = pipeline.blocks.find((block) => block.type === type)!
+        throw new PipelineError({ block: id, message: messageOf(error) })
+      }
+    }
+    recent.set(key, { today, catalogue })
+  }
+  return recent.get(key)!.catalogue
+}
+
+/** The pipeline with `code` for each own block, and the files that this names. */
+export function recordCode(
+  pipeline: Pipeline,
+  catalogue: OwnCatalogue,
+): { pipeline: Pipeline; files: { folder: string; name: string; data: Uint8Array }[] } {
+  const sources = [...catalogue].flatMap(([type, { source }]) =>
+    source && pipeline.blocks.some((block) => block.type === type) ? [{ type, source }] : [],
+  )
+  return {
+    pipeline: withCode(
+      pipeline,
+      sources.map(({ type, source }) => [type, hashesOf(source)]),
+    ),
+    files: sources.flatMap(({ source: { folder, texts } }) =>
+      [...texts].map(([name, text]) => ({ folder, name, data: Buffer.from(text) })),
+    ),
+  }
+}
+
+/** Without the `code` that the blocks' files still hold, so that it follows their next edit. */
+export function followingFiles(pipeline: Pipeline, home: string): Pipeline {
+  return withCode(pipeline, outdated(pipeline, ownBlocks(home).catalogue))
+}
