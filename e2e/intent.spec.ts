@@ -177,15 +177,16 @@ test('Delete names its runs, spares the baseline and what the filter hides, and 
   expect(await runs()).toEqual(before)
 })
 
-test('a custom round keeps its time rules and its seed, and skipped MLPs have a field', async () => {
+test('a custom round keeps its time rules and its seed, and whatever a run brought has a field', async () => {
   const mlps = { kind: 'seed', seed: '7', count: 2, skip: 3 }
-  await Workbench.under(page, { suite: { round: { round: 'phase1' }, mlps } })
+  await Workbench.under(page, { suite: { round: { round: 'phase1' }, mlps }, truth: { noiseFloor: 0.001 } })
   await button(/^Round:/).click()
   await page.getByRole('radio', { name: 'Custom' }).click()
   await bench.fill('Depth', '31')
   await expect(page.getByRole('dialog')).toContainText('Unmetered time is billed')
   await bench.fill('Depth', '32')
   await expect(field('Skip the first')).toHaveValue('3')
+  await expect(field('Noise floor')).toHaveValue('0.001')
   await bench.fill('Skip the first', '')
   await expect(button(/^Round:/)).toContainText(/Phase 1.*2 MLPs, seed 7$/)
 })

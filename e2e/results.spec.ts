@@ -76,7 +76,7 @@ test("one click replays the write-up's ladder, with its lineage and marks", asyn
   const [{ id }] = await callEngine(page, 'listJobs', {})
   const rungs = (await jobEnd(page, id)).result.runIds.length
   expect(rungs).toBeGreaterThanOrEqual(10)
-  await expect(main().getByText(`${rungs} runs, ${rungs} selected`)).toBeVisible()
+  await expect(main().getByText(`${rungs} runs`, { exact: true })).toBeVisible()
   await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(rungs)
   await expect(row(await idOf('scale-in-chain'))).toContainText('Killed')
 })

@@ -18,11 +18,7 @@ const jobs = useJobs()
     <ProgressBar class="bar" :label="job.title" :fraction="job.progress.fraction" />
     <Button small :icon="Square" @click="jobs.stop(job.id)">Stop</Button>
   </div>
-  <Callout
-    v-else-if="job && job.state !== 'done' && !job.isCleared"
-    :tone="job.error ? 'danger' : 'warning'"
-    role="status"
-  >
+  <Callout v-else-if="job && job.state !== 'done'" :tone="job.error ? 'danger' : 'warning'" role="status">
     {{ job.title }} {{ job.error ? `failed. ${job.error}` : 'was stopped.' }}
     <template #actions><Button small :icon="RotateCw" @click="jobs.retry(job.id)">Retry</Button></template>
   </Callout>

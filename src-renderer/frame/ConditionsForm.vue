@@ -3,7 +3,7 @@ import { computed, ref } from 'vue'
 import { backendChoiceSchema, type Conditions } from '#shared/api/runs'
 import { roundNames, type Round } from '#shared/contest/rounds'
 import { suiteLimits } from '#shared/contest/suite'
-import { truthLimits } from '#shared/contest/truth'
+import { samplingMethods, truthLimits } from '#shared/contest/truth'
 import { formatScientific } from '#shared/format'
 import Field from '../components/Field.vue'
 import MlpFields from '../components/MlpFields.vue'
@@ -25,6 +25,14 @@ const truthOptions = [
   { value: 'fast', label: 'Fast and precise' },
   { value: 'official', label: 'As whest run draws it' },
 ] as const
+const methodOptions = [
+  { value: '' as const, label: 'The quickest' },
+  ...samplingMethods.map((value) => ({ value, label: value })),
+]
+
+const { noiseFloor, method } = conditions.current.truth
+/** A reopened run may bring these from the command line, and nothing may be in force without a field. */
+const hasRareTruth = noiseFloor !== undefined || method !== undefined
 
 const roundName = computed<Round['name']>({
   get: () => (wantsCustom.value ? 'custom' : conditions.round.name),
@@ -85,6 +93,26 @@ function setTruth(change: Partial<Conditions['truth']>): void {
           :min="truthLimits.fewestSamples"
           :max="truthLimits.mostSamples"
           @update:model-value="setTruth({ samples: $event })"
+        />
+      </Field>
+    </div>
+    <div v-if="hasRareTruth && conditions.current.truth.kind === 'fast'" class="columns">
+      <Field label="Sampled in">
+        <Select
+          :model-value="conditions.current.truth.method ?? ''"
+          :options="methodOptions"
+          @update:model-value="
+            setTruth({ method: $event || undefined, noiseFloor: conditions.current.truth.noiseFloor })
+          "
+        />
+      </Field>
+      <Field label="Noise floor">
+        <NumberInput
+          :model-value="conditions.current.truth.noiseFloor"
+          placeholder="Default"
+          optional
+          :min="truthLimits.lowestNoiseFloor"
+          @update:model-value="setTruth({ noiseFloor: $event, samples: undefined })"
         />
       </Field>
     </div>

@@ -5,6 +5,7 @@ import { hasEnded } from '#shared/api/jobs'
 import Button from '../components/Button.vue'
 import ProgressBar from '../components/ProgressBar.vue'
 import { useJobs } from '../stores/jobs'
+import { formatWhen } from './when'
 
 const jobs = useJobs()
 const ended = computed(() => jobs.all.filter((job) => hasEnded(job) && !job.isCleared).toReversed())
@@ -35,7 +36,10 @@ const states = {
         aria-hidden="true"
       />
       <div class="grow">
-        <p class="truncate">{{ job.title }}</p>
+        <p class="row">
+          <span class="grow truncate">{{ job.title }}</span>
+          <span v-if="hasEnded(job)" class="small muted">{{ formatWhen(job.createdAt) }}</span>
+        </p>
         <p class="small muted">
           {{ job.error ?? (job.state === 'stopped' ? 'Stopped' : job.progress.label) }}
         </p>

@@ -51,9 +51,10 @@ export const useJobs = defineStore('jobs', () => {
     if (failed.length > 0) offerRetry(failed)
   }
 
-  /** Oldest first, in any state, whoever started them. */
+  /** Oldest first, whoever started them. One that did not finish is left out once it is cleared or tried again. */
   function ofKind<Kind extends JobKind>(kind: Kind): JobOf<Kind>[] {
-    return all.value.filter((job) => job.kind === kind) as JobOf<Kind>[]
+    const kept = all.value.filter(({ state, isCleared }) => state === 'done' || !isCleared)
+    return kept.filter((job) => job.kind === kind) as JobOf<Kind>[]
   }
 
   /** Those that were started from the pipeline in the editor. */
@@ -63,7 +64,7 @@ export const useJobs = defineStore('jobs', () => {
 
   /** It follows a job through its retries. */
   function find<Kind extends JobKind>(kind: Kind, id: number | undefined): JobOf<Kind> | undefined {
-    const again = ofKind(kind).find(({ retryOf }) => retryOf === id)
+    const again = all.value.find(({ retryOf }) => retryOf === id)
     return again ? find(kind, again.id) : ofKind(kind).find((job) => job.id === id)
   }
 

@@ -20,7 +20,7 @@ const MOST_LISTED = 100
 
 defineProps<{ imported: RunSummary[] }>()
 const [conditions, jobs, runs] = [useConditions(), useJobs(), useRuns()]
-const job = computed(() => jobs.all.findLast(({ method }) => method === 'startPythonRun'))
+const job = computed(() => jobs.ofKind('run').findLast(({ method }) => method === 'startPythonRun'))
 
 async function importReport(): Promise<void> {
   const file = await files.open('json')
@@ -49,7 +49,7 @@ async function runEstimator(path: string): Promise<void> {
       @choose="runEstimator"
     />
   </div>
-  <div v-if="job && job.state !== 'done' && !job.isCleared" class="toolbar">
+  <div v-if="job && job.state !== 'done'" class="toolbar">
     <HarnessOffer><JobStatus :job="job" /></HarnessOffer>
   </div>
   <EmptyState v-if="imported.length === 0" class="grow" :icon="Import" title="Nothing imported yet">

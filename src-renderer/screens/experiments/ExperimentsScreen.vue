@@ -38,8 +38,7 @@ const tunables = computed(() => tunablesOf(document.pipeline, catalogue.declarat
 
 /** The open pipeline's latest, so that another window's does not take its place, or else anyone's. */
 function latest<Kind extends 'sweep' | 'fit'>(kind: Kind): JobOf<Kind> | undefined {
-  const isKept = ({ state, isCleared }: JobOf<Kind>): boolean => state === 'done' || !isCleared
-  return jobs.own(kind).findLast(isKept) ?? jobs.ofKind(kind).findLast(isKept)
+  return jobs.own(kind).at(-1) ?? jobs.latest(kind)
 }
 const sweepJob = computed(() => latest('sweep'))
 

@@ -1,14 +1,16 @@
-import { computed, ref, shallowRef, watch, type Ref } from 'vue'
+import { computed, onScopeDispose, ref, shallowRef, watch, type Ref } from 'vue'
 import { hasEnded, type JobOf } from '#shared/api/jobs'
 import type { NetworkSurvey } from '#shared/api/network'
 import { rounds, type Shape } from '#shared/contest/rounds'
 
+import { onConnection } from '../../bridge'
 import { mlpCount as countOf } from '../../frame/labels'
 import { useIsShown } from '../../stores/answer'
 import { useCheck } from '../../stores/check'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
+import { oneAtATime } from '../../stores/one-at-a-time'
 import { useSetting } from '../../stores/settings'
 
 const USUAL_SAMPLES = 32_768
@@ -61,23 +63,24 @@ export function useSurvey(): Surveying {
   const job = computed(() => jobs.find('survey', jobId.value))
   const survey = shallowRef<NetworkSurvey | null>(null)
 
-  async function start(): Promise<void> {
+  const start = oneAtATime(async () => {
+    if (key.value === askedKey.value) return
+    if (job.value && !hasEnded(job.value)) await jobs.stop(job.value.id)
     const asked = key.value
     const request = { ...choice.value, pipeline: document.pipeline }
-    const id = await jobs.start('startSurvey', request, { isUnasked: isQuick.value })
-    if (!id) return
-    if (job.value && !hasEnded(job.value)) void jobs.stop(job.value.id)
-    jobId.value = id
+    jobId.value = (await jobs.start('startSurvey', request, { isUnasked: isQuick.value })) ?? jobId.value
     askedKey.value = asked
-  }
+  })
 
   watch(
     () => job.value?.result,
     (result) => result && (survey.value = result),
   )
-  watch([key, isShown], () => isShown.value && isQuick.value && key.value !== askedKey.value && start(), {
+  watch([key, askedKey, isShown], () => isShown.value && isQuick.value && start(), {
     immediate: true,
   })
+  // An engine that has started again no longer has the samples of each neuron.
+  onScopeDispose(onConnection((state) => state === 'restored' && (askedKey.value = '')))
 
   return {
     mlp,
