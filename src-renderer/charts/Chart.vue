@@ -4,18 +4,18 @@ import { Download } from '@lucide/vue'
 import Button from '../components/Button.vue'
 import Menu from '../components/Menu.vue'
 import Sentence from '../components/Sentence.vue'
-import type { Figure } from './figure'
+import type { Figure, Source } from './figure'
 import Legend from './Legend.vue'
 import Plot from './Plot.vue'
 import { saveFigure } from './save'
 
-const { figure } = defineProps<{ figure: Figure; captioned?: boolean }>()
+const { figure, source } = defineProps<{ figure: Figure; source?: Source; captioned?: boolean }>()
 defineEmits<{ openRun: [id: number] }>()
 
 const exports = [
-  { title: 'Save as SVG', run: () => saveFigure(figure, 'svg') },
-  { title: 'Save as PNG', run: () => saveFigure(figure, 'png') },
-  { title: 'Save data as CSV', run: () => saveFigure(figure, 'csv') },
+  { title: 'Save as SVG', run: () => saveFigure(figure, 'svg', source) },
+  { title: 'Save as PNG', run: () => saveFigure(figure, 'png', source) },
+  { title: 'Save data as CSV', run: () => saveFigure(figure, 'csv', source) },
 ]
 </script>
 

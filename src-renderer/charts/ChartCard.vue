@@ -1,15 +1,21 @@
 <!-- A chart on a card, or else why there is none yet. `stale` fades a chart that is about to be replaced. -->
 <script setup lang="ts">
 import Chart from './Chart.vue'
-import type { Figure } from './figure'
+import type { Figure, Source } from './figure'
 
-defineProps<{ figure: Figure | null; title?: string; message?: string | null; stale?: boolean }>()
+defineProps<{
+  figure: Figure | null
+  source?: Source
+  title?: string
+  message?: string | null
+  stale?: boolean
+}>()
 defineEmits<{ openRun: [id: number] }>()
 </script>
 
 <template>
   <div class="card" :class="{ stale }">
-    <Chart v-if="figure" :figure="figure" captioned @open-run="$emit('openRun', $event)">
+    <Chart v-if="figure" :figure="figure" :source="source" captioned @open-run="$emit('openRun', $event)">
       <template #actions><slot name="actions" /></template>
     </Chart>
     <template v-else>

@@ -80,6 +80,9 @@ export interface Figure {
   table: () => Table
 }
 
+/** What a screen shows around a chart, and a saved one must carry: `{ Run: '#3 champion', MLP: 'MLP 1' }`. */
+export type Source = Record<string, string | undefined>
+
 export function legendOf(figure: Figure): (Mark & { legend: string })[] {
   const named = figure.marks.filter((mark): mark is Mark & { legend: string } => mark.legend !== undefined)
   return [...new Map(named.map((mark) => [`${mark.runId} ${mark.legend}`, mark])).values()]

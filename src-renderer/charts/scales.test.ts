@@ -61,6 +61,11 @@ test('a shortened name is one line, with no half characters', () => {
   expect(shorten('😀'.repeat(9), 4)).toBe('😀😀😀…')
 })
 
+test('a shortened name keeps the exponent at its end, and cuts no number in two', () => {
+  expect(shorten('blend.squaredBias=3.981e-5', 20)).toBe('blend.squar…3.981e-5')
+  for (let length = 5; length <= 12; length++) expect(shorten('b² 3.981e-15, whitened', length)).toBe('b² …')
+})
+
 test('labels stay in the plot and off each other', () => {
   const labels = range(40).map((at) => ({
     at: [(at * 37) % 300, (at * 53) % 120],

@@ -113,10 +113,14 @@ export function nameScale(names: readonly string[], title = ''): Scale {
   return { title, log: false, min: -0.5, max, ticks, grid: false, downward: true, gutter }
 }
 
-/** A user's text as one short line. Control characters would make an SVG file invalid. */
+/** A user's text as one short line, with no number cut. Control characters would make an SVG file invalid. */
 export function shorten(text: string, length = 24): string {
-  const characters = [...text.replace(/[\p{Cc}\s]+/gu, ' ').trim()]
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('')
+  const line = text.replace(/[\p{Cc}\s]+/gu, ' ').trim()
+  if ([...line].length <= length) return line
+  const tail = /-?\d[\d.]{0,20}e-?\d{1,3}$/.exec(line)?.[0] ?? ''
+  const head = [...line].slice(0, Math.max(0, length - 1 - tail.length)).join('')
+  const isInNumber = /^\d(?:[\d.]|e-?\d)|^\.\d|^(?:e-?|-)\d/.test(line.slice(head.length - 1))
+  return `${isInNumber ? head.replace(/\d[\d.]*(?:e-?\d*)?$/, '') : head}…${tail}`
 }
 
 export function canShow(scale: Scale, value: number): boolean {

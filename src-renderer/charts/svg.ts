@@ -9,7 +9,9 @@ import { shorten } from './scales'
 import { FONT } from './series'
 import { swatchPaths } from './swatch'
 
-const [MARGIN, TITLE_HEIGHT, ROW_HEIGHT] = [12, 30, 18]
+const [MARGIN, TITLE_HEIGHT, ROW_HEIGHT, LINE_HEIGHT] = [12, 30, 18, 15]
+/** A little over the mean, at 11 pixels. */
+const CHARACTER_WIDTH = 5.8
 
 function plotMarkup(figure: Figure, size: Size): Markup {
   const chart = init(null, null, { renderer: 'svg', ssr: true, ...size })
@@ -27,7 +29,7 @@ function legendEntries(figure: Figure): { width: number; content: Markup }[] {
     )
     const name = shorten(mark.legend, 60)
     const content = markup`<g transform="translate(10)">${paths}</g><text x="25" y="4">${name}</text>`
-    return { width: 42 + 5.8 * name.length, content }
+    return { width: 42 + CHARACTER_WIDTH * name.length, content }
   })
   if (!figure.ramp) return entries
   const { from, to, inks } = figure.ramp
@@ -40,7 +42,18 @@ function legendEntries(figure: Figure): { width: number; content: Markup }[] {
   return [...entries, { width: end + 60, content }]
 }
 
-export function figureSvg(figure: Figure, plot: Size = { width: 720, height: 380 }): Size & { svg: Markup } {
+/** SVG text does not wrap by itself. */
+function linesOf(text: string, width: number): string[] {
+  const most = Math.floor((width - 2 * MARGIN) / CHARACTER_WIDTH)
+  return shorten(text, 1000).match(new RegExp(String.raw`\S.{0,${most - 1}}(?=\s|$)|\S{${most}}`, 'gu')) ?? []
+}
+
+/** `notes` are paragraphs to go under the legend. */
+export function figureSvg(
+  figure: Figure,
+  plot: Size = { width: 720, height: 380 },
+  notes: readonly string[] = [],
+): Size & { svg: Markup } {
   const { width } = plot
   let [x, y] = [MARGIN, TITLE_HEIGHT + plot.height + ROW_HEIGHT / 2]
   const legend = legendEntries(figure).map((entry) => {
@@ -48,12 +61,16 @@ export function figureSvg(figure: Figure, plot: Size = { width: 720, height: 380
     x += entry.width
     return markup`<g transform="translate(${x - entry.width} ${y})">${entry.content}</g>`
   })
-  const height = y + ROW_HEIGHT
+  const lines = notes
+    .flatMap((note) => linesOf(note, width))
+    .map((line, index) => markup`<text x="${MARGIN}" y="${y + 24 + LINE_HEIGHT * index}">${line}</text>\n`)
+  const height = y + ROW_HEIGHT + (lines.length && 6 + LINE_HEIGHT * lines.length)
   const svg = markup`<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="${FONT}" font-size="11" fill="${colourOf('text', 'light')}">
 <rect width="100%" height="100%" fill="${colourOf('surface', 'light')}"/>
 <text x="${MARGIN}" y="21" font-size="13" font-weight="600">${shorten(figure.title, 100)}</text>
 <g transform="translate(0 ${TITLE_HEIGHT})">${plotMarkup(figure, plot)}</g>
 ${legend}
+<g fill="${colourOf('muted', 'light')}">${lines}</g>
 </svg>`
   return { svg, width, height }
 }

@@ -22,7 +22,10 @@ const typed = ref<string | null>(null)
 const fault = ref<string | null>(null)
 /** Read while it is on the page, where alone it has a label. */
 let name = ''
-const text = computed(() => typed.value ?? (value.value === undefined ? '' : formatNumber(value.value, 16)))
+const held = computed(() => (value.value === undefined ? '' : formatNumber(value.value, 16)))
+const text = computed(() => typed.value ?? held.value)
+/** A field that cut a long number off would hide its exponent. */
+const minWidth = computed(() => `calc(${held.value.length}ch + 18px)`)
 
 function faultOf(number: number | null): string | null {
   if (number === null) return 'Type a number, such as 0.5, 1e6 or 2^20.'
@@ -67,6 +70,7 @@ watch(fault, (message) => emit('fault', message))
     autocomplete="off"
     spellcheck="false"
     :value="text"
+    :style="{ minWidth }"
     :aria-invalid="fault ? true : undefined"
     :data-fault="fault ?? undefined"
     :data-tip="fault ?? undefined"

@@ -1,15 +1,17 @@
 /** Edits to a pipeline's blocks. Each gives a new pipeline and leaves the old one as it was. */
 import type { ParameterValue } from '#shared/blocks/declaration'
 import { UserError } from '#shared/errors'
+import { parseOrExplain } from '#shared/explain'
 import {
   PIPELINE_FORMAT,
   pipelineBlockSchema,
   pipelineLimits,
+  pipelineSchema,
   type Pipeline,
   type PipelineBlock,
 } from '#shared/pipeline/file'
 import { splitWire } from '#shared/pipeline/wiring'
-import { changeBlocks, type Point } from './graph'
+import { changeBlocks, moveCards, OUTPUT, type Point } from './graph'
 
 export interface Added {
   pipeline: Pipeline
@@ -64,6 +66,26 @@ export function insertBlocks(pipeline: Pipeline, blocks: readonly PipelineBlock[
   return { pipeline: { ...pipeline, blocks: [...pipeline.blocks, ...added] }, ids }
 }
 
+/** Adds a placed pipeline's blocks. Its output, if it has one, takes the Output wire, and what was fitted stays so. */
+export function insertPipeline(pipeline: Pipeline, part: Pipeline, at: Point): Added {
+  const { pipeline: joined, ids } = insertBlocks(pipeline, part.blocks, at)
+  const renamed = (path: string): string[] => {
+    const { block } = splitWire(path)
+    const id = ids[part.blocks.findLastIndex(({ id }) => id === block)]
+    return id ? [id + path.slice(block.length)] : []
+  }
+  const records = (part.fittedOn ?? [])
+    .map((record) => ({ ...record, parameters: record.parameters.flatMap(renamed) }))
+    .filter(({ parameters }) => parameters.length > 0)
+  const fittedOn = records.length > 0 ? [...(pipeline.fittedOn ?? []), ...records] : pipeline.fittedOn
+  const pasted = parseOrExplain(pipelineSchema, { ...joined, fittedOn }, 'Cannot paste it')
+  const [output] = renamed(part.output)
+  if (!output) return { pipeline: pasted, ids }
+  const [corner, { x, y }] = [cornerOf(part.blocks), part.outputPosition!]
+  const place = { x: x - corner.x + at.x, y: y - corner.y + at.y }
+  return { pipeline: moveCards({ ...pasted, output }, new Map([[OUTPUT, place]])), ids: [...ids, OUTPUT] }
+}
+
 export function cornerOf(blocks: readonly PipelineBlock[]): Point {
   const least = (axis: keyof Point): number => Math.min(...blocks.map(({ position }) => position![axis]))
   return { x: least('x'), y: least('y') }
@@ -73,9 +95,14 @@ export function addBlock(pipeline: Pipeline, type: string, at: Point): Added {
   return insertBlocks(pipeline, [{ id: type, type, parameters: {}, inputs: {}, position: at }], at)
 }
 
-/** Some blocks as a pipeline of their own, which is what the clipboard holds. */
-export function excerpt({ name, blocks }: Pipeline, ids: readonly string[]): Pipeline {
-  return { format: PIPELINE_FORMAT, name, blocks: blocks.filter(({ id }) => ids.includes(id)), output: '' }
+/** Some cards as a pipeline of their own, which is what the clipboard holds. */
+export function excerpt(pipeline: Pipeline, ids: readonly string[]): Pipeline {
+  const { name, blocks, output, outputPosition, fittedOn } = pipeline
+  const hasOutput = ids.includes(OUTPUT) && ids.includes(splitWire(output).block)
+  return {
+    ...{ format: PIPELINE_FORMAT, name, blocks: blocks.filter(({ id }) => ids.includes(id)), fittedOn },
+    ...(hasOutput ? { output, outputPosition } : { output: '' }),
+  }
 }
 
 export function removeBlocks(pipeline: Pipeline, ids: readonly string[]): Pipeline {

@@ -37,7 +37,7 @@ export interface Card {
 }
 
 /** In pixels. Cards are drawn from these, so that a layout needs no measuring. */
-export const CARD = { width: 192, header: 47, row: 21, foot: 4, outputWidth: 68, outputHeight: 34 }
+export const CARD = { width: 192, header: 47, row: 21, foot: 4, outputWidth: 68, outputHeight: 35 }
 
 export function wireId({ to }: Pick<Wire, 'to'>): string {
   return `${to.block}.${to.port}`

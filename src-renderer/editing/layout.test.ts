@@ -3,8 +3,9 @@ import { expect, test } from 'vitest'
 import { builtInBlocks } from '#shared/blocks/index'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { randomPipeline } from '#test/pipelines'
-import { cardsOf, wiresOf } from './graph'
+import { cardsOf, portPoint, wiresOf } from './graph'
 import { freePlace, tidy } from './layout'
+import { isUnder, pointsAlong, routeOf } from './route'
 
 const declarations = (type) => builtInBlocks.get(type)?.declaration
 const overlap = (a, b) =>
@@ -20,6 +21,18 @@ function expectTidy(pipeline) {
   const isOnward = (a, b) => a.x < b.x - 100 || (a.x === b.x && a.y < b.y)
   expect(wires.filter(({ from, to }) => !isOnward(at[from.block], at[to.block]))).toEqual([])
 
+  const byId = new Map(cards.map((card) => [card.id, card]))
+  for (const { from, to } of wires) {
+    const ends = [
+      portPoint(byId.get(from.block), 'outputs', from.port),
+      portPoint(byId.get(to.block), 'inputs', to.port),
+    ]
+    const hidden = pointsAlong(routeOf(...ends, cards)).filter((point) =>
+      cards.some((card) => isUnder(card, point)),
+    )
+    expect(hidden, `${from.block} to ${to.block}`).toEqual([])
+  }
+
   // A source with several wires cannot follow the port order of all its takers.
   const single = wires.filter((wire) =>
     wires.every((other) => other === wire || other.from.block !== wire.from.block),
@@ -33,7 +46,7 @@ function expectTidy(pipeline) {
   }
 }
 
-test('tidying leaves no overlaps, reads from left to right or downwards, and follows the order of ports', () => {
+test('tidying puts no card over a card or a wire, reads from left to right or downwards, and follows the order of ports', () => {
   for (const { pipeline } of presets) expectTidy(pipeline)
   fc.assert(fc.property(randomPipeline, expectTidy), { seed: 11, numRuns: 40 })
 })

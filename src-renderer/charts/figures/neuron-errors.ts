@@ -74,9 +74,25 @@ export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: Heatma
       return neuronTip(neurons, layer, orders[layer][nearestPlace(x, width) - 1])
     },
     table: () => ({
-      columns: ['Layer', 'Neuron', 'True mean', 'Error'],
-      rows: truth.flatMap((means, layer) =>
-        means.map((mean, neuron) => [layer + 1, neuron + 1, mean, errors[layer]?.[neuron] ?? null]),
+      columns: [
+        'Layer',
+        'Neuron',
+        ...(sorted ? ['Rank by true mean'] : []),
+        'True mean',
+        'Error',
+        ...(perLayer ? ["Error over the layer's rms"] : []),
+      ],
+      rows: orders.flatMap((order, layer) =>
+        order.map((neuron, place) => [
+          ...[
+            layer + 1,
+            neuron + 1,
+            ...(sorted ? [place + 1] : []),
+            truth[layer][neuron],
+            errors[layer]?.[neuron] ?? null,
+          ],
+          ...(perLayer ? [values[layer][neuron] ?? null] : []),
+        ]),
       ),
     }),
   }

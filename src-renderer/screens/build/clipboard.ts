@@ -4,13 +4,13 @@ import { useEventListener } from '@vueuse/core'
 import { computed, shallowRef } from 'vue'
 import { parsePipeline, pipelineText, type Pipeline } from '#shared/pipeline/file'
 import { isTyping, runCommand, useCommands } from '../../commands/registry'
-import { cornerOf, excerpt, insertBlocks } from '../../editing/edits'
+import { cornerOf, excerpt, insertPipeline } from '../../editing/edits'
 import type { Point } from '../../editing/graph'
 import { withPositions } from '../../editing/layout'
 import { useCatalogue } from '../../stores/catalogue'
 import { useDocument } from '../../stores/document'
 import { useCurrentScreen } from '../../stores/navigation'
-import { attempt } from '../../stores/toasts'
+import { attempt, toast } from '../../stores/toasts'
 import { commitAdded } from './canvas/placing'
 import { useView } from './canvas/view'
 
@@ -36,9 +36,12 @@ export function useClipboardCommands(): void {
   }
 
   function insert(part: Pipeline, at?: Point): void {
-    const { blocks } = withPositions(part, declaration)
-    const { x, y } = cornerOf(blocks)
-    commitAdded(insertBlocks(document.pipeline, blocks, at ?? { x: x + OFFSET, y: y + OFFSET }))
+    const placed = withPositions(part, declaration)
+    const { x, y } = cornerOf(placed.blocks)
+    const before = document.pipeline
+    commitAdded(insertPipeline(before, placed, at ?? { x: x + OFFSET, y: y + OFFSET }))
+    if (before.output && before.output !== document.pipeline.output)
+      toast('The Output is now wired to what you pasted.')
   }
 
   const isForCanvas = (): boolean => {
@@ -93,7 +96,7 @@ export function useClipboardCommands(): void {
       icon: CopyPlus,
       keys: 'Mod+D',
       blocked: blocked.value,
-      run: () => insert(selected()),
+      run: () => insert({ ...selected(), output: '' }),
     },
   ])
 }

@@ -31,7 +31,7 @@ const figure = computed(() => job.result && decisionLooks(job.result))
           >
         </Verdict>
         <div class="looks" :style="{ height: `${160 + 20 * job.result.looks.length}px` }">
-          <Chart :figure="figure" captioned />
+          <Chart :figure="figure" :source="{ Comparison: job.title }" captioned />
         </div>
       </template>
     </div>

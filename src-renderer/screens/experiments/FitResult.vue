@@ -82,7 +82,7 @@ const { isInPlace, apply } = useApply(() => ({
       </tbody>
     </table>
   </Panel>
-  <ChartCard class="history" :figure="history" />
+  <ChartCard class="history" :figure="history" :source="{ Pipeline: fit.pipeline.name }" />
 </template>
 
 <style scoped>

@@ -2,9 +2,11 @@
 import { Microscope } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
+import type { Chain } from '#shared/api/network'
 import { formatInteger } from '#shared/format'
 import { api } from '../../bridge'
 import ChartCard from '../../charts/ChartCard.vue'
+import type { Source } from '../../charts/figure'
 import { neuronDistribution, type Side } from '../../charts/figures/neuron'
 import { errorOrigin, neuronStates, radiusAndAngle, shapeByLayer } from '../../charts/figures/survey'
 import { tax } from '../../charts/figures/tax'
@@ -22,6 +24,7 @@ import { useFocus } from '../../stores/focus'
 import { useAnswer } from '../../stores/answer'
 import { useCheck } from '../../stores/check'
 import { useConditions } from '../../stores/conditions'
+import { useDocument } from '../../stores/document'
 import { useResult } from '../../stores/result'
 import { useSurvey } from './survey'
 
@@ -35,6 +38,7 @@ const SIDES = [
 ] as const
 
 const [focus, check, result, conditions] = [useFocus(), useCheck(), useResult(), useConditions()]
+const document = useDocument()
 const { mlp, mlpCount, samples, survey, job, needsAsking, start } = useSurvey()
 const mlps = computed(() => range(mlpCount.value).map((value) => ({ value, label: `MLP ${value + 1}` })))
 const side = ref<Side>('before')
@@ -70,6 +74,11 @@ const taxed = computed(() => {
     mse: isCurrent ? result.score!.correctedMse : null,
   })
 })
+
+function sourceOf(chain?: Chain): Source {
+  const { mlpName, width, layers, samples } = survey.value!
+  return { MLP: `${mlpName}, ${width}×${layers.length}`, Inputs: formatInteger(samples), Block: chain?.name }
+}
 </script>
 
 <template>
@@ -98,14 +107,20 @@ const taxed = computed(() => {
         <template #actions><Button small @click="start">Sample again</Button></template>
       </Callout>
       <div v-if="survey" class="charts" :class="{ stale: job && !job.result }">
-        <ChartCard title="One neuron" :figure="distribution" :message="sampled.error.value">
+        <ChartCard
+          title="One neuron"
+          :figure="distribution"
+          :source="sourceOf(survey.assumedBy)"
+          :message="sampled.error.value"
+        >
           <template #actions><Segmented v-model="side" label="Side of the ReLU" :options="SIDES" /></template>
         </ChartCard>
-        <ChartCard v-for="figure in byLayer" :key="figure.title" :figure="figure" />
-        <ChartCard :figure="taxed" />
+        <ChartCard v-for="figure in byLayer" :key="figure.title" :figure="figure" :source="sourceOf()" />
+        <ChartCard :figure="taxed" :source="{ Pipeline: document.pipeline.name }" />
         <ChartCard
           title="Where does my error come from?"
           :figure="origin ?? null"
+          :source="sourceOf(survey.restarts?.chain)"
           :message="job && hasEnded(job) ? 'Not worked out yet.' : 'Restarting the chain at each layer…'"
         />
       </div>

@@ -9,7 +9,8 @@ export default defineBlock({
   family: 'blend',
   help: {
     summary:
-      'Trusts the samples of each neuron as far as their variance is below the expected analytic error.',
+      'Lowers the error by mixing a sampled estimate with an analytic one, for little cost. Each neuron ' +
+      'trusts its samples more, the less noisy they are.',
     formula: String.raw`m_i = \lambda_i\, m_{\text{sampled},i} + (1 - \lambda_i)\, m_{\text{analytic},i}, \qquad \lambda_i = \frac{b^2}{b^2 + \operatorname{Var}_i}`,
     assumptions: "The analytic estimate's squared error is about b² for every neuron.",
     cost: '5 n L, and it makes the forward pass measure its variances: 2 n a row and layer.',
@@ -23,7 +24,9 @@ export default defineBlock({
       .default(4e-5)
       .meta({
         title: 'Squared bias',
-        description: "b², the analytic estimate's expected squared error.",
+        description:
+          'Higher trusts the samples more, and lower the analytic estimate. It costs nothing. This is b², that ' +
+          "estimate's expected squared error.",
         scale: 'log',
         range: [1e-9, 1e-2],
       }),

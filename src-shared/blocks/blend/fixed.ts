@@ -7,19 +7,19 @@ export default defineBlock({
   title: 'Fixed blend',
   family: 'blend',
   help: {
-    summary: 'A weighted average of two estimates, with one weight for every neuron.',
+    summary:
+      'Lowers the error where two estimates err in different ways, for almost no cost. It averages them, ' +
+      'with one weight for every neuron.',
     formula: String.raw`m = \lambda\, m_\text{sampled} + (1 - \lambda)\, m_\text{analytic}`,
     assumptions: 'The two errors are unrelated, so averaging shrinks them.',
     cost: '3 n L.',
     source: 'The Phase 1 write-up.',
   },
   parameters: {
-    weight: z
-      .number()
-      .min(0)
-      .max(1)
-      .default(0.45)
-      .meta({ title: 'Weight', description: "λ, the sampled estimate's share." }),
+    weight: z.number().min(0).max(1).default(0.45).meta({
+      title: 'Weight',
+      description: '0 is the analytic estimate alone, and 1 the sampled one. It costs nothing. This is λ.',
+    }),
   },
   inputs: { analytic: 'estimate', sampled: 'estimate' },
   outputs: { estimate: 'estimate' },

@@ -33,8 +33,9 @@ export default defineBlock({
   family: 'correction',
   help: {
     summary:
-      'A step that takes the fluctuation of the overall amplitude out of the covariance. It does what the readout ' +
-      'scale does, with nothing fitted. Use it with two Mehler terms or more.',
+      "Removes most of covariance propagation's bias, as the readout scale does, but with nothing fitted, " +
+      "and for little cost. It takes the fluctuation of a layer's overall size out of the covariance. Use " +
+      'it with two Mehler terms or more.',
     formula: String.raw`\nu = \frac{\operatorname{Var}\|h\|^2 - 4\, m^\top S m - 2 \|S\|_F^2}{4 \left((\mathbb E \|h\|^2)^2 - \|m\|^4\right)}, \qquad S \leftarrow \frac{S - \nu\, m m^\top}{1 + \nu}`,
     assumptions: 'The network is homogeneous, so an independent amplitude of mean 1 cannot move any mean.',
     cost: 'About 10 n² a layer.',

@@ -14,7 +14,8 @@ export default defineBlock({
   family: 'correction',
   help: {
     summary:
-      'Multiplies the last layer by a constant, since a Gaussian closure overestimates the final means.',
+      "Removes most of covariance propagation's error, for almost no cost. That method overestimates the " +
+      'final means, so this multiplies the last layer by a constant.',
     formula: String.raw`m_L \leftarrow c\, m_L`,
     assumptions: 'The bias is about the same share of every mean, on every MLP of one shape.',
     cost: 'n L.',

@@ -7,8 +7,9 @@ export default defineBlock({
   family: 'correction',
   help: {
     summary:
-      'Lowers the bill of every large matrix product before it. Each takes the number of levels that costs least ' +
-      "within the round's limits on calls, time and memory.",
+      'Lowers the bill of every large matrix product before it, at the same error, for more calls and more ' +
+      "wall time. Each product is split as many times as pays, within the round's limits on calls, time and " +
+      'memory.',
     formula: String.raw`\operatorname{cost}(m, k, n) = 7 \operatorname{cost}\!\left(\tfrac m 2, \tfrac k 2, \tfrac n 2\right) + mk + kn + \tfrac 7 4 mn`,
     assumptions:
       'The extra rounding does not matter. Runs here use plain products, so the export differs from them by that rounding.',
@@ -21,7 +22,12 @@ export default defineBlock({
       .min(1)
       .max(7)
       .default(5)
-      .meta({ title: 'Levels', description: 'The most that any product gets.' }),
+      .meta({
+        title: 'Levels',
+        description:
+          "Each level takes up to an eighth off a product's FLOPs, and adds calls, time and memory. This is the " +
+          'most that any product gets.',
+      }),
     callPrice: z
       .number()
       .min(0)
@@ -30,7 +36,8 @@ export default defineBlock({
       .meta({
         title: 'Price of a call',
         description:
-          'The FLOPs that each extra call must save. A round that bills calls sets a floor under it.',
+          'Higher makes fewer calls and saves fewer FLOPs: raise it if unmetered time is tight. It is the FLOPs ' +
+          'that each extra call must save. A round that bills calls sets a floor under it.',
         scale: 'log',
         range: [1e4, 1e8],
       }),

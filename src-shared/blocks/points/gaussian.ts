@@ -7,7 +7,9 @@ export default defineBlock({
   title: 'Gaussian points',
   family: 'points',
   help: {
-    summary: 'Independent standard Gaussian inputs, or antithetic pairs of them.',
+    summary:
+      'Random inputs to average over: twice the rows give half the error, for twice the bill. They are ' +
+      'independent Gaussians, or antithetic pairs of them.',
     formula: String.raw`x_s \sim \mathcal N(0, I), \qquad x_{s + N/2} = -x_s \text{ if antithetic}`,
     assumptions: 'None: the sample mean is unbiased. Pairs cancel the odd part of the network.',
     cost: '16 n a row drawn in float32 and 34 n in float64, and 2 n² a row for the first layer. A pair pays once.',
@@ -21,19 +23,31 @@ export default defineBlock({
       .default(5500)
       .meta({
         title: 'Rows',
-        description: 'How many inputs go through the network. Pairs round an odd count down.',
+        description:
+          'More rows lower the error and raise the bill in proportion. It is how many inputs go through the ' +
+          'network; pairs round an odd count down.',
         scale: 'log',
         range: [100, 100_000],
         sizesBill: true,
       }),
-    antithetic: z.boolean().default(true).meta({
-      title: 'Antithetic',
-      description: 'Draw half the rows, and use each with its negative.',
-    }),
-    precision: z.enum(['float64', 'float32']).default('float64').meta({
-      title: 'Draw in',
-      description: "numpy's two types give different draws. float64 is its default.",
-    }),
+    antithetic: z
+      .boolean()
+      .default(true)
+      .meta({
+        title: 'Antithetic',
+        description:
+          "Lowers the error a little, and halves the first layer's bill. Half the rows are drawn, and each is " +
+          'used with its negative.',
+      }),
+    precision: z
+      .enum(['float64', 'float32'])
+      .default('float64')
+      .meta({
+        title: 'Draw in',
+        description:
+          'float32 costs half as much to draw, for the same error. The two give different draws, and float64 is ' +
+          "numpy's default.",
+      }),
   },
   inputs: {},
   outputs: { points: 'points' },

@@ -10,7 +10,8 @@ export default defineBlock({
   family: 'points',
   help: {
     summary:
-      'Mutually unbiased bases, the axes, and all their negatives. The full set is a spherical 5-design.',
+      'Evenly spread inputs, which err less than as many random ones once the set is whole. They are ' +
+      'mutually unbiased bases, the axes, and all their negatives: a spherical 5-design.',
     formula: String.raw`x = \pm\, \mathbb E[\chi_n]\; (H_j \odot c_u)\, Q / \sqrt n, \qquad |\langle H_j \odot c_u,\, H_k \odot c_v \rangle| = \sqrt n`,
     assumptions: 'The network is homogeneous, so only directions matter. Unbiased when rotated.',
     cost: 'The first layer is a fast transform, 2 n² log₂ n a basis, and the rotation about 5 n³. Each basis makes 2 n rows, n rounded up to a power of 4.',
@@ -25,14 +26,20 @@ export default defineBlock({
       .meta({
         title: 'Bases',
         description:
-          'How many to use, besides the axes. There are n / 2, and a larger number takes them all.',
+          'More bases lower the error and raise the bill, by 2 n rows each. There are n / 2 besides the axes, ' +
+          'and a larger number takes them all.',
         range: [1, 128],
         sizesBill: true,
       }),
-    rotate: z.boolean().default(false).meta({
-      title: 'Rotate',
-      description: 'Turn the whole set by a uniformly random rotation Q.',
-    }),
+    rotate: z
+      .boolean()
+      .default(false)
+      .meta({
+        title: 'Rotate',
+        description:
+          "Removes the fixed set's bias, for almost no cost, and makes the estimate random. It turns the whole " +
+          'set by a random rotation Q.',
+      }),
   },
   inputs: {},
   outputs: { points: 'points' },

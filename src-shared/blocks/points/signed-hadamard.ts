@@ -8,7 +8,9 @@ export default defineBlock({
   title: 'Signed Hadamard points',
   family: 'points',
   help: {
-    summary: "Sylvester's Hadamard rows under random column signs, with the axes and all their negatives.",
+    summary:
+      'Inputs of ±1 with a cheap first layer, but a bias that the Kerdock points avoid. They are ' +
+      "Sylvester's Hadamard rows under random column signs, with the axes and all their negatives.",
     formula: String.raw`x = \pm\, \mathbb E[\chi_n]\; H_j \odot c_u / \sqrt n, \qquad c_u \in \{\pm 1\}^n`,
     assumptions: 'Directions of equal magnitudes stand in for the sphere, which leaves a small bias.',
     cost: 'The first layer is a fast transform, 2 n² log₂ n a basis. Each basis makes 2 n rows, n rounded up to a power of 2.',
@@ -22,7 +24,9 @@ export default defineBlock({
       .default(10)
       .meta({
         title: 'Bases',
-        description: 'How many sign patterns to draw. The axes are one basis more.',
+        description:
+          'More bases lower the noise and raise the bill, by 2 n rows each. Each is one pattern of signs, and ' +
+          'the axes are one basis more.',
         range: [1, 128],
         sizesBill: true,
       }),

@@ -8,7 +8,9 @@ export default defineBlock({
   title: 'Whiten points',
   family: 'points',
   help: {
-    summary: 'Transforms Gaussian points so that their second moments are exactly the identity.',
+    summary:
+      'Lowers the sampling error, by about half in Phase 1, for little cost. It transforms Gaussian points ' +
+      'so that their covariance is exactly the identity.',
     formula: String.raw`X \leftarrow X \left(X^\top X / N\right)^{-1/2}`,
     assumptions: 'There are well more distinct rows than neurons. The bias falls as 1/N.',
     cost: 'n² a distinct row, and 13 n³. The map is merged into the first matrix.',

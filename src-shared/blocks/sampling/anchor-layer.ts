@@ -9,7 +9,7 @@ export const layerParameter = (usual: number, whenShallower: string): z.ZodDefau
     .default(usual)
     .meta({
       title: 'Layer',
-      description: `Counted from 1. ${whenShallower}`,
+      description: `A deeper layer corrects more of the noise, but the anchor costs more and errs more there. Counted from 1. ${whenShallower}`,
       range: [1, 32],
       sizesBill: true,
     })

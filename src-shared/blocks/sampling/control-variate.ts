@@ -41,8 +41,8 @@ export default defineBlock({
   family: 'sampling',
   help: {
     summary:
-      "A step that reweights the rows so that one layer's mean moves towards an anchor. Later layers inherit " +
-      'the correction. The anchor is billed only as far as that layer.',
+      'Lowers the sampling error, at the price of a second estimate, the anchor, up to one layer. It reweights ' +
+      "the rows so that this layer's mean moves towards the anchor's, and later layers inherit the correction.",
     formula: String.raw`w_s = \tfrac 1 N \left(1 + \rho\, (h_s - \bar h)^\top (\hat S + r\, \bar\lambda I)^{-1} (a - \bar h)\right)`,
     assumptions:
       'The samples err most along their leading directions, and the anchor about equally in all. So a direction of variance λ trusts the anchor by ρ λ / (λ + r λ̄).',
@@ -58,16 +58,17 @@ export default defineBlock({
       .default(0.5)
       .meta({
         title: 'Ridge',
-        description: "r: about the anchor's MSE at this layer over the samples'.",
+        description:
+          'Higher trusts the anchor less: less of its bias comes in, and less noise goes. It costs nothing. ' +
+          "This is r, about the anchor's MSE at this layer over the samples'.",
         scale: 'log',
         range: [1e-3, 100],
       }),
-    strength: z
-      .number()
-      .min(0)
-      .max(1.5)
-      .default(0.7)
-      .meta({ title: 'Strength', description: 'ρ, for all directions alike.' }),
+    strength: z.number().min(0).max(1.5).default(0.7).meta({
+      title: 'Strength',
+      description:
+        '0 leaves the samples as they are, and 1 makes the whole correction. It costs nothing. This is ρ.',
+    }),
   },
   inputs: { anchor: 'estimate', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },

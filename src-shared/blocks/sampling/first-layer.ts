@@ -30,17 +30,24 @@ export default defineBlock({
   title: 'Exact first-layer moments',
   family: 'sampling',
   help: {
-    summary: "A step that maps the first layer's samples so that their mean and spread are the exact ones.",
+    summary:
+      "Removes the first layer's sampling error, for little cost, and gains little after whitening. It maps " +
+      "that layer's samples so that their mean and spread are the exact ones.",
     formula: String.raw`h \leftarrow (h - \bar h)\, \hat S^{-1/2} S^{1/2} + m`,
     assumptions: 'The full form needs over a hundred rows a neuron.',
     cost: 'The map is merged into the next matrix. Measuring the full covariance costs n² a row.',
     source: 'The Phase 1 entries of marius_binner and A. Bulzan; Cho and Saul, 2009, for the covariance.',
   },
   parameters: {
-    match: z.enum(['variance', 'covariance']).default('variance').meta({
-      title: 'Match',
-      description: "Besides the means: each neuron's variance, or the whole covariance.",
-    }),
+    match: z
+      .enum(['variance', 'covariance'])
+      .default('variance')
+      .meta({
+        title: 'Match',
+        description:
+          'The whole covariance removes more noise, but costs half a layer more and needs many rows. The means ' +
+          'are always matched.',
+      }),
   },
   inputs: { network: 'network', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },

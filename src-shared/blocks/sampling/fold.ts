@@ -10,15 +10,18 @@ export default defineBlock({
   family: 'sampling',
   help: {
     summary:
-      "A step that samples only the last layer's neurons near the kink. An always-on neuron is linear, so its " +
-      'mean follows from the means before it.',
+      "Lowers the last layer's bill, for almost no error. A neuron that is always on or always off is " +
+      'linear, so its mean follows from the layer before, and only the others are sampled.',
     formula: String.raw`m_{L,i} = \mathbb E \operatorname{relu}\, \mathcal N\big((m_{L-1} W_L)_i,\ \sigma_i^2\big) \quad \text{where } |\alpha_i| \text{ is large}`,
     assumptions: 'The neurons folded almost never change sign.',
     cost: "Lowers the last layer's product to the share of neurons near the kink.",
     source: "SOX's Phase 1 entry.",
   },
   parameters: {
-    threshold: thresholdParameter('A wide network would fold the neurons this many deviations from zero.'),
+    threshold: thresholdParameter(
+      'Lower samples fewer neurons: a smaller bill, and a larger bias. It is how many standard deviations ' +
+        "from zero a folded neuron's mean would lie in a wide network.",
+    ),
   },
   inputs: { pilot: 'samples', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },

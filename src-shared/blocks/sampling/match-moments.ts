@@ -68,8 +68,9 @@ export default defineBlock({
   family: 'sampling',
   help: {
     summary:
-      "A step that maps one layer's rows so that their mean and covariance move towards an anchor's: a control " +
-      'variate of second order. It trusts the anchor as far as the two agree, and bills it only up to that layer.',
+      'Lowers the sampling error, at the price of a second estimate, the anchor, up to one layer. It maps that ' +
+      "layer's rows so that their mean and covariance move towards the anchor's, as far as the two agree. That " +
+      'gains more than a control variate on the means.',
     formula: String.raw`\hat S \leftarrow \hat S + \tau\, (S - \hat S), \qquad \tau = \min\left(1,\ \frac{c\, \big((\operatorname{tr} \hat S)^2 + |\hat S|^2\big)}{N\, |S - \hat S|^2}\right)`,
     assumptions:
       "The anchor's errors are independent of the samples', and there are many more rows than neurons.",
@@ -86,7 +87,8 @@ export default defineBlock({
       .meta({
         title: 'Noise',
         description:
-          "c: the variance of the samples' covariance, over that of independent Gaussian rows. The Kerdock design has 0.5.",
+          "Higher trusts the anchor more, and 0 not at all. It costs nothing. This is c, how noisy the samples' " +
+          'covariance is beside that of independent Gaussian rows. The Kerdock design has 0.5.',
         range: [0, 2],
       }),
     meanTrust: z
@@ -96,7 +98,9 @@ export default defineBlock({
       .default(1.45)
       .meta({
         title: 'Trust in the mean',
-        description: 'The mean moves this many times τ of its gap, and at most all of it.',
+        description:
+          "Higher takes more noise out of the mean, and lets more of the anchor's error in. It costs nothing. " +
+          'The mean moves this many times τ of its gap, and at most all of it.',
         range: [0, 3],
       }),
   },

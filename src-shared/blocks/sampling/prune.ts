@@ -12,8 +12,9 @@ export default defineBlock({
   family: 'sampling',
   help: {
     summary:
-      'A step that leaves out the neurons that a small pilot run finds furthest below zero. How many depends on ' +
-      'the layer alone, so the bill is the same on every MLP.',
+      "Lowers a forward pass's bill, for a small bias. It leaves out the neurons that almost never fire, " +
+      'which a small pilot run finds. How many depends on the layer alone, so the bill is the same on every ' +
+      'MLP.',
     formula: String.raw`\text{kept}_t = n\, \Phi\!\left(a \sqrt{(1 - \rho_t) / \rho_t}\right), \qquad \rho_{t+1} = \tfrac 1 \pi \left(\sqrt{1 - \rho_t^2} + \rho_t (\pi - \arccos \rho_t)\right)`,
     assumptions:
       'The neurons left out almost never fire, so a Gaussian estimate of their means stands in for them. An MLP with few dead neurons gets a small bias.',
@@ -23,16 +24,31 @@ export default defineBlock({
   },
   parameters: {
     threshold: thresholdParameter(
-      'a: a wide network would lose the neurons this many deviations below zero.',
+      'Lower drops more neurons: a smaller bill, and a larger bias. This is a, how many standard deviations ' +
+        "below zero a dropped neuron's mean would lie in a wide network.",
     ),
-    coldNeurons: z.number().min(0).max(0.5).default(0).meta({
-      title: 'Rarely firing',
-      description: 'The share of the width, among the coldest neurons kept, that only some rows pass on.',
-    }),
-    coldRows: z.number().min(0.01).max(1).default(0.3).meta({
-      title: 'Their rows',
-      description: 'The share of rows that pass them on: those in which they fire most.',
-    }),
+    coldNeurons: z
+      .number()
+      .min(0)
+      .max(0.5)
+      .default(0)
+      .meta({
+        title: 'Rarely firing',
+        description:
+          'Saves a little more, for a little more bias. This share of the width, the kept neurons that fire ' +
+          'least, is passed on in only some rows.',
+      }),
+    coldRows: z
+      .number()
+      .min(0.01)
+      .max(1)
+      .default(0.3)
+      .meta({
+        title: 'Their rows',
+        description:
+          'Lower saves more and errs more. It is the share of rows that pass the rarely firing neurons on: ' +
+          'those in which they fire most.',
+      }),
   },
   inputs: { pilot: 'samples', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },

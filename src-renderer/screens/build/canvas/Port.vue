@@ -61,6 +61,7 @@ const tip = computed(() => {
 }
 
 .optional {
+  padding-right: 2px;
   font-style: italic;
 }
 

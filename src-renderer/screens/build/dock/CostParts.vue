@@ -3,11 +3,13 @@
 import { ChevronRight } from '@lucide/vue'
 import { refDebounced } from '@vueuse/core'
 import { computed, reactive, ref, watch } from 'vue'
+import { roundLabel } from '#shared/contest/suite'
 import { formatInteger, formatPercent, formatScientific } from '#shared/format'
 import { api } from '../../../bridge'
 import Chart from '../../../charts/Chart.vue'
 import { costByLayer } from '../../../charts/figures/cost-by-layer'
 import { familyColour } from '../../../components/blocks'
+import { roundTitle } from '../../../frame/labels'
 import { useAnswer } from '../../../stores/answer'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useCheck } from '../../../stores/check'
@@ -119,7 +121,12 @@ watch(
         </tbody>
       </table>
     </div>
-    <Chart class="layers" :figure="figure" :captioned="Boolean(chosen?.part.doc)" />
+    <Chart
+      class="layers"
+      :figure="figure"
+      :source="{ Pipeline: document.pipeline.name, Round: roundTitle(roundLabel(answer!.round)) }"
+      :captioned="Boolean(chosen?.part.doc)"
+    />
   </div>
 </template>
 

@@ -11,8 +11,11 @@ const Formula = defineAsyncComponent(() => import('../../../components/Formula.v
   <dl class="small">
     <dt>Assumes</dt>
     <dd>{{ help.assumptions }}</dd>
-    <dt data-tip="n is the width and L the depth">Costs</dt>
-    <dd>{{ help.cost }}</dd>
+    <dt>Costs</dt>
+    <dd>
+      {{ help.cost }}
+      <span v-if="/\b[nL]\b/.test(help.cost)" class="muted">In FLOPs, with n the width and L the depth.</span>
+    </dd>
     <dt>Source</dt>
     <dd>{{ help.source }}</dd>
   </dl>

@@ -19,6 +19,7 @@ import IdField from './IdField.vue'
 import InputField from './InputField.vue'
 import ParameterField from './ParameterField.vue'
 import Section from './Section.vue'
+import Summary from './Summary.vue'
 
 const { block } = defineProps<{ block: PipelineBlock }>()
 const [canvas, catalogue, document] = [useCanvas(), useCatalogue(), useDocument()]
@@ -52,7 +53,7 @@ function rename(text: string): void {
         @update:model-value="rename"
       />
     </div>
-    <p v-if="declaration" class="muted">{{ declaration.help.summary }}</p>
+    <Summary v-if="declaration" :text="declaration.help.summary" />
     <div class="row actions">
       <span v-if="block.bypass" class="grow small muted">Bypassed</span>
       <BlockCost v-else class="grow small" :block="block.id" in-full />

@@ -88,7 +88,7 @@ function slide({ target }: Event): void {
       <TextInput
         v-else
         :id="id"
-        multiline
+        wraps
         class="mono"
         maxlength="2000"
         spellcheck="false"

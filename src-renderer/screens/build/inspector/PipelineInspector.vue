@@ -9,21 +9,27 @@ import { useDocument } from '../../../stores/document'
 import { useResult } from '../../../stores/result'
 import ParameterField from './ParameterField.vue'
 import Section from './Section.vue'
+import Summary from './Summary.vue'
 
-const OPEN_AT_FIRST = 6
+/** Past this many parameters in all, the list starts folded, with a sentence on each block. */
+const MOST_OPEN = 8
 
 const [catalogue, document, result] = [useCatalogue(), useDocument(), useResult()]
 const toggled = reactive(new Map<string, boolean>())
 
+const withParameters = computed(() =>
+  document.pipeline.blocks.flatMap((block) => {
+    const declaration = catalogue.declaration(block.type)
+    return declaration?.parameters.length && !block.bypass
+      ? [{ block, declaration, title: document.titleOf(block.id) }]
+      : []
+  }),
+)
+const isShort = computed(
+  () => withParameters.value.flatMap(({ declaration }) => declaration.parameters).length <= MOST_OPEN,
+)
 const groups = computed(() =>
-  document.pipeline.blocks
-    .flatMap((block) => {
-      const declaration = catalogue.declaration(block.type)
-      return declaration?.parameters.length && !block.bypass
-        ? [{ block, declaration, title: document.titleOf(block.id) }]
-        : []
-    })
-    .map((group, index) => ({ ...group, isOpen: toggled.get(group.block.id) ?? index < OPEN_AT_FIRST })),
+  withParameters.value.map((group) => ({ ...group, isOpen: toggled.get(group.block.id) ?? isShort.value })),
 )
 </script>
 
@@ -75,6 +81,7 @@ const groups = computed(() =>
         brief
       />
     </template>
+    <Summary v-else class="small gist" :text="declaration.help.summary" brief />
   </Section>
   <Section v-if="!groups.length">
     <p class="small muted">
@@ -91,6 +98,10 @@ textarea.input {
 
 .group {
   gap: 8px;
+}
+
+.gist {
+  margin-top: -5px;
 }
 
 .turned {
