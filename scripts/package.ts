@@ -12,6 +12,7 @@ const config: Configuration = {
   icon: 'resources/icon.png',
   files: [
     'out/**',
+    '!out/types/**',
     'resources/**',
     // The app reaches the GPU through its own Chromium, and has no use for what only npm installs need.
     '!node_modules/{electron,webgpu,zod,jsep}/**',

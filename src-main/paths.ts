@@ -9,6 +9,7 @@ const packageRoot = join(here, isSource ? '..' : '../..')
 /** The source of each program that is bundled to out/main/NAME.js. */
 export const entries = {
   cli: 'src-main/cli/main.ts',
+  library: 'src-main/library/index.ts',
   worker: 'src-main/worker/main.ts',
   app: 'src-main/app/main.ts',
   'app-engine': 'src-main/app/engine-process.ts',

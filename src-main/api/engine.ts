@@ -1,24 +1,19 @@
 /** The one door to the engine, for every front. It coordinates and bills; workers compute. */
 import { methods, type EngineEvent, type Input, type MethodName, type Output } from '#shared/api'
-import type { Progress, Started } from '#shared/api/job'
+import type { Started } from '#shared/api/job'
 import { hasEnded, type Job } from '#shared/api/jobs'
 import { explained, UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { Jobs } from '../runtime/jobs'
 import { createServices, type ServiceOptions } from '../runtime/services'
 import { releaseDraft } from '../store/drafts'
+import type { Following } from './following'
 import type { Host } from './handlers/handler'
 import { handlerOf } from './handlers/index'
 
 export interface EngineOptions extends ServiceOptions {
   /** For a front that shows results as they grow, and its jobs again after a restart. */
   isLive?: boolean
-}
-
-export interface Following {
-  /** Stops the job. */
-  signal?: AbortSignal
-  onProgress?(progress: Progress): void
 }
 
 export interface Engine {

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { builtInBlocks } from '#shared/blocks/index'
 import type { Block } from '#shared/blocks/define'
-import { messageOf } from '#shared/errors'
+import { messageOf, UserError } from '#shared/errors'
 import { homeFolder } from '../store/store'
 import { BLOCK_SUFFIX, sourcesIn, trustedFolders } from './folders'
 import { loadBlock, type OwnBlock } from './load'
@@ -19,6 +19,19 @@ export interface OwnBlocks {
 }
 
 let latest: (OwnBlocks & { version: string }) | undefined
+
+const lent = new Map<string, Block>()
+
+/** Adds blocks that this process has defined itself, as a script does. They have no source to record. */
+export function lendBlocks(blocks: readonly Block[]): void {
+  for (const block of blocks) {
+    const type = block?.declaration?.type
+    if (!type) throw new UserError('Each of `blocks` must come from defineBlock({ … }).')
+    if (builtInBlocks.has(type)) throw new UserError(`"${type}" is a built-in block. Choose another type.`)
+    lent.set(type, block)
+    latest = undefined
+  }
+}
 
 /** The same object for as long as no file changes. */
 export function ownBlocks(home = homeFolder()): OwnBlocks {
@@ -59,7 +72,7 @@ function sourceFiles(home: string): { paths: string[]; version: string } {
 }
 
 function loadAll(paths: string[], earlier: OwnCatalogue | undefined): OwnBlocks {
-  const catalogue = new Map<string, OwnBlock>(builtInBlocks)
+  const catalogue = new Map<string, OwnBlock>([...builtInBlocks, ...lent])
   const faults: string[] = []
   for (const path of paths) {
     const type = basename(path, BLOCK_SUFFIX)

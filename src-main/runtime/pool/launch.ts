@@ -7,6 +7,8 @@ import { nodeEntry } from '../../paths'
 export interface WorkerProcess extends Channel {
   onExit(listener: () => void): void
   kill(): void
+  /** Whether it keeps this process alive. An idle one does not, so that a script ends by itself. */
+  hold?(isBusy: boolean): void
 }
 
 export function forkWorker({ path, execArgv } = nodeEntry('worker')): WorkerProcess {
@@ -23,5 +25,6 @@ export function forkWorker({ path, execArgv } = nodeEntry('worker')): WorkerProc
     onMessage: (listener) => child.on('message', listener),
     onExit: (listener) => child.once('exit', listener).on('error', listener),
     kill: () => child.kill('SIGKILL'),
+    hold: (isBusy) => [child, child.channel].forEach((handle) => (isBusy ? handle?.ref() : handle?.unref())),
   }
 }

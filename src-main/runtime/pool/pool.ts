@@ -110,6 +110,7 @@ export class Pool implements TaskRunner {
     clearTimeout(worker.idleTimer)
     worker.ticket = ticket
     worker.affinity = ticket.affinity ?? worker.affinity
+    worker.process.hold?.(true)
     worker.process.send(ticket.message)
   }
 
@@ -123,6 +124,7 @@ export class Pool implements TaskRunner {
         new UserError('The compute process ended unexpectedly: it was killed, or ran out of memory.'),
       ),
     )
+    worker.process.hold?.(false)
     return worker
   }
 
@@ -134,6 +136,7 @@ export class Pool implements TaskRunner {
     else if (reply.isUserError) ticket.reject(new UserError(reply.message))
     else ticket.reject(Object.assign(new Error(reply.message), { stack: reply.stack }))
     worker.ticket = undefined
+    worker.process.hold?.(false)
     // Idle workers give their memory back, but one stays so that an edit is rescored at once.
     worker.idleTimer = setTimeout(() => this.workers.size > 1 && this.end(worker), idleLifeMs).unref()
     this.dispatch()

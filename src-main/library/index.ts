@@ -1,0 +1,13 @@
+/** What a script gets from `import … from 'whetstone'`: the API, and all that a block's file gets. */
+export * from '#shared/blocks/public'
+export type { Input, Output } from '#shared/api'
+export type { Progress } from '#shared/api/job'
+export type { Run, RunSummary } from '#shared/api/runs'
+export type { Block } from '#shared/blocks/define'
+export type { Score } from '#shared/contest/score-types'
+export type { Suite } from '#shared/contest/suite'
+export { UserError } from '#shared/errors'
+export type { Bill } from '#shared/meter/bill'
+export { pipelineText, type Pipeline } from '#shared/pipeline/file'
+export { openWhetstone } from './open'
+export type { Whetstone, WhetstoneOptions } from './whetstone'
