@@ -98,7 +98,7 @@ test('the page has the engine write to a folder or run a file only if the user p
   const { app, window, home } = shared
   const [round, folder] = [{ round: 'phase1' }, join(home, 'picked')]
   const suite = { round, mlps: { kind: 'seed', seed: '1', count: 1 } }
-  const design = { pipeline: await presetNamed(window, 'mean-propagation'), round }
+  const design = { pipeline: await presetNamed(window, 'mean-propagation'), suite }
   for (const [method, input] of [
     ['writeExport', { ...design, folder }],
     ['startWriteDataset', { suite, folder }],

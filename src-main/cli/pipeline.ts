@@ -1,6 +1,8 @@
 /** The PIPELINE argument: a preset's name, a file or a stored run, with any `--set` applied. */
 import type { Command } from 'commander'
 import type { ResolvedPipeline } from '#shared/api/local'
+import type { Pipeline } from '#shared/pipeline/file'
+import type { Declared } from '#shared/pipeline/overrides'
 import { collect, roundOf, type SuiteOptions } from './options'
 import { printable } from './output'
 import type { Session } from './session'
@@ -21,11 +23,11 @@ const warned = new Set<string>()
 export async function loadPipeline(
   { call }: Session,
   source: string,
-  options: PipelineOptions = {},
+  options: PipelineOptions & { exact?: boolean } = {},
 ): Promise<ResolvedPipeline> {
-  const { set, dataset, split } = options
+  const { set, exact, dataset, split } = options
   const resolved = await call('resolvePipeline', {
-    ...{ source, set, round: roundOf(options) },
+    ...{ source, set, exact, round: roundOf(options) },
     dataset: dataset === undefined ? undefined : { source: dataset, split },
   })
   for (const warning of resolved.warnings) {
@@ -33,4 +35,10 @@ export async function loadPipeline(
     warned.add(warning)
   }
   return resolved
+}
+
+/** For `findParameter`, where an option names one of a pipeline's. */
+export async function declaredFor({ call }: Session, pipeline: Pipeline): Promise<Declared> {
+  const { blocks } = await call('catalogue', { pipeline })
+  return new Map(blocks.map((declaration) => [declaration.type, { declaration }]))
 }

@@ -38,8 +38,7 @@ const run = async (of) =>
   call('getRun', { id: (await finish(call('startRun', { ...conditions, pipeline: of }))).runId })
 const resolved = (id, more = {}) => call('resolvePipeline', { source: `run:${id}`, ...more })
 const inspected = (runId) => call('neuronErrors', { subject: { runId }, mlp: 0 })
-const sourceOf = async (of) =>
-  (await call('planExport', { round: conditions.suite.round, pipeline: of })).source
+const sourceOf = async (of) => (await call('planExport', { ...conditions, pipeline: of })).source
 
 function rewrite(sql: string, id: number) {
   const store = openStore(home)

@@ -7,8 +7,9 @@ import { bill, type Bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
 import { pipelineSchema, type Pipeline } from '#shared/pipeline/file'
 import { PipelineError, wiringOf } from '#shared/pipeline/validate'
-import { ownBlocks } from '../own-blocks/index'
+import { catalogueFor } from '../own-blocks/recorded'
 import { defineTask } from '../runtime/tasks/task'
+import { openStore } from '../store/store'
 
 /** In a larger pipeline, those that pay least themselves are tried. */
 const MOST_TRIED = 32
@@ -16,7 +17,10 @@ const MOST_TRIED = 32
 export default defineTask({
   input: z.object({ pipeline: pipelineSchema, round: roundChoiceSchema, home: z.string() }),
   run({ pipeline, round: choice, home }): Saving[] {
-    const [round, { catalogue }] = [resolveRound(choice), ownBlocks(home)]
+    const round = resolveRound(choice)
+    const store = openStore(home)
+    const catalogue = catalogueFor({ home, store }, pipeline)
+    store.close()
     const billOf = (design: Pipeline): Bill => bill(compile(design, round, catalogue), round)
     const whole = billOf(pipeline)
 

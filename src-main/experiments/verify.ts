@@ -2,7 +2,9 @@
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Verification } from '#shared/api/interop'
-import type { RunRequest } from '#shared/api/runs'
+import type { Conditions } from '#shared/api/runs'
+import { runnerFor } from '#shared/contest/official'
+import { processMemory } from '#shared/meter/memory'
 import { scoreAll } from './scoring'
 import type { Watcher } from '../runtime/jobs'
 import { openBench } from './runs'
@@ -10,29 +12,22 @@ import type { Services } from '../runtime/services'
 import { truthOf } from './suites'
 import { writeDataset } from '../interop/datasets/write'
 import { archiveFile, estimatorFile, unpackArchive } from '../interop/export/archive'
-import { archiveOf, submissionOf } from '../interop/export/submission'
+import type { Submission } from '../interop/export/submission'
 import { nameOf } from '../interop/reports/audit'
 import { requireHarness } from '../interop/harness/python'
-import { measurements, validation } from '../interop/harness/readings'
+import { measurements, setupTiming, validation } from '../interop/harness/readings'
 import { untimedRules, Whest } from '../interop/harness/whest'
 
-/** With no `archive`, the one that an export would write. */
 export async function verify(
   services: Services,
-  request: RunRequest,
+  request: Conditions,
+  { design, stamp }: Submission,
+  archive: Uint8Array,
   watcher: Watcher,
-  archive?: Uint8Array,
 ): Promise<Verification> {
   const harness = await requireHarness(services.home)
-  const bench = await openBench(
-    services,
-    { ...request, repeats: 1, firstDraw: 0 },
-    [request.pipeline],
-    watcher,
-  )
+  const bench = await openBench(services, { ...request, repeats: 1, firstDraw: 0 }, [], watcher)
   const { round, members } = bench
-  const design = bench.design(request.pipeline)
-  archive ??= archiveOf(submissionOf(design))
   const [score] = await scoreAll(services, [design], bench, { ...watcher, partial: undefined })
   const truths = await truthOf(services, members, request, watcher)
 
@@ -52,13 +47,14 @@ export async function verify(
       '--dataset',
       dataset,
       '--runner',
-      'subprocess',
+      runnerFor(processMemory(design.program).bytes),
       ...untimedRules(round),
     )
     const readings = [
       validation('whest validate', validated),
       validation('whest validate-package', packaged),
       ...measurements(design, score, report),
+      setupTiming(design.program, await whest.setupSeconds(join(unpacked, estimatorFile), round)),
     ]
     const mlps = report.mlps.map((mlp, index) => ({
       name: nameOf(mlp),
@@ -74,6 +70,7 @@ export async function verify(
     return {
       passed: readings.every(({ state }) => state !== 'fail'),
       fingerprint: design.fingerprint,
+      stamp,
       harness,
       readings,
       mlps,

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache'
 import { messageOf, UserError } from '#shared/errors'
 import type { Pipeline } from '#shared/pipeline/file'
-import { PipelineError } from '#shared/pipeline/validate'
+import { PipelineError, type Problem } from '#shared/pipeline/validate'
 import { sha256 } from '../files/digest'
 import { foldersOf, readFile } from '../store/files'
 import type { Store } from '../store/store'
@@ -100,4 +100,16 @@ export function recordCode(
 /** Without the `code` that the blocks' files still hold, so that it follows their next edit. */
 export function followingFiles(pipeline: Pipeline, home: string): Pipeline {
   return withCode(pipeline, outdated(pipeline, ownBlocks(home).catalogue))
+}
+
+/** A reminder on each block that an edit to its file would not reach. */
+export function recordedBlocks(pipeline: Pipeline, home: string): Problem[] {
+  const { code = {} } = followingFiles(pipeline, home)
+  return pipeline.blocks
+    .filter(({ type }) => Object.hasOwn(code, type))
+    .map(({ id }) => ({
+      block: id,
+      message: 'It is as a run recorded it, and not as its file is now.',
+      harmless: true,
+    }))
 }

@@ -21,7 +21,7 @@ import { cardsOf, moveCards, OUTPUT, portPoint, wiresOf } from './graph'
 import { present, record, startHistory, travel } from './history'
 import { tidy, withPositions } from './layout'
 import { spliceIn, wireUnder } from './splice'
-import { withTrueNote } from './substance'
+import { withTrueNote } from '#shared/pipeline/variant'
 
 const declarations = (type) => builtInBlocks.get(type)?.declaration
 const champion = tidy(presetNamed('champion'), declarations)

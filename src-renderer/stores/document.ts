@@ -3,11 +3,11 @@ import { computed, ref, shallowRef, watch, type Ref } from 'vue'
 import type { Draft, Setting } from '#shared/api/workspace'
 import type { Pipeline } from '#shared/pipeline/file'
 import { roundChoiceOf, withRound } from '#shared/pipeline/round'
+import { substanceOf, withTrueNote } from '#shared/pipeline/variant'
 import { api, onConnection } from '../bridge'
 import { OUTPUT } from '../editing/graph'
 import { present, record, startHistory, travel } from '../editing/history'
 import { withPositions } from '../editing/layout'
-import { substanceOf, withTrueNote } from '../editing/substance'
 import { distinctTitles } from '../editing/titles'
 import { useCatalogue } from './catalogue'
 import { useConditions } from './conditions'
@@ -155,6 +155,11 @@ export const useDocument = defineStore('document', () => {
     if (draft) openDraft(draft)
     else open(catalogue.contents.presets.find((preset) => preset.pipeline.name === FIRST_PRESET)!.pipeline)
     watch([opening, withItsRound, path, isEdited, fields, runId], keepDraft, { immediate: true })
+    watch(
+      () => JSON.stringify(pipeline.value.code),
+      () => catalogue.follow(pipeline.value),
+      { immediate: true },
+    )
     watch(id, () => (last.value = { id: id.value }), { immediate: true })
   }
 

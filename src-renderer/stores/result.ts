@@ -12,6 +12,7 @@ import { useDocument } from './document'
 import { useJobs } from './jobs'
 import { navigate } from './navigation'
 import { oneAtATime } from './one-at-a-time'
+import { toast } from './toasts'
 
 interface Scored {
   score: Score
@@ -109,12 +110,17 @@ export const useResult = defineStore('result', () => {
   }
 
   /** Opens a run in the editor, with the pipeline, the MLPs and the truth that made it. */
-  function openRun(opened: Run): void {
-    if (!opened.request) throw new UserError('This run was not made from a pipeline, so it cannot be edited.')
-    document.begin(opened.request.pipeline, { runId: opened.id })
-    conditions.set(opened.request)
-    showRun(opened)
-    navigate('build')
+  async function openRun(opened: Run): Promise<void> {
+    const { pipeline, doubt } = await api.pipelineOfRun({ id: opened.id })
+    const open = (run: Run | null): void => {
+      document.begin(pipeline, { runId: run?.id })
+      conditions.set(opened.request!)
+      if (run) showRun(run)
+      navigate('build')
+    }
+    if (doubt)
+      toast(doubt, { tone: 'danger', action: { title: 'Open its pipeline alone', run: () => open(null) } })
+    else open(opened)
   }
 
   /** The run may be a new one, or have been renamed or deleted. */

@@ -49,7 +49,8 @@ export interface Diagnosis {
 const design = z.object({ pipeline: pipelineSchema, round: roundChoiceSchema })
 
 export const designMethods = {
-  catalogue: returning<Catalogue>()(noInput),
+  /** With a pipeline, its own blocks are declared as its `code` has them. */
+  catalogue: returning<Catalogue>()(z.object({ pipeline: pipelineSchema.optional() })),
   check: returning<Check>()(design),
   /** The bill, opened into blocks, routines and layers. Unlike `check`, it refuses a pipeline with a problem. */
   cost: returning<Cost>()(design),

@@ -1,12 +1,12 @@
 /** What leaves Whetstone, and what comes in: submissions, datasets, reports and users' own estimators. */
 import { z } from 'zod'
-import { roundChoiceSchema } from '../contest/suite'
+import type { NextSteps } from '../contest/official'
+import type { Round } from '../contest/rounds'
 import { MAX_FILE_BYTES } from '../desktop'
 import type { CheckItem } from '../meter/checklist'
-import { pipelineSchema } from '../pipeline/file'
 import type { Started } from './job'
 import { nameSchema, noInput, returning } from './method'
-import { conditionsSchema, type RunProgress } from './runs'
+import { conditionsSchema, runRequestSchema, type RunProgress } from './runs'
 import { bakeRequestSchema } from './truth'
 
 export interface FileEntry {
@@ -14,11 +14,21 @@ export interface FileEntry {
   bytes: number
 }
 
-export interface ExportPlan {
+export interface ExportPlan extends NextSteps {
+  /** What it is and which round it is for, as its docstring begins. */
+  title: string
+  round: Round
+  flops: number
+  calls: number
   source: string
+  /** The text of pipeline.json. */
+  pipeline: string
+  /** It has no `trial` until the design has been run, which writing an export does first. */
   checklist: CheckItem[]
   /** Exactly what the archive holds. */
   archive: FileEntry[]
+  /** Changes with the round, and with any byte of the archive's files. */
+  stamp: string
 }
 
 export type Exported =
@@ -45,6 +55,8 @@ export interface Verification {
   passed: boolean
   /** Of the design that was verified, as `check` gives it. */
   fingerprint: string
+  /** It holds only for a plan with the same. */
+  stamp: string
   harness: Harness
   readings: Reading[]
   mlps: {
@@ -72,23 +84,33 @@ export interface DatasetEntry {
 }
 
 const pathSchema = z.string().trim().min(1, 'give a path').max(4096)
-const design = z.object({ pipeline: pipelineSchema, round: roundChoiceSchema })
 const dataset = z.object({ source: pathSchema, split: z.string().max(100).optional() })
 
+/** The suite gives the round, the MLP that the design is tried on, and those that Verify runs. */
+export const exportRequestSchema = runRequestSchema.extend({
+  /** Left out, nothing is written. */
+  folder: pathSchema.optional(),
+  /** Even files that an export did not leave as they are. */
+  overwrite: z.boolean().default(false),
+  verify: z.boolean().default(false),
+})
+export type ExportRequest = z.output<typeof exportRequestSchema>
+
+export interface ExportReport extends ExportPlan {
+  exported: Exported | null
+  verification: Verification | null
+}
+
 export const interopMethods = {
-  planExport: returning<ExportPlan>()(design),
-  /** Refuses a design whose checklist has a failure. */
-  writeExport: returning<Exported>()(
-    design.extend({ folder: pathSchema, overwrite: z.boolean().default(false) }),
-  ),
+  planExport: returning<ExportPlan>()(runRequestSchema),
+  /** These two refuse a design whose checklist has a failure. They wait for no job. */
+  writeExport: returning<Exported>()(exportRequestSchema.omit({ verify: true }).required({ folder: true })),
   /** The archive alone, in base64, for a browser to save. */
-  packExport: returning<{ name: string; base64: string }>()(design),
+  packExport: returning<{ name: string; base64: string }>()(runRequestSchema),
   findHarness: returning<Harness | null>()(noInput),
   /** Makes a virtual environment in Whetstone's home, with the official harness from PyPI. */
   startHarnessInstall: returning<Started<'install', Harness>>()(noInput),
-  startVerify: returning<Started<'verify', Verification>>()(
-    conditionsSchema.extend({ pipeline: pipelineSchema }),
-  ),
+  startVerify: returning<Started<'verify', Verification>>()(runRequestSchema),
 
   /** Newest first. */
   listDatasets: returning<DatasetEntry[]>()(noInput),

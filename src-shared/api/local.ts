@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { roundChoiceSchema, type RoundChoice } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
+import { exportRequestSchema, type ExportReport } from './interop'
 import type { Started } from './job'
 import { nameSchema, noInput, queueField, returning } from './method'
 import { runRequestSchema } from './runs'
@@ -48,6 +49,8 @@ export interface ResolvedPipeline {
 
 export const localMethods = {
   resolvePipeline: returning<ResolvedPipeline>()(pipelineChoiceSchema),
+  /** Checks a design, tries it on an MLP, writes it and verifies it. It refuses to write one that fails. */
+  startExport: returning<Started<'export', ExportReport>>()(exportRequestSchema),
   /** Lets the folder's blocks run as the user. */
   trustFolder: returning<null>()(z.object({ folder: pathSchema })),
   /** As `newBlock`, into any folder: by default the one in Whetstone's own. */

@@ -23,34 +23,63 @@ export function whestRules(round: Round): string[] {
   ]
 }
 
-/** What to type in an export's folder. */
-export function submissionCommands(round: Round): { purpose: string; command: string }[] {
-  const run = ['whest run --estimator estimator.py --runner subprocess --dataset']
-  const { width, depth } = round
-  const scoring =
-    round.name === 'custom'
+/** The harness's subprocess runner has this limit on address space in every round, and no option for it. */
+export const SUBPROCESS_BYTES = 8 * 2 ** 30
+
+/** The subprocess runner, which is the closer to the grader, wherever an estimator of this size fits in it. */
+export function runnerFor(bytes: number): 'subprocess' | 'local' {
+  return bytes > SUBPROCESS_BYTES ? 'local' : 'subprocess'
+}
+
+/** `whest submit` has no option for a round. */
+const gradedRound: RoundName = 'phase2'
+
+export interface NextSteps {
+  /** What to type in an export's folder. */
+  commands: { purpose: string; command: string }[]
+  /** Why they do not submit it. */
+  notForSubmission: string | null
+}
+
+export function nextSteps(round: Round, memoryBytes: number): NextSteps {
+  const { name, width, depth } = round
+  const scoring = (...dataset: string[]): string =>
+    [
+      `whest run --estimator estimator.py --runner ${runnerFor(memoryBytes)} --dataset`,
+      ...dataset,
+      ...whestRules(round),
+    ].join(' ')
+  const commands = [
+    { purpose: 'Check the estimator', command: 'whest validate --estimator estimator.py' },
+    { purpose: 'Check the archive', command: 'whest validate-package submission.tar.gz' },
+    ...(name === 'custom'
       ? [
           {
             purpose: 'Bake MLPs of this shape',
             command: `whest dataset bake --n-mlps 3 --n-samples 200000 --width ${width} --depth ${depth} --output mlps`,
           },
-          { purpose: 'Score it', command: [...run, 'mlps', ...whestRules(round)].join(' ') },
+          { purpose: 'Score it', command: scoring('mlps') },
         ]
       : [
           {
             purpose: 'Score it on the public MLPs',
-            command: [
-              ...run,
-              officialDataset(round.name),
-              '--split mini --n-mlps 3',
-              ...whestRules(round),
-            ].join(' '),
+            command: scoring(officialDataset(name), '--split mini --n-mlps 3'),
           },
-          { purpose: 'Submit it, after whest login', command: 'whest submit submission.tar.gz' },
-        ]
-  return [
-    { purpose: 'Check the estimator', command: 'whest validate --estimator estimator.py' },
-    { purpose: 'Check the archive', command: 'whest validate-package submission.tar.gz' },
-    ...scoring,
+        ]),
   ]
+  if (name === gradedRound) {
+    const submit = { purpose: 'Submit it, after whest login', command: 'whest submit submission.tar.gz' }
+    return { commands: [...commands, submit], notForSubmission: null }
+  }
+  const use =
+    name === 'custom'
+      ? 'A custom round is for quick trials and research'
+      : 'This round has closed, and is for research and for comparing with its published scores'
+  const graded = rounds[gradedRound]
+  const isOtherShape = width !== graded.width || depth !== graded.depth
+  const outcome = isOtherShape ? 'would score as mean propagation' : 'was not checked against its limits'
+  return {
+    commands,
+    notForSubmission: `Do not submit this export. ${use}. The grader runs Phase 2, where this file ${outcome}. Export for Phase 2 to submit.`,
+  }
 }

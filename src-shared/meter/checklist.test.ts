@@ -15,6 +15,7 @@ import {
   type Tensor,
 } from '../array'
 import { billedTo, trace } from '../array/trace'
+import { nextSteps } from '../contest/official'
 import { resolveRound, rounds, type Round } from '../contest/rounds'
 import { bill } from './bill'
 import { checkArchive, checkImports, checkProgram } from './checklist'
@@ -36,16 +37,57 @@ const calls =
   ([W]) =>
     Array.from({ length: count - 2 }).reduce<Tensor>((x) => add(x, 1), slice(W, 0, 0, 1))
 
-test('24,700 calls warn of a local run, 25,000 of the grader, and 30,000 block, where unmetered time is capped', () => {
-  const states = [24_500, 24_700, 29_999, 30_000].map((count) => item('calls', calls(count)).state)
+test("where unmetered time is capped, calls are held against the grader's slowest day", () => {
+  const states = [20_000, 23_009, 25_100, 25_200].map((count) => item('calls', calls(count)).state)
   expect(states).toEqual(['pass', 'warn', 'warn', 'fail'])
-  expect(item('calls', calls(24_999)).remedy).toContain('local `whest run`')
-  expect(item('calls', calls(25_000)).remedy).toContain('fewer')
-  expect(item('calls', calls(30_000))).toMatchObject({
+  expect(item('calls', calls(23_009)).reading).toBe(
+    '23,009, about 254 ms unmetered, 366 ms at worst, of 400 ms',
+  )
+  expect(item('calls', calls(25_200))).toMatchObject({
     block: 'culprit',
     remedy: expect.stringContaining('fewer'),
   })
   expect(item('calls', calls(30_000), rounds.phase1).state).toBe('pass')
+})
+
+test('so is wall time, and set-up warns from 2.8 s', () => {
+  // 10,000 calls take 3.6 s, and 4.5 s at worst.
+  const state = (wallLimitSeconds) =>
+    item('time', calls(10_000), { ...rounds.phase2, wallLimitSeconds }).state
+  expect([4, 5, 6].map(state)).toEqual(['fail', 'warn', 'pass'])
+  const ramp = () => constant(Array.from({ length: 10_000 }, (_, index) => index))
+  // Each exp takes 0.32 s, after 1.4 s of imports.
+  const table =
+    (steps) =>
+    ([W]) =>
+      multiply(
+        W,
+        mean(Array.from({ length: steps }).reduce<Tensor>((x) => exp(x), outer(ramp(), add(ramp(), 1)))),
+      )
+  expect([4, 5, 9].map((steps) => item('setup', table(steps)).state)).toEqual(['pass', 'warn', 'fail'])
+})
+
+test("an export too large for whest's subprocess runner is told to use the other, in a round that allows it", () => {
+  const large: Body = () => sum(add(normal([750_000, 1024]), normal([750_000, 1024])))
+  expect(item('memory', large, rounds.phase1)).toMatchObject({
+    state: 'warn',
+    remedy: expect.stringContaining('--runner local'),
+  })
+  const commands = (bytes) =>
+    nextSteps(rounds.phase1, bytes)
+      .commands.map(({ command }) => command)
+      .join()
+  expect(commands(9e9)).toContain('--runner local')
+  expect(commands(1e9)).toContain('--runner subprocess')
+})
+
+test("only an export for the grader's round is offered for submission", () => {
+  const all = [...Object.values(rounds), resolveRound({ width: 16 }), resolveRound({ flopBudget: 1e13 })]
+  for (const round of all) {
+    const { commands, notForSubmission } = nextSteps(round, 0)
+    const isOffered = commands.some(({ command }) => command.startsWith('whest submit'))
+    expect([isOffered, notForSubmission === null]).toEqual([round.name === 'phase2', round.name === 'phase2'])
+  }
 })
 
 test('an array over 1 GB warns, and one over 4 GiB is refused', () => {

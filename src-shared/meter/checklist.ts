@@ -1,6 +1,8 @@
 /** What the grader will make of a design, before a submission is spent on finding out. */
 import { operandsOf, sizeOf, type Node, type Program } from '../array/program'
+import { runnerFor, SUBPROCESS_BYTES } from '../contest/official'
 import type { Round } from '../contest/rounds'
+import type { Failure } from '../contest/score-types'
 import {
   formatBytes,
   formatCount,
@@ -11,7 +13,7 @@ import {
 } from '../format'
 import { FREE_SHARE, heaviest, type Bill } from './bill'
 import { graderLimits } from './limits'
-import { exportMemory, largestArray } from './memory'
+import { largestArray, processMemory } from './memory'
 import { price } from './prices'
 import { graderSeconds, localUnmeteredSeconds } from './time'
 
@@ -29,7 +31,8 @@ export interface Levers {
 }
 
 export interface CheckItem {
-  id: 'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive'
+  id:
+    'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive' | 'trial'
   title: string
   /** A failure blocks the export. */
   state: 'pass' | 'warn' | 'fail'
@@ -91,23 +94,24 @@ function budget({ round, bill }: Subject): CheckItem {
 }
 
 function calls({ program, round, bill }: Subject): CheckItem {
-  const cap = round.residualLimitSeconds
-  const { warn, block } = graderLimits.calls
+  const cap = round.residualLimitSeconds ?? Infinity
+  const { secondsPerCall } = graderLimits.slowest
+  const worst = bill.calls * secondsPerCall
   const local = tally(program, (node) => !node.setup, localUnmeteredSeconds).total
-  return judged(
-    cap !== null && bill.calls >= block,
-    cap !== null && (bill.calls >= warn || local > CLOSE * cap),
-    {
-      id: 'calls',
-      title: 'Calls',
-      reading: `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered${cap === null ? ' and billed' : ` of ${formatSeconds(cap)}`}`,
-      block: heaviest(bill, 'calls'),
-      remedy:
-        bill.calls >= warn
-          ? `From ${formatInteger(block)} calls the grader's cap on unmetered time fails MLPs. Use fewer Strassen levels, chunks or iterations.`
-          : `That fits the grader, but a local \`whest run\` takes about ${formatSeconds(local)}, and may zero an MLP. Raise Strassen's price of a call, or add --no-residual-wall-time-limit there.`,
-    },
-  )
+  const usual = `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered`
+  return judged(worst > cap, Math.max(worst, local) > CLOSE * cap, {
+    id: 'calls',
+    title: 'Calls',
+    reading:
+      cap === Infinity
+        ? `${usual} and billed`
+        : `${usual}, ${formatSeconds(worst)} at worst, of ${formatSeconds(cap)}`,
+    block: heaviest(bill, 'calls'),
+    remedy:
+      worst > CLOSE * cap
+        ? `On the grader's slowest day, MLPs fail from ${formatInteger(Math.ceil(cap / secondsPerCall))} calls. Use fewer Strassen levels, chunks or iterations, or raise Strassen's price of a call.`
+        : `That fits the grader, but a local \`whest run\` takes about ${formatSeconds(local)}, and may zero an MLP. Raise Strassen's price of a call, or add --no-residual-wall-time-limit there.`,
+  })
 }
 
 function array({ program }: Subject): CheckItem {
@@ -123,41 +127,47 @@ function array({ program }: Subject): CheckItem {
 }
 
 function memory({ program, round }: Subject): CheckItem {
-  const peak = exportMemory(program)
-  // The grader's float64 weights stay beside our float32 copy.
-  const bytes = peak.bytes + graderLimits.idleBytes + 8 * program.width ** 2 * program.depth
+  const { bytes, block } = processMemory(program)
   const limit = round.memoryLimitBytes ?? Infinity
-  return judged(bytes > limit, bytes > CLOSE * limit, {
+  const isClose = bytes > CLOSE * limit
+  return judged(bytes > limit, isClose || runnerFor(bytes) === 'local', {
     id: 'memory',
     title: 'Peak memory',
     reading: `about ${formatBytes(bytes)}${limit < Infinity ? ` of ${formatBytes(limit)}` : ', with no limit'}`,
-    block: peak.block,
-    remedy:
-      'An MLP that runs out of memory fails. Use fewer rows or a lower rank, or keep samples at fewer layers.',
+    block,
+    remedy: isClose
+      ? 'An MLP that runs out of memory fails. Use fewer rows or a lower rank, or keep samples at fewer layers.'
+      : `That fits the round, but \`whest run --runner subprocess\` allows ${formatBytes(SUBPROCESS_BYTES)} in every round. Use --runner local.`,
   })
 }
 
 function time({ program, round }: Subject): CheckItem {
   const { total, block } = tally(program, (node) => !node.setup, graderSeconds)
-  const limit = round.wallLimitSeconds
-  return judged(total > limit, total > CLOSE * limit, {
+  const [worst, limit] = [total * graderLimits.slowest.wallFactor, round.wallLimitSeconds]
+  return judged(worst > limit, worst > CLOSE * limit, {
     id: 'time',
     title: 'Time for one MLP',
-    reading: `about ${formatSeconds(total)} of ${limit} s`,
+    reading: `about ${formatSeconds(total)}, ${formatSeconds(worst)} at worst, of ${limit} s`,
     block,
     remedy: 'An MLP that runs out of time fails. Use fewer rows, a lower rank or fewer Strassen levels.',
   })
 }
 
-function setup({ program }: Subject): CheckItem {
+/** On the grader, from the start of the process. */
+export function setupSeconds(program: Program): ReturnType<typeof tally> {
   const { total, block } = tally(program, (node) => node.setup, graderSeconds)
-  const [seconds, limit] = [graderLimits.importSeconds + total, graderLimits.setupSeconds]
-  return judged(seconds > limit, seconds > CLOSE * limit, {
+  return { total: graderLimits.importSeconds + total, block }
+}
+
+function setup({ program }: Subject): CheckItem {
+  const { total, block } = setupSeconds(program)
+  const limits = graderLimits.setupSeconds
+  return judged(total * graderLimits.slowest.wallFactor > limits.block, total >= limits.warn, {
     id: 'setup',
     title: 'Set-up time',
-    reading: `about ${formatSeconds(seconds)} of ${limit} s`,
+    reading: `about ${formatSeconds(total)} of ${limits.block} s`,
     block,
-    remedy: 'A slow setup() fails the whole submission. Make the fixed tables smaller.',
+    remedy: `A slow setup() fails the whole submission, as ${limits.warn} s has done when several started together. Make the fixed tables smaller.`,
   })
 }
 
@@ -219,6 +229,16 @@ export function checkArchive(source: string, files: readonly { name: string; byt
         : 'Make the fixed tables smaller.',
     },
   )
+}
+
+/** `mlps` names what the design was run on. */
+export function checkTrial(mlps: string, failure: Failure | null): CheckItem {
+  return judged(failure !== null, false, {
+    id: 'trial',
+    title: 'Trial',
+    reading: `${failure ? 'fails' : 'runs'} on ${mlps}`,
+    remedy: `There ${failure?.message.replace(/^(?!it )/, 'it raises: ')}, which the grader scores as zeros. Look for a square root, logarithm or division that needs a guard.`,
+  })
 }
 
 export function describeProblem({ title, reading, block, remedy, lever }: CheckItem): string {

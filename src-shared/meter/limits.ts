@@ -1,10 +1,11 @@
 /** The grader's limits that a round does not state. The export checklist holds a design against them. */
 export const graderLimits = {
-  /** At 11 to 13.4 µs a call, the 0.4 s of unmetered time runs out from about 30,000 calls. */
-  calls: { warn: 25_000, block: 30_000 },
+  /** The worst on record, from a slow grading node. Caps are held against these, and not against the usual rates. */
+  slowest: { secondsPerCall: 15.9e-6, wallFactor: 1.24 },
   /** Graded runs have failed, unexplained, on arrays a little over 1 GB. */
   arrayBytes: { warn: 1e9, block: 2 ** 32 },
-  setupSeconds: 5,
+  /** From the start of the process, with five starting together. 2.8 s in a local run has failed whole submissions. */
+  setupSeconds: { warn: 2.8, block: 5 },
   /** What a graded `setup()` that does nothing takes, since the imports count. */
   importSeconds: 1.4,
   /** The interpreter and its libraries. */

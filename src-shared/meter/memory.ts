@@ -3,11 +3,14 @@ import {
   bytesOf,
   isSupplied,
   operandsOf,
+  sizeOf,
   VIEW_OPS,
+  type ArrayType,
   type Node,
   type NodeId,
   type Program,
 } from '../array/program'
+import { graderLimits } from './limits'
 import { levelsOf } from './strassen'
 import { bufferBytes, totalBytes, workspacesOf } from './workspaces'
 
@@ -28,22 +31,32 @@ function ownBytes(node: Node): number {
   return (node.parts ?? [node]).reduce((total, part) => total + bytesOf(part), 0)
 }
 
-/** Arrays that one operation makes and drops. */
-function scratchBytes(program: Program, node: Node): number[] {
-  const operands = operandsOf(program, node)
-  if (node.op === 'sandwich') return [bytesOf(operands[1])]
-  // flopscope evaluates these in several float64 steps.
-  if (node.op === 'normCdf' || node.op === 'normPdf') return [1, 2, 3, 4].map(() => bytesOf(node))
-  return []
+/** What flopscope holds while it works on one operation, beside the result. Measured with tracemalloc. */
+function scratchBytes(program: Program, node: Node): number {
+  const [first, second] = operandsOf(program, node)
+  const [result, wide] = [bytesOf(node), (array: ArrayType): number => 8 * sizeOf(array.shape)]
+  switch (node.op) {
+    // An einsum is planned on float64 stand-ins for its operands. Its result is then checked for symmetry.
+    case 'gram':
+      return Math.max(3 * wide(first), 3 * result)
+    case 'sandwich':
+      return Math.max(2 * wide(first) + 3 * wide(second), 3 * result + bytesOf(second))
+    case 'asSymmetric':
+      return 3 * result
+    // These are evaluated in several float64 steps.
+    case 'normCdf':
+      return 10 * result
+    case 'normPdf':
+      return 3 * result
+    default:
+      return 0
+  }
 }
 
 export function largestArray(program: Program): Held {
   const buffer = Math.max(0, ...workspacesOf(program).flatMap(bufferBytes))
   return program.nodes
-    .map((node) => ({
-      bytes: Math.max(bytesOf(node), ...scratchBytes(program, node), levelsOf(node) && buffer),
-      block: node.block,
-    }))
+    .map((node) => ({ bytes: Math.max(bytesOf(node), levelsOf(node) && buffer), block: node.block }))
     .reduce((largest, held) => (held.bytes > largest.bytes ? held : largest))
 }
 
@@ -53,8 +66,14 @@ export function exportMemory(program: Program): Held {
   return { bytes: bytes + totalBytes(workspacesOf(program)), block }
 }
 
+/** With the interpreter, and the grader's float64 weights, which stay beside our float32 copy. */
+export function processMemory(program: Program): Held {
+  const { bytes, block } = exportMemory(program)
+  return { bytes: bytes + graderLimits.idleBytes + 8 * program.width ** 2 * program.depth, block }
+}
+
 /** The weights, the inputs, and what `setup()` leaves for the estimate, are held throughout. */
-export function peakMemory(program: Program, scratchOf: typeof scratchBytes = () => []): Held {
+export function peakMemory(program: Program, scratchOf: typeof scratchBytes = () => 0): Held {
   const { nodes, output } = program
   const owner: NodeId[] = []
   const lastUse = nodes.map((_, id) => id)
@@ -77,7 +96,7 @@ export function peakMemory(program: Program, scratchOf: typeof scratchBytes = ()
   nodes.forEach((node, id) => {
     if (lastUse[id] === Infinity && (node.setup || isSupplied(node))) return
     live += ownBytes(node)
-    const bytes = scratchOf(program, node).reduce((total, size) => total + size, live)
+    const bytes = live + scratchOf(program, node)
     if (bytes > peak.bytes) peak = { bytes, block: node.block }
     if (lastUse[id] < Infinity) freedAfter[lastUse[id]] += ownBytes(node)
     live -= freedAfter[id]

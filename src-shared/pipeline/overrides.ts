@@ -1,6 +1,6 @@
 /** Reading and changing one parameter by its `block.parameter` name. */
 import type { ParameterDeclaration, ParameterValue } from '../blocks/declaration'
-import type { Catalogue } from '../blocks/define'
+import type { Block, Catalogue } from '../blocks/define'
 import { UserError } from '../errors'
 import { parseNumber } from '../format'
 import type { Pipeline } from './file'
@@ -13,7 +13,9 @@ interface FoundParameter {
   value: ParameterValue
 }
 
-export function findParameter(pipeline: Pipeline, path: string, catalogue: Catalogue): FoundParameter {
+export type Declared = ReadonlyMap<string, Pick<Block, 'declaration'>>
+
+export function findParameter(pipeline: Pipeline, path: string, catalogue: Declared): FoundParameter {
   const { block: id, port: name } = splitWire(path)
   const parametersOf = (type: string): ParameterDeclaration[] | undefined =>
     catalogue.get(type)?.declaration.parameters

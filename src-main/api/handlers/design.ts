@@ -2,40 +2,47 @@ import type { designMethods } from '#shared/api/design'
 import { pathOf } from '#shared/api/method'
 import { resolveRound } from '#shared/contest/rounds'
 import { breakdown } from '#shared/meter/breakdown'
+import { describePipeline } from '#shared/pipeline/describe'
 import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { printEstimator } from '#shared/python/estimator'
 import { ownBlocks } from '../../own-blocks/index'
+import { catalogueFor, recordedBlocks } from '../../own-blocks/recorded'
 import { check, designOf } from '../../runtime/design'
 import { diagnose } from '../../experiments/doctor'
 import { fitToBudget } from '../../experiments/fit-to-budget'
 import type { Handlers } from './handler'
 
 export const designHandlers: Handlers<typeof designMethods> = {
-  catalogue: (_, { home }) => {
-    const { catalogue, faults } = ownBlocks(home)
+  catalogue: ({ pipeline }, host) => {
+    const { catalogue, faults } = ownBlocks(host.home)
+    const blocks = pipeline ? catalogueFor(host, pipeline) : catalogue
     return {
-      blocks: [...catalogue.values()].map(({ declaration }) => declaration),
+      blocks: [...blocks.values()].map(({ declaration }) => declaration),
       faults,
       presets: [...presets],
     }
   },
 
-  check: ({ pipeline, round }, { home }) => check(pipeline, resolveRound(round), ownBlocks(home).catalogue),
+  check: ({ pipeline, round }, host) => {
+    const checked = check(pipeline, resolveRound(round), catalogueFor(host, pipeline))
+    return { ...checked, problems: [...checked.problems, ...recordedBlocks(pipeline, host.home)] }
+  },
 
-  cost: ({ pipeline, round: choice }, { home }) => {
-    const { program, round, bill } = designOf(pipeline, resolveRound(choice), ownBlocks(home).catalogue)
+  cost: ({ pipeline, round: choice }, host) => {
+    const { program, round, bill } = designOf(pipeline, resolveRound(choice), catalogueFor(host, pipeline))
     return { round, bill, parts: breakdown(program, round) }
   },
 
   savings: (design, { home, pool }) => pool.run('savings', { ...design, home }, { urgent: true }),
 
-  fitToBudget: ({ pipeline, round, utilization, ...parameter }, { home }) =>
-    fitToBudget(pipeline, resolveRound(round), ownBlocks(home).catalogue, pathOf(parameter), utilization),
+  fitToBudget: ({ pipeline, round, utilization, ...parameter }, host) =>
+    fitToBudget(pipeline, resolveRound(round), catalogueFor(host, pipeline), pathOf(parameter), utilization),
 
-  python: ({ pipeline, round: choice }, { home }) => {
-    const { program, round } = designOf(pipeline, resolveRound(choice), ownBlocks(home).catalogue)
-    return { source: printEstimator(program, round, pipeline).source }
+  python: ({ pipeline, round: choice }, host) => {
+    const catalogue = catalogueFor(host, pipeline)
+    const { program, round } = designOf(pipeline, resolveRound(choice), catalogue)
+    return { source: printEstimator(program, round, describePipeline(pipeline, round, catalogue)).source }
   },
 
   parsePipeline: ({ text }) => parsePipeline(text),

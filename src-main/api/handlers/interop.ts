@@ -1,43 +1,35 @@
 import { basename } from 'node:path'
 import type { interopMethods } from '#shared/api/interop'
-import type { ParsedInput } from '#shared/api'
-import { resolveRound } from '#shared/contest/rounds'
 import { withQueue } from '../../runtime/cluster/with-queue'
 import { forgetDataset, listDatasets, openDataset } from '../../interop/datasets/library'
 import { newDatasetFolder, writeDataset } from '../../interop/datasets/write'
-import { archiveFile, membersOf } from '../../interop/export/archive'
-import { archiveOf, entriesOf, submissionOf, type Submission } from '../../interop/export/submission'
-import { writeSubmission } from '../../interop/export/write'
+import { archiveFile } from '../../interop/export/archive'
 import { findHarness, installHarness } from '../../interop/harness/python'
 import { runEstimator } from '../../experiments/run-estimator'
-import { verify } from '../../experiments/verify'
+import { exportPipeline, packExport, planExport } from '../../experiments/export'
 import { importReport } from '../../interop/reports/import'
-import { catalogueFor } from '../../own-blocks/recorded'
-import { designOf } from '../../runtime/design'
 import { unwatched } from '../../runtime/jobs'
 import { resolveSuite, truthOf } from '../../experiments/suites'
-import type { Handlers, Host } from './handler'
-
-function submission({ pipeline, round }: ParsedInput<'planExport'>, host: Host): Submission {
-  return submissionOf(designOf(pipeline, resolveRound(round), catalogueFor(host, pipeline)))
-}
+import type { Handlers } from './handler'
 
 export const interopHandlers: Handlers<typeof interopMethods> = {
-  planExport: (design, host) => {
-    const { source, checklist, files } = submission(design, host)
-    return { source, checklist, archive: entriesOf(membersOf(files)) }
-  },
-  writeExport: ({ folder, overwrite, ...design }, host) =>
-    writeSubmission(submission(design, host), folder, overwrite),
-  packExport: (design, host) => ({
+  planExport: (request, host) => planExport(host, request),
+  writeExport: async (request, host) =>
+    (await exportPipeline(host, { ...request, verify: false }, unwatched)).exported!,
+  packExport: async (request, host) => ({
     name: archiveFile,
-    base64: Buffer.from(archiveOf(submission(design, host))).toString('base64'),
+    base64: Buffer.from(await packExport(host, request)).toString('base64'),
   }),
   findHarness: (_, { home }) => findHarness(home),
   startHarnessInstall: (_, { home, jobs }) =>
     jobs.start('install', 'Install the official harness', (watcher) => installHarness(home, watcher)),
   startVerify: (request, host) =>
-    host.jobs.start('verify', `Verify ${request.pipeline.name}`, (watcher) => verify(host, request, watcher)),
+    host.jobs.start(
+      'verify',
+      `Verify ${request.pipeline.name}`,
+      async (watcher) =>
+        (await exportPipeline(host, { ...request, overwrite: false, verify: true }, watcher)).verification!,
+    ),
 
   listDatasets: (_, { store }) => listDatasets(store),
   startOpenDataset: (choice, host) =>

@@ -9,6 +9,11 @@ export const localHandlers: Handlers<typeof localMethods> = {
   resolvePipeline: async (choice, host) =>
     (await import('../../experiments/resolve-pipeline')).resolvePipeline(host, choice),
 
+  startExport: (request, host) =>
+    host.jobs.start('export', `Export ${request.pipeline.name}`, async (watcher) =>
+      (await import('../../experiments/export')).exportPipeline(host, request, watcher),
+    ),
+
   trustFolder: ({ folder }, { home }) => {
     trust(home, folder)
     return null

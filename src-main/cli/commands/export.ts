@@ -1,25 +1,15 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Command } from 'commander'
 import type { Exported, Verification } from '#shared/api/interop'
-import { submissionCommands } from '#shared/contest/official'
-import { roundLabel } from '#shared/contest/suite'
+import type { NextSteps } from '#shared/contest/official'
 import { UserError } from '#shared/errors'
 import { formatBytes, formatCount } from '#shared/format'
 import type { CheckItem } from '#shared/meter/checklist'
-import { withRound } from '#shared/pipeline/round'
-import { designOf } from '../../runtime/design'
-import { resolveSuite } from '../../experiments/suites'
-import { archiveFile } from '../../interop/export/archive'
-import { submissionOf } from '../../interop/export/submission'
-import { writeSubmission } from '../../interop/export/write'
-import { catalogueFor } from '../../own-blocks/recorded'
 import { conditionsOf, type ConditionOptions } from '../conditions'
-import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
+import { addHarnessOption, offerHarness, type HarnessOptions } from '../harness'
 import { addBackendOption, addSuiteOptions, addTruthOptions } from '../options'
 import { print, printable, table } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
-import { withEngine, withServices } from '../session'
+import { withEngine } from '../session'
 
 interface Options extends PipelineOptions, ConditionOptions, HarnessOptions {
   output: string
@@ -55,11 +45,16 @@ function verificationText({ harness, readings, mlps }: Verification): string {
   ].join('\n')
 }
 
-function written(exported: Exported): Exported & { state: 'written' } {
-  if (exported.state === 'written') return exported
-  throw new UserError(
-    `Nothing was written: ${exported.folder} holds ${exported.edited.join(', ')}, which an export did not leave as it is now. Choose another --output, or add --force to overwrite.`,
-  )
+function filesText({ folder, files }: Exported & { state: 'written' }): string {
+  const rows = files.map(({ name, bytes }) => [`  ${name}`, formatBytes(bytes)])
+  return `Wrote ${folder}:\n${table(['', '>'], rows)}`
+}
+
+function stepsText({ commands, notForSubmission }: NextSteps): string[] {
+  return [
+    `In that folder:\n${commands.map(({ command }) => `  ${command}`).join('\n')}`,
+    notForSubmission ?? '',
+  ]
 }
 
 export default function define(command: Command): void {
@@ -76,59 +71,40 @@ export default function define(command: Command): void {
         .conflicts('dryRun'),
     )
     .action(async (source: string, options: Options) => {
-      const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
-      const conditions = conditionsOf({
-        ...options,
-        ...round,
-        nMlps: options.nMlps ?? (options.mlpSeeds ? undefined : 1),
+      const { dryRun, output, force: overwrite, verify } = options
+      const report = await withEngine(async (session) => {
+        const { pipeline, round } = await loadPipeline(session, source, options)
+        const nMlps = options.nMlps ?? (options.mlpSeeds ? undefined : 1)
+        const request = { ...conditionsOf({ ...options, ...round, nMlps }), pipeline, overwrite, verify }
+        if (verify) await offerHarness(session, options)
+        return session.finish(
+          session.call('startExport', { ...request, folder: dryRun ? undefined : output }),
+        )
       })
-      const { design, checklist, exported, verification } = await withServices(async (services, watcher) => {
-        const { round } = await resolveSuite(services, conditions.suite, watcher)
-        const design = designOf(withRound(pipeline, round), round, catalogueFor(services, pipeline))
-        const submission = submissionOf(design)
-        const { checklist } = submission
-        if (options.dryRun) return { design, checklist }
-        const exported = written(await writeSubmission(submission, options.output, options.force ?? false))
-        if (!options.verify) return { design, checklist, exported }
-        await ensureHarness(services, options, watcher, `Wrote ${exported.folder}, but cannot verify it. `)
-        const { verify } = await import('../../experiments/verify')
-        const archive = readFileSync(join(exported.folder, archiveFile))
-        return {
-          design,
-          checklist,
-          exported,
-          verification: await verify(services, { ...conditions, pipeline }, watcher, archive),
-        }
-      })
-      const { flops, calls } = design.bill
-      print(
-        options,
-        {
-          round: design.round.name,
+      const { title, round, flops, calls, checklist, exported, verification } = report
+      if (exported?.state === 'edited')
+        throw new UserError(
+          `Nothing was written: ${exported.folder} holds ${exported.edited.join(', ')}, which an export did not leave as it is now. Choose another --output, or add --force to overwrite.`,
+        )
+      const json = {
+        ...{
+          title,
+          round: round.name,
           output: exported?.folder,
           files: exported?.files,
           flops,
           calls,
           checklist,
-          verification,
         },
-        () => [
-          `${printable(pipeline.name)}, for ${roundLabel(design.round)}`,
-          checklistText(checklist),
-          exported
-            ? `Wrote ${exported.folder}:\n${table(
-                ['', '>'],
-                exported.files.map(({ name, bytes }) => [`  ${name}`, formatBytes(bytes)]),
-              )}`
-            : '',
-          verification ? verificationText(verification) : '',
-          exported && verification?.passed !== false
-            ? `In that folder:\n${submissionCommands(design.round)
-                .map(({ command }) => `  ${command}`)
-                .join('\n')}`
-            : '',
-        ],
-      )
+        verification: verification ?? undefined,
+      }
+      print(options, json, () => [
+        printable(title),
+        checklistText(checklist),
+        exported ? filesText(exported) : '',
+        verification ? verificationText(verification) : '',
+        ...(exported && verification?.passed !== false ? stepsText(report) : []),
+      ])
       if (checklist.some(({ state }) => state === 'fail'))
         throw new UserError('This design would fail on the grader.')
       if (verification?.passed === false)

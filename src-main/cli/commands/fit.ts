@@ -8,14 +8,13 @@ import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { formatCount, formatNumber, formatPercent, parseNumber } from '#shared/format'
 import { pipelineText, type Pipeline } from '#shared/pipeline/file'
-import { findParameter } from '#shared/pipeline/overrides'
+import { findParameter, type Declared } from '#shared/pipeline/overrides'
 import { writing } from '../../files/user-paths'
-import { ownBlocks } from '../../own-blocks/index'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, countArgument, shareArgument } from '../options'
 import { print, printable, table } from '../output'
 import { pairingJson } from '../pairing-output'
-import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
+import { addPipelineArgument, declaredFor, loadPipeline, type PipelineOptions } from '../pipeline'
 import { headlineJson } from '../run-json'
 import { scoreText } from '../run-output'
 import { readSeedList } from '../seed-list'
@@ -33,9 +32,9 @@ interface Options extends PipelineOptions, ConditionOptions {
   force?: boolean
 }
 
-function parameterOf(text: string, pipeline: Pipeline): FitRequest['parameters'][number] {
+function parameterOf(text: string, pipeline: Pipeline, declared: Declared): FitRequest['parameters'][number] {
   const [path, bounds] = text.split('=')
-  const { block, declaration } = findParameter(pipeline, path.trim(), ownBlocks().catalogue)
+  const { block, declaration } = findParameter(pipeline, path.trim(), declared)
   const [min, max, ...more] = bounds?.split(':').map(parseNumber) ?? []
   if (bounds !== undefined && (min == null || max == null || more.length > 0))
     throw new UserError(`Write bounds as block.parameter=MIN:MAX, not "${text}".`)
@@ -59,11 +58,12 @@ function checkOutput({ output, force }: Options): void {
 
 async function requestOf(session: Session, source: string, options: Options): Promise<FitRequest> {
   const { pipeline, round } = await loadPipeline(session, source, options)
+  const declared = await declaredFor(session, pipeline)
   const { maxUtilization, maxSteps, target } = options
   const asked = {
     ...conditionsOf({ ...options, ...round }),
     ...{ pipeline, maxUtilization, maxSteps },
-    parameters: options.tune.map((text) => parameterOf(text, pipeline)),
+    parameters: options.tune.map((text) => parameterOf(text, pipeline, declared)),
     test: testOf(options),
     target: target === undefined ? undefined : (await loadPipeline(session, target)).pipeline,
   }

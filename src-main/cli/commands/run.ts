@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { UserError } from '#shared/errors'
 import { runPipeline } from '../../experiments/runs'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
-import { addHarnessOption, ensureHarness, type HarnessOptions } from '../harness'
+import { addHarnessOption, offerHarness, type HarnessOptions } from '../harness'
 import { addNotebookOptions, notebookOf, type NotebookOptions } from '../notebook'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { printRun } from '../run-output'
@@ -20,9 +20,9 @@ export default function define(command: Command): void {
         : await withEngine((session) => loadPipeline(session, source, options))
       const request = { ...conditionsOf({ ...options, ...round }), ...notebookOf(options) }
       if (!pipeline && options.set) throw new UserError('--set changes a pipeline, not an estimator.py.')
+      if (!pipeline) await withEngine((session) => offerHarness(session, options))
       const run = await withServices(async (services, watcher) => {
         if (pipeline) return runPipeline(services, { ...request, pipeline }, watcher)
-        await ensureHarness(services, options, watcher)
         const { runEstimator } = await import('../../experiments/run-estimator')
         return runEstimator(services, { ...request, path: source }, watcher)
       }, options)

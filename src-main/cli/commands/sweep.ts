@@ -5,25 +5,24 @@ import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { formatNumber, formatPercent, formatScientific } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
-import { findParameter } from '#shared/pipeline/overrides'
+import { findParameter, type Declared } from '#shared/pipeline/overrides'
 import { parseValues } from '#shared/values'
 import { sweep } from '../../experiments/sweep'
-import { ownBlocks } from '../../own-blocks/index'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect } from '../options'
 import { print, table } from '../output'
-import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
+import { addPipelineArgument, declaredFor, loadPipeline, type PipelineOptions } from '../pipeline'
 import { headlineJson } from '../run-json'
 import { scoreText } from '../run-output'
 import { withEngine, withServices } from '../session'
 
-function axisOf(text: string, pipeline: Pipeline): SweepRequest['axes'][number] {
+function axisOf(text: string, pipeline: Pipeline, declared: Declared): SweepRequest['axes'][number] {
   const [, path, values] = /^([^=]+)=(.+)$/s.exec(text) ?? []
   if (!path)
     throw new UserError(
       `Write an axis as block.parameter=1,2,4 or block.parameter=FROM:TO:COUNT, not "${text}".`,
     )
-  const { block, declaration } = findParameter(pipeline, path.trim(), ownBlocks().catalogue)
+  const { block, declaration } = findParameter(pipeline, path.trim(), declared)
   return { block, parameter: declaration.name, values: parseValues(values, declaration.kind === 'integer') }
 }
 
@@ -48,7 +47,8 @@ export default function define(command: Command): void {
     )
     .action(async (source: string, options: PipelineOptions & ConditionOptions & { over: string[] }) => {
       const { pipeline, round } = await withEngine((session) => loadPipeline(session, source, options))
-      const axes = options.over.map((text) => axisOf(text, pipeline))
+      const declared = await withEngine((session) => declaredFor(session, pipeline))
+      const axes = options.over.map((text) => axisOf(text, pipeline, declared))
       const request = parseOrExplain(
         sweepRequestSchema,
         { ...conditionsOf({ ...options, ...round }), pipeline, axes },

@@ -9,9 +9,11 @@ import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound, rounds } from '#shared/contest/rounds'
 import { bill } from '#shared/meter/bill'
 import { checkArchive } from '#shared/meter/checklist'
+import { exportMemory } from '#shared/meter/memory'
 import { parsePipeline, type Pipeline } from '#shared/pipeline/file'
 import { withParameter } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
+import { withRound } from '#shared/pipeline/round'
 import { scratchFolder } from '#test/scratch'
 import { runScript, whestAll } from '#test/whest'
 import { designOf } from '../../runtime/design'
@@ -37,7 +39,7 @@ function withTables() {
     )
     return { output: tables.reduce((total, table) => add(total, table), slice(W, 0, 0, 32)) }
   })
-  return { program, pipeline: covariance, round, bill: bill(program, round) }
+  return { ...designOf(covariance, round, builtInBlocks), program, bill: bill(program, round) }
 }
 
 test('an export holds the pipeline, and an archive of the estimator alone, whatever lies beside it', async () => {
@@ -46,7 +48,9 @@ test('an export holds the pipeline, and an archive of the estimator alone, whate
   for (const name of ['.env', '.venv/key.pem', 'helper.py']) writeFileSync(join(folder, name), 'secret')
   await writeSubmission(submission(covariance), folder, false)
   expect(namesIn(folder)).toEqual(['file estimator.py', 'file manifest.json'])
-  expect(parsePipeline(readFileSync(join(folder, 'pipeline.json'), 'utf8'))).toEqual(covariance)
+  expect(parsePipeline(readFileSync(join(folder, 'pipeline.json'), 'utf8'))).toEqual(
+    withRound(covariance, round),
+  )
 })
 
 test('an export replaces its own files, and never an edited one unasked', async () => {
@@ -124,6 +128,14 @@ test('a table is shipped and loads, and an archive without it is blocked; a faul
   )
   expect(answers['submission.tar.gz'].status).toBe(0)
   for (const code of Object.keys(faulty)) expect(answers[code].stdout).toContain(`"${code}"`)
+})
+
+test('the estimate of memory covers what flopscope really holds, with little to spare', async () => {
+  const folder = scratchFolder()
+  const made = submission(covariance, resolveRound({ width: 2048, depth: 2 }))
+  await writeSubmission(made, folder, false)
+  const measured = runScript<number>('peak_memory.py', { folder, width: 2048, depth: 2 })
+  expect(exportMemory(made.design.program).bytes / measured).toSatisfy((ratio) => ratio >= 1 && ratio < 1.3)
 })
 
 test('names, notes and paths stay text', async () => {

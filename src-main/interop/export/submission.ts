@@ -1,5 +1,8 @@
 /** A design as the files that the grader gets, with the checklist that decides whether they may leave. */
-import type { FileEntry } from '#shared/api/interop'
+import type { ExportPlan, FileEntry } from '#shared/api/interop'
+import type { Catalogue } from '#shared/blocks/define'
+import { builtInBlocks } from '#shared/blocks/index'
+import { nextSteps } from '#shared/contest/official'
 import { UserError } from '#shared/errors'
 import {
   checkArchive,
@@ -7,34 +10,58 @@ import {
   checkProgram,
   describeProblem,
   type CheckItem,
-  type Subject,
 } from '#shared/meter/checklist'
-import type { Pipeline } from '#shared/pipeline/file'
+import { processMemory } from '#shared/meter/memory'
+import { describePipeline } from '#shared/pipeline/describe'
+import { pipelineText } from '#shared/pipeline/file'
+import { presets } from '#shared/pipeline/presets/index'
+import { withRound } from '#shared/pipeline/round'
+import { withTrueNote } from '#shared/pipeline/variant'
 import { DATA_FILE, printEstimator } from '#shared/python/estimator'
+import { sha256 } from '../../files/digest'
+import type { Design } from '../../runtime/design'
 import { estimatorFile, membersOf, packArchive, type NamedFile } from './archive'
 import { tablesFile } from './tables'
 
 export interface Submission {
-  pipeline: Pipeline
+  design: Design
+  title: string
+  /** The text of pipeline.json. */
+  pipeline: string
   source: string
   /** estimator.py and the data that it names. Nothing is ever gathered from a folder. */
   files: NamedFile[]
   checklist: CheckItem[]
+  stamp: string
 }
 
 export function entriesOf(files: readonly NamedFile[]): FileEntry[] {
   return files.map(({ name, data }) => ({ name, bytes: data.length }))
 }
 
-export function submissionOf(design: Subject & { pipeline: Pipeline }): Submission {
+export function submissionOf(design: Design, catalogue: Catalogue = builtInBlocks): Submission {
   const { pipeline, program, round } = design
-  const { source, data } = printEstimator(program, round, pipeline)
+  const about = describePipeline(pipeline, round, catalogue)
+  const { source, data } = printEstimator(program, round, about)
   const files = [
     { name: estimatorFile, data: Buffer.from(source) },
     ...(data.length > 0 ? [{ name: DATA_FILE, data: tablesFile(data) }] : []),
   ]
   const checklist = [...checkProgram(design), checkImports(source), checkArchive(source, entriesOf(files))]
-  return { pipeline, source, files, checklist }
+  return {
+    ...{ design, source, files, checklist },
+    title: about.name,
+    pipeline: pipelineText(withRound(withTrueNote(pipeline, presets), round)),
+    stamp: sha256(JSON.stringify([round, files.map(({ data }) => sha256(data))])),
+  }
+}
+
+export function planOf({ design: { program, round, bill }, files, ...rest }: Submission): ExportPlan {
+  return {
+    ...{ ...rest, round, flops: bill.flops, calls: bill.calls },
+    ...nextSteps(round, processMemory(program).bytes),
+    archive: entriesOf(membersOf(files)),
+  }
 }
 
 /** Refuses what would fail on the grader. */

@@ -5,7 +5,6 @@ import { basename, dirname, join } from 'node:path'
 import writeFileAtomic from 'write-file-atomic'
 import type { Exported } from '#shared/api/interop'
 import { resolveRound, rounds, type Round } from '#shared/contest/rounds'
-import { pipelineText } from '#shared/pipeline/file'
 import { DATA_FILE } from '#shared/python/estimator'
 import { sha256 } from '../../files/digest'
 import { absolutePath, writing } from '../../files/user-paths'
@@ -38,7 +37,7 @@ export async function writeSubmission(
   const folder = absolutePath(path)
   const files = [
     ...submission.files,
-    { name: pipelineFile, data: Buffer.from(pipelineText(submission.pipeline)) },
+    { name: pipelineFile, data: Buffer.from(submission.pipeline) },
     { name: archiveFile, data: archiveOf(submission) },
   ]
   const at = (name: string): string => join(folder, name)

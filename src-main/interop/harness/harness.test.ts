@@ -1,4 +1,5 @@
-import { writeFileSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
 import { runRequestSchema } from '#shared/api/runs'
@@ -6,6 +7,7 @@ import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound } from '#shared/contest/rounds'
 import { withParameter } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
+import { patience, whetstone } from '#test/commands'
 import { scratchFolder } from '#test/scratch'
 import { python } from '#test/tools'
 import { compareRuns } from '../../experiments/compare'
@@ -38,13 +40,49 @@ function open() {
 
 afterEach(() => vi.unstubAllEnvs())
 
-test("Verify fails an archive that is not the pipeline's own, on its FLOPs and its MSE", async () => {
-  const { passed, readings } = await verify(open(), request, unwatched, archiveOf(submission(50)))
+test("Verify fails an archive that is not the pipeline's own, and warns of a slow setup()", async () => {
+  const other = submission(50)
+  const slow = `${other.source}\n    def setup(self, ctx, first=setup):\n        __import__("time").sleep(3 * ("whestbench.subprocess_worker" in sys.modules))\n        first(self, ctx)\n`
+  const archive = archiveOf({ ...other, files: [{ name: 'estimator.py', data: Buffer.from(slow) }] })
+  const { passed, readings } = await verify(open(), request, submission(100), archive, unwatched)
   expect(passed).toBe(false)
   expect(readings.filter(({ state }) => state === 'fail').map(({ title }) => title)).toEqual([
     'FLOPs',
     'Final-layer MSE',
   ])
+  expect(readings.at(-1)).toMatchObject({ title: 'Set-up time', state: 'warn' })
+})
+
+test.for(['SIGKILL', 'SIGTERM'])('%s leaves nothing of a running estimator.py behind', async (signal) => {
+  const [home, temporary] = [scratchFolder(), scratchFolder()]
+  const [path, pids] = [join(home, 'hangs.py'), join(home, 'pids')]
+  writeFileSync(
+    path,
+    `import os, subprocess, sys, time
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(100)"])
+with open(${JSON.stringify(pids)}, "w") as file: file.write(f"{os.getpid()} {child.pid}")
+time.sleep(100)`,
+  )
+  vi.stubEnv('WHETSTONE_PYTHON', python)
+  vi.stubEnv('TMPDIR', temporary)
+  const command = whetstone(
+    ['run', path, ...'--width 4 --depth 2 --n-mlps 1 --n-samples 1000'.split(' ')],
+    home,
+  )
+  await vi.waitFor(() => expect(readFileSync(pids, 'utf8')).toContain(' '), patience)
+  const left = () => readdirSync(temporary).filter((name) => name.startsWith('whetstone-'))
+  expect(left()).toHaveLength(1)
+  command.kill(signal)
+  await vi.waitFor(
+    () => {
+      // One that has ended but is not yet reaped shows as Z.
+      const states = spawnSync('ps', ['-o', 'stat=', '-p', readFileSync(pids, 'utf8')], {
+        encoding: 'utf8',
+      }).stdout
+      expect([states.replaceAll(/Z\S*/g, '').trim(), left()]).toEqual(['', []])
+    },
+    { timeout: 20_000 },
+  )
 })
 
 test("a user's estimator.py is scored on the same MLPs and truth, and its faults are told", async () => {

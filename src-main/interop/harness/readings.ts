@@ -4,6 +4,8 @@ import { operandsOf, type Program } from '#shared/array/program'
 import type { Score } from '#shared/contest/score-types'
 import { mean, sum } from '#shared/contest/statistics'
 import { formatInteger, formatScientific, formatSeconds, missing } from '#shared/format'
+import { setupSeconds } from '#shared/meter/checklist'
+import { graderLimits } from '#shared/meter/limits'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
 import { graderSeconds } from '#shared/meter/time'
 import type { Design } from '../../runtime/design'
@@ -76,6 +78,21 @@ function timing(title: string, estimate: number, measured: number[], { seconds, 
     ...reading,
     state: 'warn',
     note: `On this machine it is ${where} the limit of ${formatSeconds(seconds)}, so a plain \`whest run\` here ${outcome} zero the MLP; add ${lift} to score it. Whetstone's figure is the estimate for the grader.`,
+  }
+}
+
+export function setupTiming(program: Program, measured: number): Reading {
+  const { warn, block } = graderLimits.setupSeconds
+  const reading = {
+    title: 'Set-up time',
+    ours: `about ${formatSeconds(setupSeconds(program).total)}`,
+    theirs: formatSeconds(measured),
+  }
+  if (measured < warn) return { ...reading, state: 'pass' }
+  return {
+    ...reading,
+    state: 'warn',
+    note: `The grader allows ${block} s from the start of the process, and starts several at once. Submissions that took ${warn} s locally have failed whole. If this machine was idle, make the fixed tables smaller.`,
   }
 }
 

@@ -1,6 +1,4 @@
 /** The official `whest` command, run in a scratch folder that holds all that it writes. */
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Harness } from '#shared/api/interop'
 import { whestRules } from '#shared/contest/official'
@@ -9,7 +7,8 @@ import { UserError } from '#shared/errors'
 import type { Watcher } from '../../runtime/jobs'
 import { readReport } from '../reports/formats'
 import type { Report } from '../reports/report'
-import { lastWords, runPython, type Finished } from './python'
+import { lastWords, type Finished } from './python'
+import { withScratch, type Scratch } from './scratch'
 
 /** A round's rules without those on time, which would let a slow or busy machine zero the predictions. */
 export function untimedRules(round: Round): string[] {
@@ -17,24 +16,33 @@ export function untimedRules(round: Round): string[] {
   return [...whestRules(untimed), '--setup-timeout', '120']
 }
 
-export class Whest {
-  private constructor(
-    private readonly harness: Harness,
-    readonly folder: string,
-    private readonly watcher: Watcher,
-  ) {}
+/** Loads and sets up an estimator as the harness's worker does, and prints the time at which that ends. */
+const setupScript = `
+import pathlib, sys, time
+from whestbench.subprocess_worker import SetupContext, load_estimator_from_path
+path = pathlib.Path(sys.argv[1])
+width, depth, budget = map(int, sys.argv[2:])
+estimator, _ = load_estimator_from_path(path)
+estimator.setup(SetupContext(width=width, depth=depth, flop_budget=budget, api_version="1.0", submission_dir=str(path.parent)))
+print(f"\\n{time.time()}")
+`
 
-  static async use<Result>(
+export class Whest {
+  readonly folder: string
+
+  private constructor(
+    private readonly scratch: Scratch,
+    private readonly watcher: Watcher,
+  ) {
+    this.folder = scratch.folder
+  }
+
+  static use<Result>(
     harness: Harness,
     watcher: Watcher,
     work: (whest: Whest) => Promise<Result>,
   ): Promise<Result> {
-    const folder = await mkdtemp(join(tmpdir(), 'whetstone-'))
-    try {
-      return await work(new Whest(harness, folder, watcher))
-    } finally {
-      await rm(folder, { recursive: true, force: true, maxRetries: 5 })
-    }
+    return withScratch(harness.python, watcher.signal, (scratch) => work(new Whest(scratch, watcher)))
   }
 
   call(...args: string[]): Promise<Finished> {
@@ -43,11 +51,19 @@ export class Whest {
     const cache = join(this.folder, 'cache')
     const env = { HF_HOME: cache, HF_DATASETS_CACHE: cache, HF_HUB_OFFLINE: '1' }
     const main = 'import sys; from whestbench.cli import main; sys.exit(main())'
-    return runPython(this.harness.python, ['-c', main, ...args, '--json'], {
-      signal: this.watcher.signal,
-      cwd: this.folder,
-      env,
-    })
+    return this.scratch.run(main, [...args, '--json'], env)
+  }
+
+  /** From the start of its process, as the grader counts it. A report does not hold this time. */
+  async setupSeconds(estimator: string, { width, depth, flopBudget }: Round): Promise<number> {
+    this.watcher.progress({ fraction: null, label: 'Timing setup()' })
+    const startedAt = Date.now() / 1000
+    const finished = await this.scratch.run(setupScript, [
+      estimator,
+      ...[width, depth, flopBudget].map(String),
+    ])
+    if (!finished.ok) throw new UserError(`The estimator's setup() failed: ${lastWords(finished)}`)
+    return Number(finished.stdout.trim().split('\n').at(-1)) - startedAt
   }
 
   /** The status is 1 when an MLP raised, but the report is still whole. */

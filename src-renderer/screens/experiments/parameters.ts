@@ -7,7 +7,7 @@ import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring, type Declarations } from '#shared/pipeline/wiring'
-import { substanceOf } from '../../editing/substance'
+import { substanceOf } from '#shared/pipeline/variant'
 import { distinctTitles } from '../../editing/titles'
 
 export interface Tunable extends ParameterRef {

@@ -1,4 +1,5 @@
 <script setup lang="ts">
+import { CircleDashed } from '@lucide/vue'
 import { computed } from 'vue'
 import { formatCount } from '#shared/format'
 import type { CheckItem } from '#shared/meter/checklist'
@@ -8,11 +9,14 @@ import { useDocument } from '../../stores/document'
 import { visit } from '../build/problems'
 import StateIcon from './StateIcon.vue'
 
-const { items } = defineProps<{ items: CheckItem[] }>()
+const { items } = defineProps<{ items: CheckItem[]; isExporting: boolean }>()
 const document = useDocument()
 const count = (state: CheckItem['state']): number => items.filter((item) => item.state === state).length
+/** The trial is left for the export where it would take more than a moment. */
+const isUntried = computed(() => count('fail') === 0 && !items.some(({ id }) => id === 'trial'))
 const summary = computed(() => {
   if (count('fail') > 0) return { tone: 'danger', text: 'Would fail on the grader' } as const
+  if (isUntried.value && count('warn') === 0) return { tone: undefined, text: 'Not yet run' } as const
   return count('warn') > 0
     ? ({ tone: 'warning', text: formatCount(count('warn'), 'warning') } as const)
     : ({ tone: 'good', text: 'Ready' } as const)
@@ -40,6 +44,13 @@ const summary = computed(() => {
             Go to {{ document.titleOf(item.block) }}
           </button>
         </p>
+      </li>
+      <li v-if="isUntried" class="row" role="status">
+        <CircleDashed :size="16" class="muted" aria-hidden="true" />
+        <span class="title">Trial</span>
+        <span class="grow reading small muted">{{
+          isExporting ? 'running on one MLP…' : 'exporting first runs it on one MLP'
+        }}</span>
       </li>
     </ul>
   </Panel>

@@ -1,9 +1,9 @@
 <script setup lang="ts">
 import { Download, FolderOutput, PackageX } from '@lucide/vue'
-import { computed, ref, shallowRef } from 'vue'
+import { computed, reactive, ref, shallowRef } from 'vue'
 import type { Exported } from '#shared/api/interop'
 import { describeProblem } from '#shared/meter/checklist'
-import { pipelineText } from '#shared/pipeline/file'
+import { trueTitle } from '#shared/pipeline/variant'
 import { api, files, isDesktop } from '../../bridge'
 import Button from '../../components/Button.vue'
 import CopyButton from '../../components/CopyButton.vue'
@@ -16,23 +16,35 @@ import Screen from '../../components/Screen.vue'
 import Tabs from '../../components/Tabs.vue'
 import { roundTitles } from '../../frame/labels'
 import { useAnswer } from '../../stores/answer'
+import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
+import { saveAs } from '../../stores/files'
 import { navigate } from '../../stores/navigation'
+import { useRuns } from '../../stores/runs'
 import { toast } from '../../stores/toasts'
 import Checklist from './Checklist.vue'
 import SubmitPanel from './SubmitPanel.vue'
 import VerifyPanel from './VerifyPanel.vue'
 
 const [check, conditions, document] = [useCheck(), useConditions(), useDocument()]
-const design = computed(() => ({ pipeline: document.pipeline, round: conditions.current.suite.round }))
-// The fingerprint also follows the code of a user's own block.
-const { answer: plan, error } = useAnswer(
-  () => ({ ...design.value, fingerprint: check.fingerprint }),
+const [catalogue, runs] = [useCatalogue(), useRuns()]
+const request = computed(() => ({ ...conditions.current, pipeline: document.pipeline }))
+/** Exports under way and ended. Each first runs the design, unless that has been done. */
+const attempts = reactive({ begun: 0, ended: 0 })
+// The fingerprint also follows the code of a user's own block, and a run or an export settles the trial.
+const {
+  answer: plan,
+  error,
+  isPending,
+} = useAnswer(
+  () => ({ ...request.value, seen: [check.fingerprint, runs.all.length, attempts.ended] }),
   (asked) => api.planExport(asked),
 )
+const isExporting = computed(() => attempts.begun > attempts.ended)
 const blocked = computed(() => {
+  if (isExporting.value) return 'An export is under way.'
   const failure = plan.value?.checklist.find(({ state }) => state === 'fail')
   return check.blocked ?? error.value ?? (failure ? describeProblem(failure) : null)
 })
@@ -42,14 +54,16 @@ const tabs = [
   { value: 'pipeline', label: 'pipeline.json' },
 ] as const
 const tab = ref<'python' | 'pipeline'>('python')
-const texts = computed(() => ({
-  python: plan.value?.source ?? '',
-  pipeline: pipelineText(document.pipeline),
-}))
+const texts = computed(() => ({ python: plan.value?.source ?? '', pipeline: plan.value?.pipeline ?? '' }))
 const conflict = shallowRef<(Exported & { state: 'edited' }) | null>(null)
 
+function counted<Result>(call: Promise<Result>): Promise<Result> {
+  attempts.begun++
+  return call.finally(() => attempts.ended++)
+}
+
 async function write(path: string, overwrite = false): Promise<void> {
-  const exported = await api.writeExport({ ...design.value, folder: path, overwrite })
+  const exported = await counted(api.writeExport({ ...request.value, folder: path, overwrite }))
   conflict.value = exported.state === 'edited' ? { ...exported, folder: path } : null
   if (exported.state === 'edited') return
   const reveal = { title: 'Show', run: () => files.reveal(`${exported.folder}/submission.tar.gz`) }
@@ -57,15 +71,15 @@ async function write(path: string, overwrite = false): Promise<void> {
 }
 
 async function saveArchive(): Promise<void> {
-  const { name, base64 } = await api.packExport(design.value)
-  await files.save('archive', { name, content: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) })
+  const { name, base64 } = await counted(api.packExport(request.value))
+  await saveAs('archive', { name, content: Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) })
 }
 </script>
 
 <template>
   <Screen
     title="Export"
-    :subtitle="`${document.pipeline.name || 'untitled'}, for ${conditions.round.name === 'custom' ? 'a custom round' : roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
+    :subtitle="`${trueTitle(document.pipeline, catalogue.contents.presets)}, for ${conditions.round.name === 'custom' ? 'a custom round' : roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
   >
     <template #actions>
       <Button :icon="Download" :blocked="blocked" @click="saveArchive">Save archive</Button>
@@ -92,9 +106,9 @@ async function saveArchive(): Promise<void> {
         </Tabs>
       </Panel>
       <div class="stack side">
-        <Checklist :items="plan.checklist" />
-        <VerifyPanel :blocked="blocked" />
-        <SubmitPanel :archive="plan.archive" />
+        <Checklist :items="plan.checklist" :is-exporting="isExporting" />
+        <VerifyPanel :blocked="blocked" :stamp="plan.stamp" :is-pending="isPending" />
+        <SubmitPanel :plan="plan" />
       </div>
     </div>
     <Dialog :open="conflict !== null" title="Overwrite your edits?" @update:open="conflict = null">

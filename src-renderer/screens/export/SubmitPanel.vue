@@ -1,23 +1,22 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import type { FileEntry } from '#shared/api/interop'
-import { submissionCommands } from '#shared/contest/official'
+import type { ExportPlan } from '#shared/api/interop'
 import { formatBytes } from '#shared/format'
+import Callout from '../../components/Callout.vue'
 import Panel from '../../components/Panel.vue'
 import ShellCommand from '../../components/ShellCommand.vue'
-import { useConditions } from '../../stores/conditions'
 
-const { archive } = defineProps<{ archive: FileEntry[] }>()
-const conditions = useConditions()
+const { plan } = defineProps<{ plan: ExportPlan }>()
 const contents = computed(() =>
-  archive.map(({ name, bytes }) => `${name} (${formatBytes(bytes)})`).join(', '),
+  plan.archive.map(({ name, bytes }) => `${name} (${formatBytes(bytes)})`).join(', '),
 )
 </script>
 
 <template>
-  <Panel title="Submit" subtitle="In the exported folder">
+  <Panel :title="plan.notForSubmission ? 'Score it' : 'Submit'" subtitle="In the exported folder">
+    <Callout v-if="plan.notForSubmission" class="why small">{{ plan.notForSubmission }}</Callout>
     <ol class="stack">
-      <li v-for="{ purpose, command } in submissionCommands(conditions.round)" :key="purpose">
+      <li v-for="{ purpose, command } in plan.commands" :key="purpose">
         <p class="small muted">{{ purpose }}</p>
         <ShellCommand :command="command" />
       </li>
@@ -33,6 +32,10 @@ ol {
 
 li p {
   margin-bottom: 2px;
+}
+
+.why {
+  margin-bottom: 12px;
 }
 
 .contents {

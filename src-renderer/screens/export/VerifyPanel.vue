@@ -2,41 +2,36 @@
 import { ShieldCheck } from '@lucide/vue'
 import { computed } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
-
+import { firstMlpOf } from '#shared/contest/suite'
 import Badge from '../../components/Badge.vue'
 import Button from '../../components/Button.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import Panel from '../../components/Panel.vue'
-import { useCheck } from '../../stores/check'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
 import HarnessOffer from './HarnessOffer.vue'
 import StateIcon from './StateIcon.vue'
 
-defineProps<{ blocked: string | null }>()
-const [check, conditions, document, jobs] = [useCheck(), useConditions(), useDocument(), useJobs()]
-const job = computed(() => jobs.latest('verify'))
-const result = computed(() => job.value?.result)
-const isCurrent = computed(() => result.value?.fingerprint === check.fingerprint)
+/** `stamp` is that of the plan on show, and `isPending` says that a newer one is awaited. */
+const { stamp } = defineProps<{ blocked: string | null; stamp: string; isPending: boolean }>()
+const [conditions, document, jobs] = [useConditions(), useDocument(), useJobs()]
+const job = computed(() => jobs.own('verify').at(-1))
+/** Readings of any other export are not shown. */
+const result = computed(() => (job.value?.result?.stamp === stamp ? job.value.result : null))
 
 /** One MLP is enough, since a design does the same work on each. */
 async function verify(): Promise<void> {
-  const { round, mlps } = conditions.current.suite
-  const first = mlps.kind === 'list' ? { ...mlps, seeds: mlps.seeds.slice(0, 1) } : { ...mlps, count: 1 }
-  await jobs.start('startVerify', {
-    ...conditions.current,
-    suite: { round, mlps: first },
-    pipeline: document.pipeline,
-  })
+  const suite = firstMlpOf(conditions.current.suite)
+  await jobs.start('startVerify', { ...conditions.current, suite, pipeline: document.pipeline })
 }
 </script>
 
 <template>
   <Panel title="Official harness">
     <template #actions>
-      <Badge v-if="result && !isCurrent">Before the last edit</Badge>
-      <Badge v-else-if="result" :tone="result.passed ? 'good' : 'danger'">{{
+      <Badge v-if="job?.result && !result">Changed since the last check</Badge>
+      <Badge v-else-if="result && !isPending" :tone="result.passed ? 'good' : 'danger'">{{
         result.passed ? 'Verified' : 'Do not submit'
       }}</Badge>
       <Button
@@ -71,7 +66,7 @@ async function verify(): Promise<void> {
           </template>
         </tbody>
       </table>
-      <JobStatus v-else-if="job" :job="job" />
+      <JobStatus v-else-if="job && job.state !== 'done'" :job="job" />
       <p v-else class="muted">
         Verify runs the archive under the real <code>whest</code> on one MLP, and sets its FLOPs, times and
         MSE beside ours.

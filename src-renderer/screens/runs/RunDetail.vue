@@ -64,7 +64,7 @@ const parents = computed(() => [
 ])
 
 async function reopen(): Promise<void> {
-  result.openRun(await api.getRun({ id: run.id }))
+  await result.openRun(await api.getRun({ id: run.id }))
 }
 </script>
 

@@ -1,0 +1,108 @@
+/** An export from start to end: the checklist, a trial on an MLP, the files, and the official harness's word. */
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { ExportPlan, ExportReport, ExportRequest } from '#shared/api/interop'
+import type { RunRequest } from '#shared/api/runs'
+import { nonFiniteFailure } from '#shared/contest/mlp-score'
+import { firstMlpOf, roundLabel } from '#shared/contest/suite'
+import { UserError } from '#shared/errors'
+import { formatCount } from '#shared/format'
+import { checkTrial, type CheckItem } from '#shared/meter/checklist'
+import { archiveFile } from '../interop/export/archive'
+import { archiveOf, planOf, submissionOf, type Submission } from '../interop/export/submission'
+import { writeSubmission } from '../interop/export/write'
+import { catalogueFor } from '../own-blocks/recorded'
+import { designOf, type Design } from '../runtime/design'
+import { predictAll } from '../runtime/evaluation/predict'
+import { unwatched, type Watcher } from '../runtime/jobs'
+import type { Services } from '../runtime/services'
+import { getRun, listRuns } from '../store/runs'
+import { openBench } from './runs'
+import { resolveSuite } from './suites'
+
+/** Stored runs of the same program. One MLP that failed in any of them could decide a whole submission. */
+function trialOnRecord({ store }: Services, { fingerprint, round }: Design): CheckItem | undefined {
+  const runs = listRuns(store).filter(
+    (run) => run.fingerprint === fingerprint && run.roundLabel === roundLabel(round),
+  )
+  const failed = runs.find(({ failedMlps }) => failedMlps > 0)
+  if (!failed)
+    return runs[0] && checkTrial(`${formatCount(runs[0].mlpCount, 'MLP')} of run ${runs[0].id}`, null)
+  const { name, failure } = getRun(store, failed.id).score.mlps.find((mlp) => mlp.failure)!
+  return checkTrial(`${name} of run ${failed.id}`, failure)
+}
+
+/** It needs no truth. Undefined where it would take longer than `seconds`. */
+async function trialNow(
+  services: Services,
+  request: RunRequest,
+  design: Design,
+  watcher: Watcher,
+  seconds: number,
+): Promise<CheckItem | undefined> {
+  const { evaluator, members } = await openBench(
+    services,
+    { ...request, suite: firstMlpOf(request.suite) },
+    [],
+    watcher,
+  )
+  const [{ mlp, name }] = members
+  if (evaluator.secondsFor({ design, mlp, draw: 0 }) > seconds) return undefined
+  let item: CheckItem | undefined
+  // With no job to follow, a user is waiting.
+  const batch = { evaluator, designs: [design], mlps: [mlp], draws: [0], urgent: watcher === unwatched }
+  await predictAll(services, batch, watcher, (outcome) => {
+    item = checkTrial(name, Array.isArray(outcome) ? nonFiniteFailure(outcome[0], mlp.width) : outcome)
+  })
+  return item
+}
+
+const fails = ({ checklist }: Submission): boolean => checklist.some(({ state }) => state === 'fail')
+
+/** What already fails is not tried. */
+async function tried(
+  services: Services,
+  request: RunRequest,
+  watcher: Watcher,
+  seconds = Infinity,
+): Promise<Submission> {
+  const { round } = await resolveSuite(services, firstMlpOf(request.suite), watcher)
+  const catalogue = catalogueFor(services, request.pipeline)
+  const design = designOf(request.pipeline, round, catalogue)
+  const submission = submissionOf(design, catalogue)
+  if (fails(submission)) return submission
+  const trial =
+    trialOnRecord(services, design) ?? (await trialNow(services, request, design, watcher, seconds))
+  return trial ? { ...submission, checklist: [...submission.checklist, trial] } : submission
+}
+
+/** The longest trial that a plan, which follows every edit, waits for. */
+const momentSeconds = 0.4
+
+export async function planExport(services: Services, request: RunRequest): Promise<ExportPlan> {
+  return planOf(await tried(services, request, unwatched, momentSeconds))
+}
+
+export async function packExport(services: Services, request: RunRequest): Promise<Uint8Array> {
+  return archiveOf(await tried(services, request, unwatched))
+}
+
+export async function exportPipeline(
+  services: Services,
+  request: ExportRequest,
+  watcher: Watcher,
+): Promise<ExportReport> {
+  const submission = await tried(services, request, watcher)
+  const plan = planOf(submission)
+  const { folder, overwrite } = request
+  const exported = folder === undefined ? null : await writeSubmission(submission, folder, overwrite)
+  if (!request.verify || exported?.state === 'edited') return { ...plan, exported, verification: null }
+  const archive = exported ? await readFile(join(exported.folder, archiveFile)) : archiveOf(submission)
+  try {
+    const { verify } = await import('./verify')
+    return { ...plan, exported, verification: await verify(services, request, submission, archive, watcher) }
+  } catch (error) {
+    if (!exported || !(error instanceof UserError)) throw error
+    throw new UserError(`Wrote ${exported.folder}, but cannot verify it. ${error.message}`)
+  }
+}
