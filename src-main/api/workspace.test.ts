@@ -1,10 +1,13 @@
 // What outlives a restart, a second page and a deletion.
+import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { preset } from '#test/engine'
 import { madeUpRun } from '#test/runs'
 import { scratchFolder } from '#test/scratch'
 import { undoable } from '../store/deletions'
+import { migrations } from '../store/migrations'
 import { saveRun } from '../store/runs'
+import { Store } from '../store/store'
 import { openEngine } from './engine'
 
 const pipeline = preset('readout-scale')
@@ -78,6 +81,24 @@ test('no page writes over or deletes a draft that another has open, or has chang
   expect(await save('one', 'back again')).not.toBe('a')
   const names = (await call('listDrafts', {})).map((draft) => draft.pipeline.name)
   expect(names).toEqual(['back again', 'taken over', 'copy'])
+})
+
+test("a released store's drafts keep their last runs, and which of them had edits", async () => {
+  const home = scratchFolder()
+  const old = new Store(join(home, 'store.db'), migrations.slice(0, 3))
+  for (const id of ['a', 'b'])
+    old.run('INSERT INTO drafts VALUES (:id, :pipeline, NULL, :id)', {
+      id,
+      pipeline: JSON.stringify(pipeline),
+    })
+  old.exec(
+    `INSERT INTO settings VALUES ('document', '{"id":"b","edited":false}'), ('document.runs', '{"a":7}')`,
+  )
+  old.close()
+  expect(await engineOn(home).call('listDrafts', {})).toMatchObject([
+    { id: 'b', pipeline, isEdited: false, runId: null },
+    { id: 'a', pipeline, isEdited: true, runId: 7 },
+  ])
 })
 
 describe('undo', () => {

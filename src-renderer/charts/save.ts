@@ -1,4 +1,4 @@
-import { files } from '../bridge'
+import { saveAs } from '../stores/files'
 import { csvOf } from './csv'
 import type { Figure, Source, Table } from './figure'
 import { figureSvg } from './svg'
@@ -37,5 +37,5 @@ export async function saveFigure(figure: Figure, format: FigureFormat, source: S
         : await pngOf(drawn())
   const title = [figure.title, source.Run ?? source.Pipeline].join(' ')
   const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['figure']
-  await files.save(format, { name: `${words.join('-').slice(0, 80)}.${format}`, content })
+  await saveAs(format, { name: `${words.join('-').slice(0, 80)}.${format}`, content })
 }

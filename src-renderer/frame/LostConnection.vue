@@ -1,20 +1,17 @@
 <!-- What became of `whetstone serve`, and what becomes of this tab's edits. -->
 <script setup lang="ts">
 import { Download } from '@lucide/vue'
-import { ref } from 'vue'
-import { onConnection, type Connection } from '../bridge'
 import { runCommand } from '../commands/registry'
 import Button from '../components/Button.vue'
 import Callout from '../components/Callout.vue'
+import { connection } from '../stores/connection'
 
 const { port } = location
-const state = ref<Connection>('restored')
-onConnection((connection) => (state.value = connection))
 </script>
 
 <template>
-  <Callout v-if="state !== 'restored'" class="lost" tone="warning" role="alert">
-    <template v-if="state === 'refused'">
+  <Callout v-if="connection !== 'restored'" class="lost" tone="warning" role="alert">
+    <template v-if="connection === 'refused'">
       <strong><code>whetstone serve</code> has started again, with a new address.</strong>
       Open that in this browser, and this tab goes on where it was.
     </template>

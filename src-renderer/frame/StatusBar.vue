@@ -6,6 +6,7 @@ import Popover from '../components/Popover.vue'
 import ProgressBar from '../components/ProgressBar.vue'
 import { useCluster } from '../stores/cluster'
 import { useConditions } from '../stores/conditions'
+import { connection } from '../stores/connection'
 import { useDocument } from '../stores/document'
 import { useJobs } from '../stores/jobs'
 import { outboxFault } from '../stores/outbox'
@@ -35,7 +36,8 @@ const file = computed(() => {
       <template #trigger>
         <button class="item queue" :class="{ busy: jobs.current }">
           <ListOrdered :size="13" aria-hidden="true" />
-          <template v-if="jobs.current">
+          <template v-if="connection !== 'restored'">No connection</template>
+          <template v-else-if="jobs.current">
             <span class="truncate">{{ jobs.current.title }}</span>
             <ProgressBar
               class="bar"

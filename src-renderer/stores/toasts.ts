@@ -16,10 +16,14 @@ export function dismiss(shown: Toast): void {
   if (toasts.includes(shown)) toasts.splice(toasts.indexOf(shown), 1)
 }
 
+export function withdraw(message: string): void {
+  toasts.filter((shown) => shown.message === message).forEach(dismiss)
+}
+
 export function toast(message: string, options: Omit<Toast, 'message'> = {}): void {
   const shown = { message, ...options }
-  const others = toasts.filter((other) => other.message !== message)
-  toasts.splice(0, toasts.length, ...others.slice(1 - MOST_SHOWN), shown)
+  withdraw(message)
+  toasts.splice(0, toasts.length, ...toasts.slice(1 - MOST_SHOWN), shown)
   setTimeout(() => dismiss(shown), shown.tone === 'danger' || shown.action ? 12_000 : 4_000)
 }
 

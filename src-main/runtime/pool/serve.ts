@@ -29,7 +29,8 @@ export function serveParent(table: TaskTable): void {
   // Ctrl+C reaches the whole process group, and the parent decides what it means.
   process.on('SIGINT', () => {})
   serveTasks(table, {
-    send: (message) => process.send!(message),
+    // A send fails only when the parent has died, which ends this process too.
+    send: (message) => process.send!(message, () => {}),
     onMessage: (listener) => process.on('message', listener),
   })
 }

@@ -1,5 +1,8 @@
 import { computed, type ComputedRef } from 'vue'
+import type { RoundChoice } from '#shared/contest/suite'
 import type { Pipeline } from '#shared/pipeline/file'
+import { roundChoiceOf } from '#shared/pipeline/round'
+import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { navigate } from '../../stores/navigation'
 import { toast } from '../../stores/toasts'
@@ -8,6 +11,8 @@ import { applied, isSameApartFrom, type Setting } from './parameters'
 interface Finding {
   /** The pipeline that the experiment ran on. */
   origin: Pipeline
+  /** The round that it ran in, if `origin` does not say. */
+  round?: RoundChoice
   settings: readonly Setting[]
   /** It was started from the document that is open, whatever edits came since. */
   isOwn: boolean
@@ -29,11 +34,12 @@ export function useApply(finding: () => Finding): Applying {
   })
 
   function apply(): void {
-    const { origin, settings } = finding()
+    const { origin, round, settings } = finding()
     const next = edited.value
     if (next) document.edit(next)
     else {
       document.begin(origin, {})
+      useConditions().follow(round ?? roundChoiceOf(origin), origin.name)
       document.edit(applied(document.pipeline, origin, settings)!)
     }
     toast(next ? `Applied to ${next.name}.` : `Opened ${origin.name} with these values.`, {
