@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { Tensor } from '#shared/array/index'
 import { FAMILIES, PORT_TYPES, type PortType } from '#shared/blocks/declaration'
 import type { PropagationStep, SamplingStep } from '#shared/blocks/ports'
+import type { Step } from '#shared/maths/steps/step'
 import { quoted } from '#shared/explain'
 
 /** Says what was expected, whatever was wrong. */
@@ -73,13 +74,29 @@ export function typeSchema(type: string): z.ZodType {
 const moments = fields({ m: array, S: array })
 
 /** What each hook of a step gives back. */
-const propagationHooks: Record<keyof PropagationStep, z.ZodType> = { pairs: array, adjust: moments }
+const replacement = z.custom(
+  (value) => value === undefined || typeof value === 'number' || value instanceof Tensor,
+  expecting('an array, a number or nothing'),
+)
+const stepHooks: Record<keyof Step, z.ZodType> = { replace: replacement, replaceHeld: replacement }
+const propagationHooks: Record<keyof PropagationStep, z.ZodType> = {
+  ...stepHooks,
+  pairs: array,
+  adjust: moments,
+}
 const samplingHooks: Record<keyof SamplingStep, z.ZodType> = {
+  ...stepHooks,
   select: fields({ order: array, count: z.int(), v: array, times: callable.optional() }).optional(),
   adjust: array,
   remap: fields({ matrix: array, offset: array }).optional(),
   reweigh: array.optional(),
 }
+
+const replacers = z.record(
+  text,
+  callable,
+  expecting('a function for each value, as in { mean: (layer) => … }'),
+)
 
 /** A step with no hook would be passed over in silence. */
 function steps(hooks: Record<string, z.ZodType>): z.ZodType {
@@ -90,7 +107,13 @@ function steps(hooks: Record<string, z.ZodType>): z.ZodType {
     .custom((given) => strays(given).length === 0, {
       error: ({ input }) => `must have one of ${names.join(', ')}, not ${strays(input).join(', ')}`,
     })
-    .pipe(fields(Object.fromEntries(names.map((name) => [name, callable.optional()]))))
+    .pipe(
+      fields(
+        Object.fromEntries(
+          names.map((name) => [name, (name in stepHooks ? replacers : callable).optional()]),
+        ),
+      ),
+    )
   return z.array(step, expecting('a list of steps'))
 }
 
@@ -113,6 +136,7 @@ export const portContracts: Record<PortType, PortContract> = {
   },
   propagationStep: { value: steps(propagationHooks), results: propagationHooks },
   samplingStep: { value: steps(samplingHooks), results: samplingHooks },
+  step: { value: steps(stepHooks), results: stepHooks },
   chainOptions: { value: z.looseObject({}) },
 }
 

@@ -12,7 +12,7 @@ import { compile } from '#shared/pipeline/compile'
 import type { Pipeline } from '#shared/pipeline/file'
 import { leversOf } from '#shared/pipeline/levers'
 import { PipelineError, problemsOf, wiringOf, type Problem } from '#shared/pipeline/validate'
-import { hashNodes, type NodeHashes } from './evaluation/hashes'
+import { fingerprintOf, hashNodes, type NodeHashes } from './evaluation/hashes'
 
 interface Traced {
   program: Program
@@ -35,7 +35,7 @@ const recent = new LRUCache<string, { catalogue: Catalogue; traced: Traced }>({ 
 function traceAfresh(pipeline: Pipeline, round: Round, catalogue: Catalogue): Traced {
   const program = compile(pipeline, round, catalogue)
   const hashes = hashNodes(program)
-  const [fingerprint, random] = [hashes.digests[program.output], hashes.random[program.output]]
+  const [fingerprint, random] = [fingerprintOf(program, hashes), hashes.random[program.output]]
   const levers = leversOf(wiringOf(pipeline, catalogue), pipeline.output)
   return { program, bill: bill(program, round), hashes, fingerprint, random, levers }
 }

@@ -33,6 +33,7 @@ export const portTypes: Record<PortType, { title: string; family: Family; outlin
     outline: 'M3.5 1.5h5L11 6l-2.5 4.5h-5L1 6z',
   },
   samplingStep: { title: 'sampling step', family: 'correction', outline: 'M1 1.5h6L11 6l-4 4.5H1L4 6z' },
+  step: { title: 'step', family: 'correction', outline: 'M2 1.2L11 6l-9 4.8z' },
 }
 
 /** As a sentence has it: `an estimate`, `points`. */

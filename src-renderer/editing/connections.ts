@@ -1,6 +1,7 @@
 /** Which wires may be made, and making them. */
 import type { BlockDeclaration, PortDeclaration, PortType } from '#shared/blocks/declaration'
 import type { Pipeline } from '#shared/pipeline/file'
+import { fits } from '#shared/pipeline/port-types'
 import { splitWire, Wiring, type Declarations } from '#shared/pipeline/wiring'
 import { portPhrase } from '../components/blocks'
 import { changeBlocks, OUTPUT, OUTPUT_PORT, type End, type Side, type Wire } from './graph'
@@ -40,13 +41,13 @@ export function disconnect(pipeline: Pipeline, ...inputs: End[]): Pipeline {
   return inputs.reduce((changed, to) => setInput(changed, to, undefined), pipeline)
 }
 
-/** A block's first port on one side that has this type. */
+/** A block's first port on one side that takes a wire of this type. */
 export function portFor(
   block: BlockDeclaration | undefined,
   side: Side,
   type?: PortType,
 ): PortDeclaration | undefined {
-  return block?.[side].find((port) => port.type === type)
+  return block?.[side].find((port) => fits(port.type, type))
 }
 
 /** Judges wires in one pipeline. Only a wrong type or a cycle is refused: other faults are flagged afterwards. */
@@ -83,7 +84,7 @@ export class WireRules {
   refusal({ from, to }: Wire): string | undefined {
     const [offered, expected] = [this.typeOf(from, 'outputs'), this.typeOf(to, 'inputs')]
     if (!offered || !expected) return 'The type of that port is not known.'
-    if (offered !== expected) {
+    if (!fits(offered, expected)) {
       return `“${to.port}” expects ${portPhrase(expected)}, but was offered ${portPhrase(offered)}.`
     }
     return this.feeding(from.block).has(to.block) ? 'That wire would make a cycle.' : undefined

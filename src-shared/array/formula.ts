@@ -5,7 +5,9 @@
  *     u ⊗ v       outer product                                v↓      v as a column, scaling rows
  *     M.T         transpose                                    G[2], source.U   members of the scope
  *     c ? a : b   `where`                                      < > <= >= == != && ||   masks, as 0 and 1
+ *     has(x)      1 if x is given, else 0                      stack[0]   one matrix of a stack
  *
+ * Where c is a plain number or a switch, only the branch that it chooses is read: `has(X) ? P * X : 0`.
  * `* / @ ⊗` bind equally, from the left. The functions are those of formula-words.ts, and any in the scope.
  */
 import jsep from 'jsep'
@@ -50,6 +52,7 @@ const SPELLINGS: Record<string, string> = {
 function member(owner: unknown, key: string): unknown {
   if (owner instanceof Tensor) {
     if (key === 'T') return array.transpose(owner)
+    if (owner.shape.length === 3 && /^\d+$/.test(key)) return array.select(owner, 0, Number(key))
     throw new UserError(`"${key}" is not defined on an array, which has only .T and cannot be indexed`)
   }
   if (typeof owner === 'object' && owner && Object.hasOwn(owner, key)) return (owner as Scope)[key]
@@ -76,6 +79,16 @@ function call(name: string, operands: unknown[], scope: Scope): unknown {
   return operator(...operands)
 }
 
+/** Whether a name or a member is there. It is no error if it is not. */
+function has({ arguments: [asked, ...others] }: jsep.CallExpression, scope: Scope): boolean {
+  const syntax = asked as Syntax | undefined
+  if (others.length === 0 && syntax?.type === 'Identifier') return scope[syntax.name] !== undefined
+  if (others.length > 0 || syntax?.type !== 'MemberExpression' || syntax.computed)
+    throw new UserError('has takes one name')
+  const [owner, key] = [Object(evaluate(syntax.object, scope)) as Scope, String(syntax.property.name)]
+  return Object.hasOwn(owner, key) && owner[key] !== undefined
+}
+
 const isBareComparison = ({ operator, grouped }: jsep.Expression): boolean =>
   !grouped && Object.hasOwn(COMPARISONS, String(operator))
 
@@ -93,15 +106,17 @@ function evaluate(expression: jsep.Expression, scope: Scope): unknown {
         String(syntax.computed ? inner(syntax.property) : syntax.property.name),
       )
     case 'CallExpression':
+      if (syntax.callee.name === 'has' && !Object.hasOwn(scope, 'has')) return Number(has(syntax, scope))
       if (syntax.callee.type === 'Identifier')
         return call(String(syntax.callee.name), syntax.arguments.map(inner), scope)
       // Names the cause of np.abs(a).
       inner(syntax.callee)
       break
     case 'ConditionalExpression': {
-      const [test, then, otherwise] = [syntax.test, syntax.consequent, syntax.alternate].map(inner).map(value)
-      if (typeof test === 'number') return test ? then : otherwise
-      return array.where(test, then, otherwise)
+      const test = inner(syntax.test)
+      if (typeof test === 'number' || typeof test === 'boolean')
+        return value(inner(test ? syntax.consequent : syntax.alternate))
+      return array.where(tensor(test), value(inner(syntax.consequent)), value(inner(syntax.alternate)))
     }
     case 'UnaryExpression':
       if (syntax.operator === '↓') return array.column(tensor(inner(syntax.argument)))
@@ -134,16 +149,21 @@ function parse(text: string): jsep.Expression {
   }
 }
 
-export function formula(text: string, scope: Scope): Tensor {
+function evaluated<Result>(text: string, scope: Scope, checked: (result: unknown) => Result): Result {
   if (!text.trim()) throw new UserError('the formula is empty')
   try {
-    return tensor(evaluate(parse(text), scope))
+    return checked(evaluate(parse(text), scope))
   } catch (error) {
     if (error instanceof UserError)
       error.message = `in "${text.replace(/\s+/g, ' ').trim()}": ${error.message}`
     throw error
   }
 }
+
+export const formula = (text: string, scope: Scope): Tensor => evaluated(text, scope, tensor)
+
+/** The same, where the result may also be a plain number. */
+export const valueOfFormula = (text: string, scope: Scope): array.Value => evaluated(text, scope, value)
 
 /** Formulas in order, each of which sees the ones before it. The keys are their names in the export too. */
 export function equations<Name extends string>(

@@ -8,6 +8,7 @@ export const PORT_TYPES = {
   propagationStep: 'steps that a propagation block takes at each layer',
   chainOptions: 'savings and fitted gains for a cumulant chain',
   samplingStep: 'steps that a forward pass takes at each layer',
+  step: 'steps that only read and replace published values, and so fit both of those',
 } as const
 export type PortType = keyof typeof PORT_TYPES
 

@@ -23,6 +23,7 @@ import chainGains from './propagation/chain-gains'
 import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
 import amplitude from './correction/amplitude'
+import formulaStep from './correction/formula-step'
 import strassen from './correction/strassen'
 import fixedBlend from './blend/fixed'
 import adaptiveBlend from './blend/adaptive'
@@ -54,6 +55,7 @@ const blocks = [
   readoutScale,
   chainScale,
   amplitude,
+  formulaStep,
   strassen,
   fixedBlend,
   adaptiveBlend,

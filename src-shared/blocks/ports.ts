@@ -4,6 +4,7 @@
  */
 import type { Tensor } from '../array'
 import type { ChainOptions } from '../maths/cumulants/settings'
+import type { Step } from '../maths/steps/step'
 import type { StrassenOptions } from '../meter/strassen-pass'
 
 export interface Network {
@@ -19,6 +20,8 @@ export interface Points {
   isFast?: boolean
   /** A coordinate's mean square, where it is not 1. A design at the mean radius has a little less. */
   meanSquare?: number
+  /** The dimension of the sphere that they lie on, at the mean Gaussian radius. */
+  sphere?: number
   /** Where they exist as an array. */
   rows?: Tensor
 }
@@ -62,7 +65,7 @@ export interface Moments {
   S: Tensor
 }
 
-export interface PropagationStep {
+export interface PropagationStep extends Step {
   /** The covariance of each pair after the ReLU, tagged symmetric. Its diagonal is ignored. The last one wins. */
   pairs?: (input: GaussianInput) => Tensor
   adjust?: (moments: Moments, input: GaussianInput, layer: number) => Moments
@@ -97,7 +100,7 @@ export interface AffineMap {
 }
 
 /** Each hook but `adjust` answers undefined at the layers that it leaves alone. */
-export interface SamplingStep {
+export interface SamplingStep extends Step {
   /** The last answer wins. */
   select?: (layer: number) => Selection | undefined
   adjust?: (activations: Tensor, layer: number) => Tensor
@@ -115,14 +118,17 @@ export interface PortValues {
   propagationStep: readonly PropagationStep[]
   chainOptions: ChainOptions
   samplingStep: readonly SamplingStep[]
+  step: readonly Step[]
 }
 
 /** A port's value in which every function, such as a step's, runs inside `around`. */
 export function wrapFunctions(value: object, around: (call: () => unknown, name: string) => unknown): object {
   if (Array.isArray(value)) return value.map((step: object) => wrapFunctions(step, around))
-  const wrap = (member: unknown, name: string): unknown =>
-    typeof member === 'function'
-      ? (...args: unknown[]): unknown => around(() => member(...args), name)
-      : member
+  const wrap = (member: unknown, name: string): unknown => {
+    if (typeof member === 'function')
+      return (...args: unknown[]): unknown => around(() => member(...args), name)
+    const isReplacers = (name === 'replace' || name === 'replaceHeld') && member
+    return isReplacers ? wrapFunctions(member, (call) => around(call, name)) : member
+  }
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, wrap(member, key)]))
 }

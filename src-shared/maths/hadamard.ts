@@ -36,10 +36,13 @@ export function padRows(matrix: Tensor, rows: number): Tensor {
 }
 
 /** What the points of `basesTimes` have in common. */
-export const designTraits = (dimension: number): { mirrored: true; isFast: true; meanSquare: number } => ({
+export const designTraits = (
+  dimension: number,
+): { mirrored: true; isFast: true; meanSquare: number; sphere: number } => ({
   mirrored: true,
   isFast: true,
   meanSquare: meanRadius(dimension) ** 2 / dimension,
+  sphere: dimension,
 })
 
 /** `signs` is [bases][dimension], and `W` has as many rows as that dimension. */

@@ -1,5 +1,5 @@
 /** Choosing neurons by how far their pre-activations lie from the kink, in counts that the shape alone fixes. */
-import { argsort, concatenate, equations, routine, take, type Tensor } from '../array'
+import { equations, routine, type Tensor } from '../array'
 import { VARIANCE_FLOOR } from './gaussian'
 import { normalCdf } from './normal-distribution'
 
@@ -39,10 +39,3 @@ export function roundedCount(share: number, width: number): number {
   const multiple = width >= 128 ? 16 : 1
   return Math.min(width, multiple * Math.max(1, Math.round((share * width) / multiple)))
 }
-
-export const inNaturalOrder = routine(
-  'inNaturalOrder',
-  'A vector over all the neurons, from its values at the chosen ones and at the rest.',
-  ({ chosen, rest, order }: { chosen: Tensor; rest: Tensor; order: Tensor }) =>
-    take(concatenate([chosen, rest]), argsort(order)),
-)

@@ -4,21 +4,25 @@ import { sameShape } from '../array/infer'
 import type { Program } from '../array/program'
 import { billedTo, inFrame, trace } from '../array/trace'
 import { builtInBlocks } from '../blocks'
+import type { BlockDeclaration } from '../blocks/declaration'
 import type { Catalogue, PortRecord } from '../blocks/define'
 import { wrapFunctions, type Estimate } from '../blocks/ports'
 import type { Round } from '../contest/rounds'
 import { UserError } from '../errors'
+import { StepError, reader, type Step } from '../maths/steps/step'
 import { markStrassen, type StrassenOptions } from '../meter/strassen-pass'
 import type { Pipeline } from './file'
+import { isStep } from './port-types'
 import { PipelineError, problemsOf, wiringOf } from './validate'
 
 /** Runs a block's code on its bill, and pins any complaint on it. */
-function asBlock<Result>(block: string, code: () => Result): Result {
+function asBlock<Result>(block: string, code: () => Result, stepPort?: string): Result {
   try {
     return billedTo(block, code)
   } catch (error) {
     if (!(error instanceof UserError) || error instanceof PipelineError) throw error
-    throw Object.assign(new PipelineError({ block, message: error.message }), { cause: error })
+    const port = error instanceof StepError && stepPort ? { port: stepPort } : {}
+    throw Object.assign(new PipelineError({ block, ...port, message: error.message }), { cause: error })
   }
 }
 
@@ -30,8 +34,26 @@ function checkedMeans({ means }: Estimate, { depth, width }: Round): Tensor {
   )
 }
 
+/** The input by which a block takes steps to run, and not to hand on. */
+function stepPortOf({ inputs, outputs }: BlockDeclaration): string | undefined {
+  return outputs.some(({ type }) => isStep(type)) ? undefined : inputs.find(({ type }) => isStep(type))?.name
+}
+
+/** What a tool adds to a pipeline, to look inside it. */
+export interface Additions {
+  /** For each block that runs steps. They come after those on its wire. */
+  stepsFor: (block: string) => readonly Step[]
+  /** Further results of the program, which those steps fill in. */
+  results?: Record<string, Tensor>
+}
+
 /** Throws a `PipelineError` for the first problem that stops the pipeline from running. */
-export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue = builtInBlocks): Program {
+export function compile(
+  pipeline: Pipeline,
+  round: Round,
+  catalogue: Catalogue = builtInBlocks,
+  additions?: Additions,
+): Program {
   const problem = problemsOf(pipeline, catalogue).find(({ harmless }) => !harmless)
   if (problem) throw new PipelineError(problem)
   const wiring = wiringOf(pipeline, catalogue)
@@ -48,9 +70,20 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
     for (const { id, type, label, inputs, parameters } of wiring.upstream(pipeline.output)) {
       const { declaration, schema, body } = catalogue.get(type)!
       const given = Object.fromEntries(declaration.inputs.map(({ name }) => [name, valueOn(inputs[name])]))
-      asBlock(id, () => {
+      const stepPort = stepPortOf(declaration)
+      const wired = ((stepPort && given[stepPort]) || []) as Step[]
+      // An own block may take steps for their other hooks, and publish nothing.
+      let isPassedOver = wired.some(({ replace, replaceHeld }) => replace || replaceHeld)
+      const added = [
+        ...(isPassedOver ? [reader(() => (isPassedOver = false))] : []),
+        ...(additions?.stepsFor(id) ?? []),
+      ]
+      if (stepPort && added.length > 0) given[stepPort] = [...wired, ...added]
+      const run = (): void => {
         const frame = { kind: 'block', name: id, doc: label ?? declaration.title } as const
         const outputs = inFrame(frame, () => body(given, schema.parse(parameters), round))
+        if (isPassedOver)
+          throw new StepError('A step replaces a published value, and this block publishes none.')
         for (const { name, type } of declaration.outputs) {
           if (!outputs[name]) throw new UserError(`It gave nothing for its output "${name}".`)
           // Other blocks call steps and point sets later. Their maker still pays.
@@ -61,12 +94,14 @@ export function compile(pipeline: Pipeline, round: Round, catalogue: Catalogue =
           if (estimate.strassen) strassenRequests.set(id, estimate.strassen)
         }
         results.set(id, outputs)
-      })
+      }
+      asBlock(id, run, stepPort)
     }
     const { means } = valueOn(pipeline.output) as Estimate
     return {
       output: billedTo(wiring.source(pipeline.output)!.block.id, () => cast(means, 'float32')),
       probes,
+      results: additions?.results,
     }
   })
   return [...strassenRequests]

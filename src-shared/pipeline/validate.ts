@@ -1,9 +1,11 @@
 /** The one validator. The editor, the runner, the exporter and the command line all show its sentences. */
+import type { PortType } from '../blocks/declaration'
 import type { Block, Catalogue } from '../blocks/define'
 import { describeValues } from '../blocks/describe'
 import { UserError } from '../errors'
 import { plainly, quoted, sentenceOf } from '../explain'
 import type { Pipeline, PipelineBlock } from './file'
+import { fits } from './port-types'
 import { Wiring, splitWire } from './wiring'
 
 export interface Problem {
@@ -53,7 +55,7 @@ function parameterProblems({ parameters }: PipelineBlock, { schema, declaration 
 
 function wireProblem(
   wire: string | undefined,
-  type: string,
+  type: PortType,
   optional: boolean,
   wiring: Wiring,
 ): string | undefined {
@@ -61,7 +63,8 @@ function wireProblem(
   const end = wiring.end(wire)
   if (!wiring.block(splitWire(wire).block)) return `is wired to "${wire}", and there is no such block`
   if (!end) return `is wired to "${wire}", which is not a known output`
-  if (end.port.type !== type) return `expects ${type}, but "${wire}" offers ${end.port.type}`
+  const offered = end.port.type === 'step' ? (wiring.typeOn(wire) ?? 'step') : end.port.type
+  if (!fits(offered, type)) return `expects ${type}, but "${wire}" offers ${offered}`
   if (!optional && !wiring.source(wire)) return `gets nothing while "${end.block.id}" is bypassed`
   return undefined
 }

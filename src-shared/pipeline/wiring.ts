@@ -1,6 +1,7 @@
 /** A pipeline as a graph. It needs only declarations, so the window can use it while a wire is dragged. */
-import type { BlockDeclaration, PortDeclaration } from '../blocks/declaration'
+import type { BlockDeclaration, PortDeclaration, PortType } from '../blocks/declaration'
 import type { PipelineBlock } from './file'
+import { isStep } from './port-types'
 
 export type Declarations = (type: string) => BlockDeclaration | undefined
 
@@ -48,6 +49,15 @@ export class Wiring {
     if (!end?.block.bypass) return end
     const through = this.declarations(end.block.type)?.inputs.find(({ type }) => type === end.port.type)
     return through && this.source(end.block.inputs[through.name])
+  }
+
+  /** What travels on a wire. A plain step hands on the steps before it, so it has their type. */
+  typeOn(wire: string | undefined): PortType | undefined {
+    const source = this.source(wire)
+    if (source?.port.type !== 'step') return source?.port.type
+    const before = this.declarations(source.block.type)!.inputs.filter(({ type }) => type === 'step')
+    const types = before.map(({ name }) => this.typeOn(source.block.inputs[name]))
+    return types.find((type) => isStep(type) && type !== 'step') ?? 'step'
   }
 
   /** The ids along a cycle, in the direction of the wires, if there is one. */

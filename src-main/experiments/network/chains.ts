@@ -1,14 +1,12 @@
-/** Finds, in a pipeline's program, the Gaussian story that it tells about each layer. */
+/** The Gaussian story that a pipeline tells about each layer, from the values that it publishes. */
 import type { Chain } from '#shared/api/network'
-import { named } from '#shared/array/index'
-import type { Frame, NodeId, Program } from '#shared/array/program'
+import type { NodeId, Program } from '#shared/array/program'
 import type { Catalogue } from '#shared/blocks/define'
-import type { PropagationStep } from '#shared/blocks/ports'
 import type { Round } from '#shared/contest/rounds'
-import { compile } from '#shared/pipeline/compile'
-import type { Pipeline } from '#shared/pipeline/file'
+import type { Pipeline, PipelineBlock } from '#shared/pipeline/file'
 import { presetNamed } from '#shared/pipeline/presets/index'
 import { PipelineError, wiringOf } from '#shared/pipeline/validate'
+import { compileProbed, keyOf, publishedValues } from '#shared/pipeline/values'
 
 const CHAIN_TYPE = 'covariance-propagation'
 /** Each restart runs the rest of the chain, so a deep network is restarted at every few layers. */
@@ -31,37 +29,43 @@ function ownOrKit<Parts>(
   return { ...kit, chain: { name: kit.name, isOwn: false } }
 }
 
-function blockFrameOf(frames: readonly Frame[], frame: number): number {
-  return frame <= 0 || frames[frame].kind === 'block' ? frame : blockFrameOf(frames, frames[frame].parent)
+/** The first block that publishes all of `values` and passes the test, with a program that keeps them. */
+function firstPublisher(
+  [pipeline, round, catalogue]: [Pipeline, Round, Catalogue],
+  values: string[],
+  isWanted: (block: PipelineBlock) => boolean,
+): Found<{ nodeOf: (value: string, layer: number) => NodeId }> | null {
+  const names = publishedValues(pipeline, round, catalogue).map(({ name }) => name)
+  const block = wiringOf(pipeline, catalogue)
+    .upstream(pipeline.output)
+    .find((each) => isWanted(each) && values.every((value) => names.includes(`${each.id}.${value}`)))
+  if (!block) return null
+  const keep = values.map((value) => `${block.id}.${value}`)
+  const program = compileProbed({ ...pipeline, output: block.id }, round, catalogue, { keep })
+  return {
+    name: block.label ?? catalogue.get(block.type)!.declaration.title,
+    program,
+    nodeOf: (value, layer) => program.results[keyOf({ name: `${block.id}.${value}`, layer: layer + 1 })],
+  }
 }
 
-/** For each layer, the nodes of: mean, variance, chance of firing, mean after the ReLU. */
-type Gaussians = { layers: NodeId[][] }
+const ASSUMED = ['preMean', 'preVariance', 'gate', 'mean']
 
-/** Those of the first block that calls `reluMoments` once a layer, on every neuron. */
+/** For each layer, the nodes of those four values, in the first block that propagates them. */
 export function assumedGaussians(
   pipeline: Pipeline,
   round: Round,
   catalogue: Catalogue,
-): Found<Gaussians> & { chain: Chain } {
-  return ownOrKit(pipeline, (candidate) => {
-    const program = compile(candidate, round, catalogue)
-    const { frames, labels, nodes } = program
-    const callsByBlock = new Map<number, (NodeId | undefined)[][]>()
-    frames.forEach(({ kind, name }, frame) => {
-      if (kind !== 'routine' || name !== 'reluMoments') return
-      const own = labels.filter((label) => label.frame === frame)
-      const call = ['mu', 'v', 'G1', 'G0'].map((wanted) => own.find((label) => label.name === wanted)?.node)
-      const block = blockFrameOf(frames, frame)
-      callsByBlock.set(block, [...(callsByBlock.get(block) ?? []), call])
-    })
-    const isWhole = (id: NodeId | undefined): boolean =>
-      id !== undefined && nodes[id].shape.join() === `${round.width}`
-    const found = [...callsByBlock].find(
-      ([, calls]) => calls.length === round.depth && calls.flat().every(isWhole),
-    )
-    return found ? { name: frames[found[0]].doc!, program, layers: found[1] as NodeId[][] } : null
-  })
+): Found<{ layers: NodeId[][] }> & { chain: Chain } {
+  const propagates = ({ type }: PipelineBlock): boolean =>
+    catalogue.get(type)!.declaration.family !== 'sampling'
+  const { nodeOf, ...found } = ownOrKit(pipeline, (candidate) =>
+    firstPublisher([candidate, round, catalogue], ASSUMED, propagates),
+  )
+  const layers = Array.from({ length: round.depth }, (_, layer) =>
+    ASSUMED.map((value) => nodeOf(value, layer)),
+  )
+  return { ...found, layers }
 }
 
 interface States {
@@ -69,45 +73,25 @@ interface States {
   finalMean: NodeId
 }
 
-/** A step that changes nothing, and labels the moments that pass. */
-const marker: PropagationStep = {
-  adjust: (moments, _input, layer) => named(moments, `state${layer}_`),
-}
-
-/** The pipeline's covariance chain with its steps, and the nodes at which a back end can be given other moments. */
+/**
+ * The pipeline's covariance chain with its steps, and the nodes at which it can be given other moments. That block
+ * holds its moments just as it publishes them, so the kept nodes are the ones that the next layer reads.
+ */
 export function restartableChain(
   pipeline: Pipeline,
   round: Round,
   catalogue: Catalogue,
 ): Found<States> & { chain: Chain } {
-  const chain = catalogue.get(CHAIN_TYPE)!
-  const marked: Catalogue = new Map(catalogue).set(CHAIN_TYPE, {
-    ...chain,
-    body: ({ steps = [], ...inputs }, ...rest) =>
-      chain.body({ ...inputs, steps: [...(steps as PropagationStep[]), marker] }, ...rest),
-  })
-  return ownOrKit(pipeline, (candidate) => {
-    const block = wiringOf(candidate, catalogue)
-      .upstream(candidate.output)
-      .find(({ type }) => type === CHAIN_TYPE)
-    if (!block) return null
-    const program = compile({ ...candidate, output: block.id }, round, marked)
-    const nodeNamed = (name: string): NodeId => program.labels.find((label) => label.name === name)!.node
-    const stride = Math.ceil(round.depth / MOST_RESTARTS)
-    const layers = Array.from({ length: round.depth - 1 }, (_, layer) => layer).filter(
-      (layer) => (layer + 1) % stride === 0,
-    )
-    const states = layers.map((layer) => ({
-      layer,
-      mean: nodeNamed(`state${layer}_m`),
-      covariance: nodeNamed(`state${layer}_S`),
-    }))
-    if (states.some(({ mean }) => program.nodes[mean].shape[0] !== round.width)) return null
-    return {
-      name: block.label ?? chain.declaration.title,
-      program,
-      states,
-      finalMean: nodeNamed(`state${round.depth - 1}_m`),
-    }
-  })
+  const { nodeOf, ...found } = ownOrKit(pipeline, (candidate) =>
+    firstPublisher(
+      [candidate, round, catalogue],
+      ['mean', 'covariance', 'estimate'],
+      ({ type }) => type === CHAIN_TYPE,
+    ),
+  )
+  const stride = Math.ceil(round.depth / MOST_RESTARTS)
+  const states = Array.from({ length: round.depth - 1 }, (_, layer) => layer)
+    .filter((layer) => (layer + 1) % stride === 0)
+    .map((layer) => ({ layer, mean: nodeOf('mean', layer), covariance: nodeOf('covariance', layer) }))
+  return { ...found, states, finalMean: nodeOf('estimate', round.depth - 1) }
 }

@@ -173,6 +173,15 @@ describe('a survey', () => {
     })
   })
 
+  test("shows a cumulant chain's own values, in the network's order", async () => {
+    const { key, assumedBy } = await survey(presetNamed('phase2-best'))
+    expect(assumedBy).toEqual({ name: 'Cumulant chain', isOwn: true })
+    for (let at = 0; at < width; at++) {
+      const { assumed, mean, deviation } = surveyNeuron(key, 1, at)
+      expect(Math.abs(assumed.mean - mean) + Math.abs(assumed.deviation - deviation)).toBeLessThan(0.05)
+    }
+  })
+
   test('names what is wrong with a request', async () => {
     await expect(survey(presetNamed('covariance'), { mlp: 1 })).rejects.toThrow('only 1 MLP')
     expect(() => surveyNeuron(kit.key, 0, width)).toThrow('no neuron 17')

@@ -3,7 +3,10 @@ import type { Program } from '#shared/array/program'
 
 /** By node. */
 export interface NodeHashes {
-  /** Of the node and everything before it, so equal digests and inputs mean equal values, in any program. */
+  /**
+   * Of the node and everything before it, so equal digests and inputs mean equal values, in any program. Copies
+   * and Strassen's levels are left out: they serve the export, and follow from what comes after a node.
+   */
   digests: string[]
   /** Whether the value depends on a draw. */
   random: boolean[]
@@ -26,13 +29,22 @@ export function hashNodes({ nodes }: Program): NodeHashes {
   const inputNames: string[] = []
   for (const { op, attributes, inputs } of nodes) {
     let text: string = op
-    for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
+    if (op !== 'matmul') for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
     for (const input of inputs) text += `|${digests[input]}`
-    digests.push(hash('sha1', text, 'base64url'))
+    const isCopy = op === 'cast' && nodes[inputs[0]].dtype === attributes.dtype
+    digests.push(isCopy ? digests[inputs[0]] : hash('sha1', text, 'base64url'))
     random.push(op === 'normal' || inputs.some((input) => random[input]))
     let mask = op === 'input' ? 1n << BigInt(inputNames.push(attributes.name) - 1) : 0n
     for (const input of inputs) if (inputMasks[input]) mask |= inputMasks[input]
     inputMasks.push(mask)
   }
   return { digests, random, inputMasks, inputNames }
+}
+
+/** Equal for programs that compute the same thing in the same way, so Strassen's levels count here. */
+export function fingerprintOf({ nodes, output }: Program, { digests }: NodeHashes): string {
+  const marks = nodes.flatMap((node, id) =>
+    node.op === 'matmul' && node.attributes.strassen ? [`${digests[id]} ${node.attributes.strassen}`] : [],
+  )
+  return marks.length === 0 ? digests[output] : hash('sha1', [digests[output], ...marks].join(), 'base64url')
 }

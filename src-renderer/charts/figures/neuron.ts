@@ -72,7 +72,7 @@ export function neuronDistribution(neuron: NeuronSurvey, side: Side, name: strin
   return {
     title: name,
     caption: isAfter
-      ? `Mean ${formatNumber(neuron.meanAfter, 4)} ± ${formatNumber(1.96 * neuron.meanAfterError, 1)} (95%); the Gaussian gives ${formatNumber(assumed.meanAfter, 4)}. It fires on ${formatPercent(neuron.firing)} of inputs; the Gaussian says ${formatPercent(assumed.firing)}.`
+      ? `Mean ${formatNumber(neuron.meanAfter, 4)} ± ${formatNumber(1.96 * neuron.meanAfterError, 1)} (95%); assumed ${formatNumber(assumed.meanAfter, 4)}. It fires on ${formatPercent(neuron.firing)} of inputs; the Gaussian says ${formatPercent(assumed.firing)}.`
       : `Mean ${short(neuron.mean)} and deviation ${short(neuron.deviation)}, assumed ${short(assumed.mean)} and ${short(assumed.deviation)}. Skewness ${formatNumber(neuron.skewness, 2)}, excess kurtosis ${formatNumber(neuron.excessKurtosis, 2)}.`,
     x,
     y,

@@ -1,18 +1,7 @@
 import { z } from 'zod'
 import { constant, equations } from '../../array'
 import { defineBlock } from '../define'
-
-const knob = (name: string, value: number): z.ZodDefault<z.ZodNumber> =>
-  z
-    .number()
-    .min(-1e9)
-    .max(1e9)
-    .default(value)
-    .meta({
-      title: name,
-      description: 'A number for the formula, which can be dragged, swept and fitted.',
-      range: [-2, 2],
-    })
+import { knob } from '../knob'
 
 export default defineBlock({
   type: 'formula',

@@ -1,35 +1,32 @@
-import {
-  equations,
-  formula,
-  gram,
-  loop,
-  matmul,
-  max,
-  named,
-  sandwich,
-  stack,
-  zeros,
-  type Tensor,
-} from '../../array'
+import { equations, gram, loop, matmul, max, named, sandwich, stack, zeros, type Tensor } from '../../array'
 import { VARIANCE_FLOOR, mehlerCovariance, reluMoments, withSymmetricDiagonal } from '../../maths/gaussian'
+import { publisher, type PublishedLayer } from '../../maths/steps/publisher'
 import { defineBlock } from '../define'
-import type { GaussianInput, Moments } from '../ports'
+import type { Moments } from '../ports'
+import { asReplacements } from './moment-hooks'
 
 /** `size` is the largest variance before the ReLU, which bounds every entry of S. */
 type State = Moments & { size: Tensor }
 
-function gaussianInput(previous: State | undefined, W: Tensor): GaussianInput {
-  const { mu, C } = named(
+function passLayer(layer: PublishedLayer, W: Tensor, previous?: State): State {
+  const moved = named(
     previous
       ? { mu: matmul(previous.m, W), C: sandwich(previous.S, W, previous.size) }
       : { mu: zeros([W.shape[1]]), C: gram(W) },
   )
-  const { v } = equations({ C, floor: VARIANCE_FLOOR }, { v: 'max(diag(C), floor)' })
-  const { G0, G1, G2, M2 } = reluMoments({ mu, v })
-  return { mu, C, v, G: [G0, G1, G2], M2 }
-}
+  const floored = equations({ ...moved, floor: VARIANCE_FLOOR }, { v: 'max(diag(C), floor)' })
+  const before = { preMean: moved.mu, preVariance: floored.v, preCovariance: moved.C }
+  const { preMean: mu, preVariance: v, preCovariance: C } = { ...before, ...layer.offer(before) }
 
-const gainPairs = (input: GaussianInput): Tensor => mehlerCovariance({ ...input, terms: 1 })
+  const { G0, G1, G2, M2 } = reluMoments({ mu, v })
+  const { variance } = equations({ G0, M2 }, { variance: 'M2 - G0^2' })
+  layer.show({ mean: G0, variance })
+  const { gate = G1 } = layer.offer({ gate: G1 })
+  const { pairs } = named({ pairs: mehlerCovariance({ mu, v, C, G: [G0, gate, G2], terms: 1 }) })
+  const after = { mean: G0, variance, covariance: withSymmetricDiagonal(pairs, variance) }
+  const { mean: m, covariance: S } = { ...after, ...layer.offer(after) }
+  return named({ m, S, size: max(v) })
+}
 
 export default defineBlock({
   type: 'covariance-propagation',
@@ -46,20 +43,16 @@ export default defineBlock({
   parameters: {},
   inputs: { network: 'network', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },
-  body: ({ network: { weights }, steps = [] }, _parameters, { depth }) => {
-    const pairs = steps.findLast((step) => step.pairs)?.pairs ?? gainPairs
-    const layers: State[] = []
-    loop('layer', 0, depth, (layer) => {
-      const input = gaussianInput(layers.at(-1), weights[layer])
-      const S = withSymmetricDiagonal(
-        named({ pairs: pairs(input) }).pairs,
-        formula('M2 - G[0]^2', { ...input }),
-      )
-      let moments = { m: input.G[0], S }
-      for (const { adjust } of steps) moments = adjust?.(moments, input, layer) ?? moments
-      layers.push(named({ ...moments, size: max(input.v) }))
+  body: ({ network: { weights }, steps }, _parameters, { depth }) => {
+    const publish = publisher(asReplacements(steps))
+    const states: State[] = []
+    const means: Tensor[] = []
+    loop('layer', 0, depth, (index) => {
+      const layer = publish(index, weights[index])
+      states.push(passLayer(layer, weights[index], states.at(-1)))
+      means.push(layer.report())
     })
-    const { propagated } = named({ propagated: stack(layers.map(({ m }) => m)) })
-    return { estimate: { means: propagated, covariance: (layer) => layers[layer].S } }
+    const { propagated } = named({ propagated: stack(means) })
+    return { estimate: { means: propagated, covariance: (layer) => states[layer].S } }
   },
 })

@@ -1,9 +1,10 @@
 import { z } from 'zod'
-import { named, relu, stack } from '../../array'
+import { named, stack } from '../../array'
 import { UserError } from '../../errors'
 import { cumulantChain } from '../../maths/cumulants/chain'
 import { settingsOf } from '../../maths/cumulants/settings'
 import { defineBlock } from '../define'
+import { asReplacements } from './moment-hooks'
 
 /** The traces that the fourth cumulant is built from divide by n - 2. */
 const LEAST_WIDTH = 4
@@ -39,11 +40,11 @@ export default defineBlock({
       .default(3)
       .meta({ title: 'Sweeps', description: 'Iterations of each small fit.', range: [1, 8] }),
   },
-  inputs: { network: 'network', options: 'chainOptions?' },
+  inputs: { network: 'network', options: 'chainOptions?', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },
-  body: ({ network: { weights }, options }, switches, { width }) => {
+  body: ({ network: { weights }, options, steps }, switches, { width }) => {
     if (width < LEAST_WIDTH) throw new UserError(`It needs a width of at least ${LEAST_WIDTH}, not ${width}.`)
-    const { means, covariance } = cumulantChain(weights, settingsOf(switches, options))
-    return { estimate: { ...named({ means: stack(means.map(relu)) }), covariance } }
+    const { means, covariance } = cumulantChain(weights, settingsOf(switches, options), asReplacements(steps))
+    return { estimate: { ...named({ means: stack(means) }), covariance } }
   },
 })

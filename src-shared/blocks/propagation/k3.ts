@@ -1,6 +1,7 @@
-import { named, relu, stack } from '../../array'
+import { named, stack } from '../../array'
 import { thirdOrderChain } from '../../maths/cumulants/k3'
 import { defineBlock } from '../define'
+import { asReplacements } from './moment-hooks'
 
 export default defineBlock({
   type: 'k3',
@@ -16,9 +17,9 @@ export default defineBlock({
     source: "The Alignment Research Center's mlp_cumulant_propagation, at K = 3.",
   },
   parameters: {},
-  inputs: { network: 'network' },
+  inputs: { network: 'network', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },
-  body: ({ network: { weights } }) => ({
-    estimate: named({ means: stack(thirdOrderChain(weights).map(relu)) }),
+  body: ({ network: { weights }, steps }) => ({
+    estimate: named({ means: stack(thirdOrderChain(weights, asReplacements(steps))) }),
   }),
 })

@@ -1,6 +1,8 @@
 import { equations, loop, named, ones, stack, zeros, type Tensor } from '../../array'
 import { VARIANCE_FLOOR, reluMoments } from '../../maths/gaussian'
+import { publisher } from '../../maths/steps/publisher'
 import { defineBlock } from '../define'
+import { asReplacements } from './moment-hooks'
 
 export default defineBlock({
   type: 'mean-propagation',
@@ -14,20 +16,24 @@ export default defineBlock({
     source: "The contest's starter kit.",
   },
   parameters: {},
-  inputs: { network: 'network' },
+  inputs: { network: 'network', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },
-  body: ({ network: { weights } }, _parameters, { width, depth }) => {
-    let { m, variance } = named({ m: zeros([width]), variance: ones([width]) })
+  body: ({ network: { weights }, steps }, _parameters, { width, depth }) => {
+    const publish = publisher(asReplacements(steps))
+    let after = named({ mean: zeros([width]), variance: ones([width]) })
     const means: Tensor[] = []
-    loop('layer', 0, depth, (layer) => {
-      const { G0, M2 } = reluMoments(
-        equations(
-          { m, variance, W: weights[layer], floor: VARIANCE_FLOOR },
-          { mu: 'm @ W', v: 'max(variance @ W^2, floor)' },
-        ),
+    loop('layer', 0, depth, (index) => {
+      const layer = publish(index, weights[index])
+      const before = equations(
+        { ...after, W: weights[index], floor: VARIANCE_FLOOR },
+        { preMean: 'mean @ W', preVariance: 'max(variance @ W^2, floor)' },
       )
-      ;({ m, variance } = equations({ G0, M2 }, { m: 'G0', variance: 'M2 - m^2' }))
-      means.push(m)
+      const { preMean: mu, preVariance: v } = { ...before, ...layer.offer(before) }
+      const { G0, G1, M2 } = reluMoments({ mu, v })
+      layer.show({ gate: G1 })
+      after = equations({ G0, M2 }, { mean: 'G0', variance: 'M2 - mean^2' })
+      after = { ...after, ...layer.offer(after) }
+      means.push(layer.report())
     })
     return { estimate: named({ means: stack(means) }) }
   },

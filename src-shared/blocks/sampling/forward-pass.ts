@@ -1,16 +1,18 @@
 /** The layer loop of the forward block, which calls each step's hooks. */
 import * as array from '../../array'
 import { formula, named, type Tensor } from '../../array'
-import { reluMoments } from '../../maths/gaussian'
 import { varianceOfMean } from '../../maths/sample-moments'
-import { inNaturalOrder } from '../../maths/selection'
+import { radialMoments } from '../../maths/steps/basis'
+import { publisher } from '../../maths/steps/publisher'
 import type { Moments, Points, SampledLayer, SamplingStep, Selection } from '../ports'
+import { averageOf, publishActivations, publishPreActivations } from './forward-values'
 
 interface Layer {
   z: Tensor
   h: Tensor
   /** Over all the neurons, in their own order. */
   means: Tensor
+  reported: Tensor
   variance: Tensor
   /** The activations times a matrix with a row for every neuron. */
   times: (W: Tensor) => Tensor
@@ -30,6 +32,8 @@ export function forwardPass(
   steps: readonly SamplingStep[],
 ): Layer[] {
   const layers: Layer[] = []
+  const publish = publisher(steps)
+  const { sphere } = points
   let rowWeights: Tensor | undefined
   const firstLayer = (W: Tensor): Tensor => {
     const { z } = named({ z: points.times(W) })
@@ -49,11 +53,21 @@ export function forwardPass(
     const [previous, W] = [layers.at(-1), weights[layer]]
     const selection = lastAnswer(steps.map((step) => step.select?.(layer)))
     const restrict = restrictor(selection)
-    const { z } = named({ z: (previous?.times ?? firstLayer)(restrict(W, 1)) })
+    const published = publish(layer, W)
+    published.basis = { order: selection?.order, sphere, gauge: radialMoments(sphere).R1 }
+    const linear = named({ z: (previous?.times ?? firstLayer)(restrict(W, 1)) })
+    const { z, skipped } = publishPreActivations(published, linear.z, {
+      rowWeights,
+      skipped: selection && {
+        ...named({ others: array.slice(selection.order, 0, selection.count) }),
+        mu: previous ? array.matmul(previous.means, W) : array.zeros(selection.v.shape),
+        v: selection.v,
+      },
+    })
     const { h } = named({ h: steps.reduce((x, { adjust }) => adjust?.(x, layer) ?? x, array.relu(z)) })
 
     const sampled = (): SampledLayer => ({
-      ...named({ h, mean: rowWeights ? array.matmul(rowWeights, h) : array.mean(h, 0) }),
+      ...named({ h, mean: averageOf(h, rowWeights) }),
       restrict,
       expectedCovariance,
     })
@@ -66,30 +80,28 @@ export function forwardPass(
     }
     const map = lastAnswer(steps.map((step) => step.remap?.(current, layer)))
     const mean = map ? formula('mean @ matrix + offset', { ...current, ...map }) : current.mean
+    const rows = (): Tensor => (map ? formula('h @ matrix + offset', { h, ...map }) : h)
+    const { stretch, skippedMeans } = publishActivations(published, rows, mean, { rowWeights, skipped })
 
-    const variance = varianceOfMean({ h, mean: current.mean, mirrored: points.mirrored })
-    const product =
-      selection?.times ?? (layer === 0 && canMirror && !selection ? mirroredProduct : array.matmul)
+    const isMirrored = layer === 0 && canMirror && !selection && z === linear.z
+    const product = selection?.times ?? (isMirrored ? mirroredProduct : array.matmul)
+    const mappedTimes = (W: Tensor): Tensor =>
+      map ? formula('product(h, matrix @ W) + offset @ W', { product, h, W, ...map }) : product(h, W)
     const sampledTimes = (next: Tensor): Tensor => {
       const { W } = named({ W: restrict(next, 0) })
-      return map ? formula('product(h, matrix @ W) + offset @ W', { product, h, W, ...map }) : product(h, W)
+      if (!stretch) return mappedTimes(W)
+      const scaled = stretch.scale === 1 ? W : formula('scale↓ * W', { scale: stretch.scale, W })
+      return array.add(mappedTimes(scaled), array.matmul(stretch.shift, W))
     }
-    if (!selection)
-      return void layers.push({ z, h, ...named({ means: mean, variance }), times: sampledTimes })
-
-    const { order, count, v } = selection
-    const { others } = named({ others: array.slice(order, 0, count) })
-    const mu = previous ? array.matmul(previous.means, W) : array.zeros(v.shape)
-    const { held } = named({ held: array.take(reluMoments({ mu, v }).G0, others) })
-    layers.push({
-      z,
-      h,
-      ...named({
-        means: inNaturalOrder({ chosen: mean, rest: held, order }),
-        variance: inNaturalOrder({ chosen: variance, rest: array.zeros(held.shape), order }),
-      }),
-      times: (next) => array.add(sampledTimes(next), array.matmul(held, array.take(next, others))),
+    const times = (next: Tensor): Tensor =>
+      skipped
+        ? array.add(sampledTimes(next), array.matmul(skippedMeans!, array.take(next, skipped.others)))
+        : sampledTimes(next)
+    const { means, variance } = named({
+      means: published.value('mean'),
+      variance: published.restore(varianceOfMean({ h, mean: current.mean, mirrored: points.mirrored })),
     })
+    layers.push({ z, h, means, reported: published.report(means), variance, times })
   })
   return layers
 }

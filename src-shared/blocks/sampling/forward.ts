@@ -20,7 +20,7 @@ export default defineBlock({
   body: ({ network: { weights }, points, steps = [] }) => {
     const layers = forwardPass(weights, points, steps)
     const { sampled, sampledVariance } = named({
-      sampled: stack(layers.map(({ means }) => means)),
+      sampled: stack(layers.map(({ reported }) => reported)),
       sampledVariance: stack(layers.map(({ variance }) => variance)),
     })
     const samples = {

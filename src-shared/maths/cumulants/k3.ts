@@ -4,22 +4,28 @@
  */
 import {
   cast,
+  clip,
   concatenate,
+  divide,
   equations,
   formula,
   gram,
   loop,
   multiply,
   named,
+  relu,
   routine,
   select,
   zeros,
   type Tensor,
 } from '../../array'
 import { VARIANCE_FLOOR } from '../gaussian'
-import { centredPowers, edgeworthMoments, hermiteTable, tamed, type Neurons } from './edgeworth'
+import { publisher, type PublishedLayer } from '../steps/publisher'
+import type { Step } from '../steps/step'
+import { centredPowers, edgeworthMoments, hermiteTable, tamed, type Neurons } from './theory/edgeworth'
+import { SLICE } from './values'
 import { timesTogether } from './products'
-import { present } from './spans'
+import { present } from '../spans'
 
 type Sources = Record<'P' | 'U' | 'R' | 'e', Tensor>
 
@@ -76,56 +82,110 @@ const thirdOrderPairs = routine(
 
 const levelled = routine(
   'levelled',
-  `The weights at the contest's scale, and the unit that the activations are then in. At any other scale float32
-could not hold a deep layer's fourth cumulant.`,
+  `The weights at the contest's scale, and the gauge that the activations have then been multiplied by. At any
+other scale float32 could not hold a deep layer's fourth cumulant.`,
   ({ weights, previous }: { weights: Tensor; previous?: Tensor }) => {
-    const { W, unit } = equations(
+    const { W, gauge } = equations(
       { weights, previous: previous ?? 1, n: weights.shape[0], floor: VARIANCE_FLOOR },
-      { gain: 'sqrt(sum(weights^2) / (2 * n) + floor)', W: 'weights / gain', unit: 'previous * gain' },
+      { gain: 'sqrt(sum(weights^2) / (2 * n) + floor)', W: 'weights / gain', gauge: 'previous / gain' },
     )
-    return { W, unit }
+    return { W, gauge }
   },
 )
 
+/** Between two layers. The newest source has only U and R so far, and the older ones are not gated yet. */
+interface State extends Record<'m' | 'S' | 'q' | 'U' | 'R' | 'd' | 'e' | 'gauge', Tensor> {
+  older?: Sources
+}
+
+type PreActivations = Record<'mu' | 'C' | 'v' | 'z3' | 'z4' | 'b' | 'K22', Tensor>
+
+function ofInput(W: Tensor): PreActivations {
+  const [none, noPairs] = [zeros([W.shape[1]]), zeros(W.shape)]
+  const { C, v } = equations({ W, floor: VARIANCE_FLOOR }, { C: 'gram(W)', v: 'max(diag(C), floor)' })
+  return { mu: none, C, v, z3: none, z4: none, b: noPairs, K22: noPairs }
+}
+
+function movedSources({ older, d, ...born }: State, W: Tensor): Sources {
+  const gated = (leg?: Tensor): Tensor | undefined => leg && multiply(leg, d)
+  const grown = (kind: 'U' | 'R'): Tensor => concatenate(present([gated(older?.[kind]), born[kind]]))
+  const { P, U, R } = timesTogether({ P: gated(older?.P), U: grown('U'), R: grown('R') }, W)
+  return named({ P: concatenate(present([P, W])), U, R, e: concatenate(present([older?.e, born.e])) })
+}
+
+function ofHidden({ m, S, q }: State, sources: Sources, W: Tensor): PreActivations {
+  return equations(
+    { m, S, q, W, tamed, read: sourceSlice(sources), M: gram(W), floor: VARIANCE_FLOOR },
+    {
+      mu: 'm @ W',
+      C: 'W.T @ (S @ W)',
+      v: 'max(cs(W * (S @ W)), floor)',
+      z3: 'tamed(read.z3, 10 * v^1.5)',
+      z4: 'tamed(q * cs(W^2)^2, 10 * v^2)',
+      b: 'tamed(read.b, 10 * v ⊗ sqrt(v))',
+      K22: 'tamed(q / 3 * (diag(M) ⊗ diag(M) + 2 * M^2), 10 * v ⊗ v)',
+    },
+  )
+}
+
+type Published = PublishedLayer<keyof typeof OWN_VALUES>
+const OWN_VALUES = { slice: SLICE }
+
+/** Of a layer's unit. Float32 cannot hold the square of a smaller one. */
+const LEAST_VARIANCE = 1e-18
+
+function afterSteps(layer: Published, input: PreActivations): PreActivations {
+  const before = { preMean: input.mu, preVariance: input.v, preCovariance: input.C }
+  const { preMean: mu, preVariance: v, preCovariance: C } = { ...before, ...layer.offer(before) }
+  const units = (): Record<'ofSkew' | 'ofKurtosis' | 'ofSlice', Tensor> =>
+    equations(
+      { v, LEAST_VARIANCE },
+      {
+        size: 'max(v, LEAST_VARIANCE)',
+        ofSkew: 'size^1.5',
+        ofKurtosis: 'size^2',
+        ofSlice: 'size ⊗ sqrt(size)',
+      },
+    )
+  const { skew, kurtosis, slice } = layer.offer({
+    skew: () => divide(input.z3, units().ofSkew),
+    kurtosis: () => divide(input.z4, units().ofKurtosis),
+    slice: () => divide(input.b, units().ofSlice),
+  })
+  return {
+    ...{ mu, v, C, K22: input.K22 },
+    z3: skew ? multiply(skew, units().ofSkew) : input.z3,
+    z4: kurtosis ? multiply(kurtosis, units().ofKurtosis) : input.z4,
+    b: slice ? multiply(slice, units().ofSlice) : input.b,
+  }
+}
+
+function passLayer(layer: Published, weights: Tensor, state?: State): State {
+  const { W, gauge } = levelled({ weights, previous: state?.gauge })
+  layer.basis = { gauge }
+  const older = state && movedSources(state, W)
+  const { mu, v, C, z3, z4, b, K22 } = afterSteps(layer, older ? ofHidden(state, older, W) : ofInput(W))
+  const { table } = hermiteTable({ mu, v })
+  const neurons = edgeworthMoments({ table, z3, z4 })
+  const born = thirdOrderPairs({ C, b, z3, K22, table, neurons })
+  layer.show({ gate: () => clip(neurons.d, 0, 1) })
+  const { mean = neurons.m, covariance = born.S } = layer.offer({
+    mean: neurons.m,
+    variance: neurons.variance,
+    covariance: born.S,
+  })
+  return { ...born, m: mean, S: covariance, older, gauge }
+}
+
 /** Each layer's means. */
-export function thirdOrderChain(weights: readonly Tensor[]): Tensor[] {
-  const n = weights[0].shape[0]
+export function thirdOrderChain(weights: readonly Tensor[], steps: readonly Step[] = []): Tensor[] {
+  const publish = publisher(steps, OWN_VALUES)
   const means: Tensor[] = []
-  let state: (ReturnType<typeof thirdOrderPairs> & { m: Tensor; unit: Tensor }) | undefined
-  let older: Sources | undefined
-  loop('layer', 0, weights.length, (layer) => {
-    const { W, unit } = levelled({ weights: weights[layer], previous: state?.unit })
-    const M = gram(W)
-    const [none, noPairs] = [zeros([n]), zeros([n, n])]
-    const v = formula('max(diag(M), floor)', { M, floor: VARIANCE_FLOOR })
-    let input = { mu: none, C: M, v, z3: none, z4: none, b: noPairs, K22: noPairs }
-    if (state) {
-      const { d } = state
-      const grown = (old: Tensor | undefined, born?: Tensor): Tensor | undefined =>
-        old || born ? concatenate(present([old && multiply(old, d), born])) : undefined
-      const { P, U, R } = timesTogether(
-        { P: grown(older?.P), U: grown(older?.U, state.U)!, R: grown(older?.R, state.R)! },
-        W,
-      )
-      older = named({ P: concatenate(present([P, W])), U, R, e: concatenate(present([older?.e, state.e])) })
-      input = equations(
-        { ...state, W, M, tamed, read: sourceSlice(older), floor: VARIANCE_FLOOR },
-        {
-          mu: 'm @ W',
-          C: 'W.T @ (S @ W)',
-          v: 'max(cs(W * (S @ W)), floor)',
-          z3: 'tamed(read.z3, 10 * v^1.5)',
-          z4: 'tamed(q * cs(W^2)^2, 10 * v^2)',
-          b: 'tamed(read.b, 10 * v ⊗ sqrt(v))',
-          K22: 'tamed(q / 3 * (diag(M) ⊗ diag(M) + 2 * M^2), 10 * v ⊗ v)',
-        },
-      )
-    }
-    const { table } = hermiteTable({ mu: input.mu, v: input.v })
-    const neurons = edgeworthMoments({ table, z3: input.z3, z4: input.z4 })
-    const { C, b, z3, K22 } = input
-    state = { ...thirdOrderPairs({ C, b, z3, K22, table, neurons }), m: neurons.m, unit }
-    means.push(multiply(neurons.m, unit))
+  let state: State | undefined
+  loop('layer', 0, weights.length, (index) => {
+    const layer = publish(index, weights[index])
+    state = passLayer(layer, weights[index], state)
+    means.push(layer.report(relu(layer.value('mean'))))
   })
   return means
 }

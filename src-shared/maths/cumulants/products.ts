@@ -1,6 +1,6 @@
 /** Sums and products arranged for the meter, which charges for every call as well as for the arithmetic. */
 import { concatenate, matmul, multiply, reshape, slice, transpose, type Tensor } from '../../array'
-import { first } from './spans'
+import { first } from '../spans'
 
 /** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
 export function timesTogether<Blocks extends Record<string, Tensor | undefined>>(

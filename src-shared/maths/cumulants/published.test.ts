@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { programOf } from '#test/backends'
 import { evaluate } from '../../../src-main/backends'
 import { stack } from '../../array'
+import { reader } from '../steps/step'
 import { cumulantChain } from './chain'
 import { thirdOrderChain } from './k3'
 import { settingsOf } from './settings'
@@ -17,8 +18,8 @@ const weights = Array.from({ length: shape.depth }, () =>
   }),
 )
 
-const chain = (treeTerms, bendTerms, coreFeedback) => (ws) =>
-  cumulantChain(ws, settingsOf({ sphere: true, treeTerms, bendTerms, coreFeedback, sweeps: 100 })).means
+const chain = (treeTerms, bendTerms, coreFeedback) => (ws, steps) =>
+  cumulantChain(ws, settingsOf({ sphere: true, treeTerms, bendTerms, coreFeedback, sweeps: 100 }), steps)
 
 // The mean over neurons at layers 0, 1, 3, 5 and 7, and then neuron 0 of layer 7.
 const cases = {
@@ -43,7 +44,11 @@ const cases = {
 
 async function errorOf(name, backend) {
   const [means, expected] = cases[name]
-  const program = programOf((ws) => stack(means(ws)), shape)
+  const program = programOf((ws) => {
+    const all = []
+    means(ws, [reader(({ values }) => all.push(values.mean))])
+    return stack(all)
+  }, shape)
   const output = await evaluate(program, { weights, seed: 0 }, backend)
   const layer = (t) => output.slice(t * shape.width, (t + 1) * shape.width)
   const got = [0, 1, 3, 5, 7].map((t) => layer(t).reduce((a, b) => a + b) / shape.width)

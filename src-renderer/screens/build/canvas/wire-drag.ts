@@ -1,4 +1,5 @@
 /** Dragging a wire. Vue Flow follows the pointer and scrolls at the edges; what a drop means is decided here. */
+import { fits } from '#shared/pipeline/port-types'
 import { onKeyStroke } from '@vueuse/core'
 import { connect, disconnect, opposite, wireBetween, type Held } from '../../../editing/connections'
 import { wireId, type End, type Point } from '../../../editing/graph'
@@ -20,7 +21,7 @@ function portAt(element: Element, held: Held): End | undefined {
   if (pointed !== undefined) return { block, port: pointed }
   const ends = canvas.cards.get(block)![side].map(({ name }) => ({ block, port: name }))
   const type = canvas.rules.typeOf(held, held.side)
-  const fitting = ends.filter((end) => canvas.rules.typeOf(end, side) === type)
+  const fitting = ends.filter((end) => fits(canvas.rules.typeOf(end, side), type))
   const isFree = (to: End): boolean =>
     !canvas.wires.has(wireId({ to })) || wireId({ to }) === canvas.liftedWire
   return fitting.find(isFree) ?? fitting.at(0) ?? ends.at(0)

@@ -1,4 +1,4 @@
-/** Step 6: pairs of neurons pass the ReLU, by a series in their correlation and their joint cumulants. */
+/** Stage 6: pairs of neurons pass the ReLU, by a series in their correlation and their joint cumulants. */
 import {
   cast,
   constant,
@@ -13,10 +13,10 @@ import {
   together,
   withDiagonal,
   type Tensor,
-} from '../../array'
+} from '../../../array'
 import { CENTRED_POWERS, derivative, tamed } from './edgeworth'
-import { sumOfTerms, termsOf } from './products'
-import type { Gains } from './settings'
+import { sumOfTerms, termsOf } from '../products'
+import type { Gains } from '../settings'
 
 interface Cumulants extends Record<'C' | 'b' | 'gm' | 'ga' | 'gv', Tensor> {
   /** The core's second matrix, where it is not just the diagonal gv. */
@@ -26,7 +26,7 @@ interface Cumulants extends Record<'C' | 'b' | 'gm' | 'ga' | 'gv', Tensor> {
 
 export const pairTerms = routine(
   'pairTerms',
-  'The terms of the series: the correlation x, and the slices (2,1), (2,2) and (3,1) over their factorials.',
+  'The terms of the series for pairs of neurons: the correlation x, and the slices (2,1), (2,2) and (3,1) over their factorials.',
   (input: Cumulants) =>
     equations(
       { ...input, tamed },
@@ -35,24 +35,27 @@ export const pairTerms = routine(
         x2: 'x^2 / 2',
         h: 'off(b * (gains.slice / 2))',
         across: 'ga ⊗ (gv * (gains.pairKurtosis / 4))',
-        Q: `off(tamed(across + across.T ${input.gr ? '+ gm * gr' : ''}))`,
-        Nm: `off(tamed((gv * (gains.lopsidedKurtosis / 2))↓ * gm ${input.gr ? '+ (ga / 2)↓ * gr' : ''}))`,
+        Q: 'off(tamed(across + across.T + (has(gr) ? gm * gr : 0)))',
+        Nm: 'off(tamed((gv * (gains.lopsidedKurtosis / 2))↓ * gm + (has(gr) ? (ga / 2)↓ * gr : 0)))',
       },
     ),
 )
-export type PairTerms = ReturnType<typeof pairTerms>
+export type PairTerms = Omit<ReturnType<typeof pairTerms>, 'across'>
 
 /** The derivatives of a centred power, and three that are dressed by the neuron's own cumulants. */
 const FACTORS = {
-  ...{ F1: 'F(1)', F2: 'F(2)', F3: 'F(3)', F4: 'F(4)' },
+  F1: 'F(1)',
+  F2: 'F(2)',
+  F3: 'F(3)',
+  F4: 'F(4)',
   shift: 'z3 / 6 * F3 + z4 / 24 * F4',
   slope: 'F1 + z3 / 6 * F4 + z4 / 24 * F(5)',
   curve: 'F2 + z3 / 6 * F(5)',
-}
+} as const
 type Factor = keyof typeof FACTORS
 
 /** Each term is a matrix, a factor of the row's neuron and a factor of the column's. */
-const SERIES: readonly [string, Factor, Factor][] = [
+const SERIES = [
   ['minusOne', 'shift', 'shift'],
   ['x', 'slope', 'slope'],
   ['x2', 'curve', 'curve'],
@@ -68,7 +71,7 @@ const SERIES: readonly [string, Factor, Factor][] = [
   ['Nm.T', 'F1', 'F3'],
   ['x * Nm', 'F4', 'F2'],
   ['(x * Nm).T', 'F2', 'F4'],
-]
+] as const satisfies [string, Factor, Factor][]
 
 interface PairInput extends PairTerms, Record<'table' | 'm' | 'variance' | 'k4h' | 'z3' | 'z4', Tensor> {}
 
@@ -89,7 +92,7 @@ const rowOf = (factor: Factor, power: number): number =>
 
 export const pairMoments = routine(
   'pairMoments',
-  `After the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. left is
+  `Passes every pair of neurons through the ReLU: the covariance S, the slices k21 and k31, and the row sums of the slice k22. left is
 indexed [term][power - 1][neuron].`,
   (input: PairInput) => {
     const factors = cast(

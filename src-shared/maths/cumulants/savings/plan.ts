@@ -1,10 +1,11 @@
 /**
- * How many neurons each step of each layer works on. The counts are static, so the bill is the same for every
+ * How many neurons each stage of each layer works on. The counts are static, so the bill is the same for every
  * MLP: a cutoff on alpha becomes the share of neurons that is expected to pass it.
  */
-import { shareBeyond } from '../selection'
-import type { Cutoffs } from './settings'
-import type { Span } from './spans'
+import { abs, argsort, negative, type Tensor } from '../../../array'
+import { shareBeyond } from '../../selection'
+import type { Cutoffs } from '../settings'
+import type { Span } from '../../spans'
 
 /** Neurons are in falling order of alpha, or at the last layer in rising order of |alpha|. */
 export interface LayerPlan {
@@ -65,3 +66,6 @@ export function planOf(layer: number, width: number, depth: number, cutoffs?: Cu
   }
   return { ...plan, isSorted: true }
 }
+
+export const orderOf = (mu: Tensor, { isSorted }: LayerPlan, isLast: boolean): Tensor | undefined =>
+  isSorted ? argsort(isLast ? abs(mu) : negative(mu)) : undefined

@@ -1,22 +1,10 @@
 /**
- * Step 3: the slice b = sum of J' @ leg. The sum is nested like Horner's rule over the newest sources' layers,
- * because its partial sums are the queries that block C needs, which then cost no product of their own.
+ * Stage 3: the slice b = sum of J' @ leg. The sum is nested like Horner's rule over the newest sources' layers,
+ * because its partial sums answer the queries of the optional terms, which then cost no product of their own.
  */
-import {
-  add,
-  concatenate,
-  formula,
-  full,
-  matmul,
-  multiply,
-  subtract,
-  transpose,
-  type Tensor,
-} from '../../array'
-import { bendTerms } from './bend-terms'
-import type { Settings } from './settings'
-import { KINDS, factoredRows, type Legs, type Moved, type Sources, type WithRepair } from './sources'
-import { anyWithin, first, lengthOf, padded, piecesWith, present, within, type Span } from './spans'
+import { add, concatenate, formula, matmul, transpose, type Tensor } from '../../../array'
+import { anyWithin, first, padded, piecesWith, present, within } from '../../spans'
+import { KINDS, factoredRows, type Moved, type Sources, type WithRepair } from './sources'
 
 /** A layer as the sources found it, before its gate. */
 export interface Snapshot extends Partial<Moved> {
@@ -26,23 +14,26 @@ export interface Snapshot extends Partial<Moved> {
   d?: Tensor
 }
 
+/** A nested source's turn. A term may change any of its arrays. */
+export interface Query {
+  /** The layer of its birth. */
+  born: number
+  /** kappa3(h_a, z_j, z_j) from the older sources, for each live neuron a of that layer. */
+  inherited: Tensor
+  /** What multiplies its own legs. */
+  JP: Tensor
+  JU: Tensor
+}
+
 interface SliceInput {
   sources: Sources
   /** Every layer up to the current one. */
   history: readonly Snapshot[]
-  /** In the current layer's `rows` columns. */
+  /** With a column for each row of the slice. */
   J: WithRepair
-  legs: Legs
-  rows: Span
-  /** The earliest source that is nested, and whether those from it on are bent. */
+  /** The earliest source that is nested. */
   nestFrom: number
-  isBent: boolean
-  /** The last layer has no covariance to fold anything into. */
-  isLast: boolean
-  /** Block E's term, to take from the newest source's inherited cumulant. */
-  Fd?: Tensor
-  theta: Tensor
-  settings: Settings
+  answer: (query: Query) => Query
 }
 
 const contract = (left: readonly Tensor[], right: readonly Tensor[], live: number): Tensor =>
@@ -70,39 +61,24 @@ function oldestTerms({ sources, history, J, nestFrom }: SliceInput, repairs: rea
   return contract(left, right, live)
 }
 
-/** The slice's `rows`, in the live columns, and block C's part of z4. */
-export function nestedSlice(input: SliceInput): { b: Tensor; dq: Tensor | 0 } {
-  const { sources, history, J, legs, rows, nestFrom, isBent, Fd, settings } = input
+/** The slice's rows, in the live columns. */
+export function nestedSlice(input: SliceInput): Tensor {
+  const { sources, history, J, nestFrom, answer } = input
   const { list } = sources
-  const n = history[0].W.shape[0]
   const repairs = present(
     list.map(({ repair, rows }) => repair && matmul(transpose(repair.A), within(J.R, rows))),
   )
-  const fold = multiply(input.theta, 3 * settings.gains.bendFold)
   let partial = nestFrom > 0 ? oldestTerms(input, repairs) : undefined
-  let dq: Tensor | 0 = 0
   for (let born = nestFrom; born < list.length; born++) {
     const source = list[born]
     const own = (x: Tensor): Tensor => within(x, source.rows)
     const [{ d, live }, next] = [history[born], history[born + 1]]
-    const isNewest = born === list.length - 1
-    let [JP, JU] = [own(J.P), own(J.U)]
-    let gated = partial && formula('d↓ * partial', { d, partial })
-    if (gated && Fd && isNewest) gated = subtract(gated, Fd)
-    if (gated && isBent) {
-      const terms = bendTerms({
-        ...source.bend!,
-        reach: within(source.bend!.reach, rows, 1),
-        inherited: within(gated, source.hubs),
-        ...{ P: own(legs.P), U: own(legs.U), fold, N: n + 4, isComplete: settings.completeBend },
-        // One layer after its birth, every neuron has a row of P, hub or not.
-        weight: isNewest ? full([lengthOf(source.hubs)], n / lengthOf(source.hubs)) : source.weight,
-      })
-      dq = add(dq, terms.dq)
-      if (!input.isLast) [JP, JU] = [add(JP, terms.fP), add(JU, terms.fU)]
-    }
-    const throughGate = gated
-      ? piecesWith(gated, source.hubs.start, add(within(gated, source.hubs), JP))
+    const asked = { born, JP: own(J.P), JU: own(J.U) }
+    const { inherited, JP, JU } = partial
+      ? answer({ ...asked, inherited: formula('d↓ * partial', { d, partial }) })
+      : { ...asked, inherited: undefined }
+    const throughGate = inherited
+      ? piecesWith(inherited, source.hubs.start, add(within(inherited, source.hubs), JP))
       : [padded(JP, live, source.hubs.start)]
     const { U, X } = next.legs!
     partial = contract(
@@ -116,5 +92,5 @@ export function nestedSlice(input: SliceInput): { b: Tensor; dq: Tensor | 0 } {
       next.live,
     )
   }
-  return { b: transpose(partial!), dq: dq && multiply(dq, 12 * settings.gains.bend) }
+  return transpose(partial!)
 }

@@ -1,5 +1,5 @@
 /**
- * Step 2: the third cumulant, as a sum of sources. One is born at each ReLU, and stands for the sum over its
+ * Stage 2: the third cumulant, as a sum of sources. One is born at each ReLU, and stands for the sum over its
  * hubs of e Sym(P, U, U) + Sym6(P, U, X) / 2 + Sym(P, P, R) + beta P⊗P⊗P, with the thin repair R = A @ B.
  * A leg has a row for each hub of every source, oldest first. The shortcuts may leave out X and R.
  */
@@ -13,10 +13,9 @@ import {
   routine,
   slice,
   type Tensor,
-} from '../../array'
-import type { BendRecord } from './bend-terms'
-import { timesTogether } from './products'
-import { first, present, within, type Span } from './spans'
+} from '../../../array'
+import { timesTogether } from '../products'
+import { first, present, within, type Span } from '../../spans'
 
 export interface Legs {
   P: Tensor
@@ -36,10 +35,6 @@ export interface Source {
   rows: Span
   /** Its factor of the repair, and its rows of the other factor, B. */
   repair?: { A: Tensor; rows: Span }
-  /** How many of its layer's neurons each hub stands for, in a sum over squared rows of P. */
-  weight: Tensor
-  tree?: Tensor
-  bend?: BendRecord
 }
 
 /** Between two layers. */
@@ -59,6 +54,8 @@ export interface Moved {
   basis?: Tensor
 }
 
+export type MovedSources = Sources & Moved
+
 export const factoredRows = ({ factored }: Pick<Sources, 'factored'>, kind: Kind): number =>
   factored[kind]?.shape[0] ?? 0
 
@@ -69,7 +66,7 @@ export function eachLeg<Result>(legs: Legs, make: (kind: Kind) => Result): { [K 
 
 export const writeOutLegs = routine(
   'writeOutLegs',
-  'Whole legs, from the rows held in the shared basis, the younger rows, and the newest P, which is rows of W.',
+  "The third cumulant's factors as whole legs, from the rows held in the shared basis, the younger rows, and the newest P, which is rows of W.",
   ({ carried, factored, newestP }: Pick<Sources, 'carried' | 'factored'> & { newestP: Tensor }): Moved => {
     const { B, basis, ...young } = carried
     const old = factored.U || factored.P ? timesTogether(factored, basis!) : {}
@@ -84,24 +81,23 @@ export const writeOutRepair = (list: readonly Source[], B: Tensor): Tensor =>
 
 export const readSources = routine(
   'readSources',
-  `K holds what multiplies each leg in the slice b = sum of K' @ leg. Also the slice's diagonal z3 and its
-column sums rt, neither of which needs that product.`,
+  `Reads each neuron's third cumulant from its factors, the legs. K holds what multiplies each leg in
+the slice b = sum of K' @ leg. The slice's diagonal z3 and its column sums rt do not need that product.`,
   ({ e, beta, ...legs }: WrittenOut & { e: Tensor; beta: Tensor }) => {
-    const { X, R } = legs
     const { KP, KU, PU, PP, z3 } = equations(
       { ...legs, e, beta },
       {
         PP: 'P^2',
         PU: 'P * U',
         cube: '(beta / 3)↓ * PP',
-        repair: R ? 'P * R + cube' : 'cube',
-        others: X ? 'U * (e↓ * U + X) + repair' : 'e↓ * U^2 + repair',
+        repair: '(has(R) ? P * R : 0) + cube',
+        others: '(has(X) ? U * (e↓ * U + X) : e↓ * U^2) + repair',
         z3: '3 * cs(P * others)',
         KP: 'others + repair + cube',
-        KU: X ? '(2 * e)↓ * PU + P * X' : '(2 * e)↓ * PU',
+        KU: '(2 * e)↓ * PU + (has(X) ? P * X : 0)',
       },
     )
-    const K: WithRepair = { P: KP, U: KU, ...(X && { X: PU }), R: PP }
+    const K: WithRepair = { P: KP, U: KU, ...(legs.X && { X: PU }), R: PP }
     return { K, z3, rt: sumOverLegs(legs, (kind) => formula('rs(K) @ leg', { K: K[kind], leg: legs[kind] })) }
   },
 )
@@ -111,7 +107,7 @@ export function sumOverLegs(legs: WrittenOut, term: (kind: keyof WithRepair) => 
 }
 
 export interface Newborn {
-  source: Omit<Source, 'rows' | 'repair'>
+  hubs: Span
   U: Tensor
   X?: Tensor
   repair?: { A: Tensor; B: Tensor }
@@ -120,7 +116,7 @@ export interface Newborn {
 }
 
 /** Gates the older sources by d, whose length is the number of live neurons, and adds the newborn. */
-export function withNewborn(older: (Sources & Moved) | undefined, born: Newborn, d: Tensor): Sources {
+export function withNewborn(older: MovedSources | undefined, born: Newborn, d: Tensor): Sources {
   const live = (x: Tensor): Tensor => first(x, d.shape[0], 1)
   const grown = (old: Tensor | undefined, young?: Tensor): Tensor | undefined =>
     old || young ? concatenate(present([old && multiply(live(old), d), young && live(young)])) : undefined
@@ -135,7 +131,7 @@ export function withNewborn(older: (Sources & Moved) | undefined, born: Newborn,
   const newest = older?.list.at(-1)
   const repair = born.repair && { A: born.repair.A, rows: after(newest?.repair?.rows, born.repair.B) }
   return {
-    list: [...(older?.list ?? []), { ...born.source, rows: after(newest?.rows, born.U), repair }],
+    list: [...(older?.list ?? []), { hubs: born.hubs, rows: after(newest?.rows, born.U), repair }],
     e: concatenate(present([older?.e, born.e])),
     beta: concatenate(present([older?.beta, born.beta])),
     carried: {

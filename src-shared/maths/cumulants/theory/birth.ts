@@ -1,7 +1,7 @@
-/** Step 8: the legs of the source that a ReLU creates. */
-import { equations, routine, type Tensor } from '../../array'
-import type { Gains } from './settings'
-import { maskOf, type Span } from './spans'
+/** Stage 8: the legs of the source that a ReLU creates. */
+import { equations, routine, type Tensor } from '../../../array'
+import type { Gains } from '../settings'
+import { maskOf, type Span } from '../../spans'
 
 /** Outside these gates a neuron gets no source. That also keeps the chain stable. */
 const GATES = { dead: 0.01, on: 0.997 }
@@ -13,8 +13,8 @@ interface LegInput extends Record<'C' | 'b' | 'x2' | 'Q' | 'd' | 'e' | 'f' | 'sf
 
 export const newbornLegs = routine(
   'newbornLegs',
-  `The legs U and X for every neuron, and the leg U + X / (2 e) that can stand for both. The masks: hub gets a
-repair, and bends also gets legs.`,
+  `The third cumulant that this ReLU creates: the legs U and X for every neuron, and the leg U + X / (2 e) that
+can stand for both. The masks: hub gets a repair, and bends also gets legs.`,
   ({ hubs, ...input }: LegInput) =>
     equations(
       { ...input, GATES, inSpan: maskOf(hubs, input.d.shape[0]) },
@@ -32,3 +32,4 @@ repair, and bends also gets legs.`,
       },
     ),
 )
+export type NewbornLegs = ReturnType<typeof newbornLegs>

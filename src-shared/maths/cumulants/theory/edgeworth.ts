@@ -18,8 +18,8 @@ import {
   together,
   type Tensor,
   type Value,
-} from '../../array'
-import { namedRows } from './spans'
+} from '../../../array'
+import { namedRows } from '../../spans'
 
 /** The table's row for G_0. Row `ZERO + k` is G_k, and a negative k is an integral: G_(1-p) = E relu^p / p!. */
 const ZERO = 3
@@ -105,7 +105,7 @@ export const CENTRED_POWERS = {
   F1: 'G(0)',
   F2: '2 * (G(-1) - m * F1)',
   F3: '6 * G(-2) - 3 * m * (F2 + m * F1)',
-}
+} as const
 
 export const centredPowers = routine(
   'centredPowers',

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
 import { expectClose, outputOf, programOf } from '#test/backends'
-import { referenceBackend } from '../../../src-main/backends/reference'
-import { constant, divide, log } from '../../array'
-import { normalPdf } from '../normal-distribution'
+import { referenceBackend } from '../../../../src-main/backends/reference'
+import { constant, divide, log } from '../../../array'
+import { normalPdf } from '../../normal-distribution'
 import { edgeworthMoments, hermiteTable, tamed } from './edgeworth'
 
 const one = (x) => constant([x], [1], 'float64')

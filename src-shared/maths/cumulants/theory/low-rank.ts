@@ -1,5 +1,5 @@
-import { loop, matmul, named, qr, routine, transpose, type Tensor } from '../../array'
-import { first } from './spans'
+import { loop, matmul, named, qr, routine, transpose, type Tensor } from '../../../array'
+import { first } from '../../spans'
 
 export const lowRank = routine(
   'lowRank',

@@ -1,4 +1,4 @@
-/** Step 7: the next core, which approximates the sum over k of kappa4(h_i, h_j, h_k, h_k). */
+/** Stage 7: the next core, which approximates the sum over k of kappa4(h_i, h_j, h_k, h_k). */
 import {
   add,
   equations,
@@ -10,9 +10,9 @@ import {
   slice,
   together,
   type Tensor,
-} from '../../array'
+} from '../../../array'
 import type { PairTerms } from './pairs'
-import { sumOfTerms, termsOf } from './products'
+import { sumOfTerms, termsOf } from '../products'
 
 type Vectors = 'G0' | 'G1' | 'G2' | 'G3' | 'a1' | 'a2' | 'm' | 'ga' | 'gv' | 'vv' | 'row'
 
@@ -41,8 +41,8 @@ const CORE_TERMS = [
   ['x * h', 'G3', '-2 * G1 * g1'],
   ['Nm', 'm7', 'G1'],
   ['gm', 'cm', 'G1'],
-]
-const SPHERE_TERM = ['gr', 'a2 @ ga / 4 * G1 + G2 * gma', 'G1']
+] as const
+const SPHERE_TERM = ['gr', 'a2 @ ga / 4 * G1 + G2 * gma', 'G1'] as const
 
 const chainedCorrelations = routine(
   'chainedCorrelations',
@@ -63,8 +63,8 @@ const chainedCorrelations = routine(
 
 export const nextCore = routine(
   'nextCore',
-  `The core T + s0 I after the ReLU. vv is the star that stands in for the third cumulant. Block E takes g1,
-ca and lam from here.`,
+  `The fourth cumulant's core T + s0 I after the ReLU. vv is the star that stands in for the third cumulant.
+The feedback takes g1, ca and lam from here.`,
   (input: CoreInput) => {
     const { gr, chainWeight, x2, h, Q, C, G0, G1, G2, G3, m } = input
     const sums = equations(
@@ -75,7 +75,7 @@ ca and lam from here.`,
         squares: 'x2 + Q',
         ca: 'C @ g1',
         sr: 'g1 @ vv',
-        gra: gr ? 'gr @ a1' : 'gv * a1',
+        gra: 'has(gr) ? gr @ a1 : gv * a1',
         gma: 'gm @ a1',
       },
     )
@@ -88,14 +88,14 @@ ca and lam from here.`,
           rho: 'G1 * g2 + G2 * g1',
           fp: 'G3 * p - 2 * a1 * G1',
           m7: '-3 * (a2 * G1 + a1 * G2)',
-          cm: `(a2 @ gv / 4 ${gr ? '' : '+ a2 * gv'}) * G1 + G2 * gra`,
+          cm: '(a2 @ gv / 4 + (has(gr) ? 0 : a2 * gv)) * G1 + G2 * gra',
           cx: 'G3 * (squares @ g2 + h @ g1) + G2 * (g2 @ h + x @ a1) + G1 * (2 * G1^2 - a2 + sr / 2)',
         },
       )
       const texts = [
         ...terms.map(([, left]) => left),
         ...terms.map(([, , right]) => right),
-        '2 * cm + gv * m7',
+        '2 * cm + gv * m7' as const,
       ]
       return texts.map((text) => formula(text, { ...input, ...sums, ...vectors }))
     })
@@ -125,3 +125,4 @@ ca and lam from here.`,
     return { ...core, g1: sums.g1, ca: sums.ca }
   },
 )
+export type NextCore = ReturnType<typeof nextCore>

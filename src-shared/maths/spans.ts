@@ -1,5 +1,5 @@
 /** Neurons are sorted by how often they fire, so every subset that a saving keeps is a span of rows or columns. */
-import { add, concatenate, formula, full, matmul, select, slice, zeros, type Tensor } from '../../array'
+import { add, concatenate, formula, full, matmul, select, slice, zeros, type Tensor } from '../array'
 
 export interface Span {
   start: number

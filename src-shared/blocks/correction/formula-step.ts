@@ -1,0 +1,67 @@
+import { z } from 'zod'
+import { named } from '../../array'
+import { valueOfFormula } from '../../array/formula'
+import { UserError } from '../../errors'
+import type { Replacer } from '../../maths/steps/step'
+import { defineBlock } from '../define'
+import { knob } from '../knob'
+
+/** The layers that a text such as "2-4, 8, last" names, counting from 1. No text names them all. */
+function layersIn(text: string, depth: number): (layer: number) => boolean {
+  const parts = text.split(/[,;]/).filter((part) => part.trim())
+  const ranges = parts.map((part) => {
+    const [, start, stop = start] = /^\s*(\d+|last)\s*(?:(?:-|–|\.\.|to)\s*(\d+|last)\s*)?$/i.exec(part) ?? []
+    if (!start) throw new UserError(`Write layers as in "2-4, 8, last", not "${text}".`)
+    const [from, to] = [start, stop].map((end) => (/last/i.test(end) ? depth : Number(end)))
+    if (1 <= from && from <= to && to <= depth) return { from, to }
+    throw new UserError(`layers cannot be "${part.trim()}": they run from 1 to ${depth}.`)
+  })
+  return (layer) => ranges.length === 0 || ranges.some(({ from, to }) => from <= layer && layer <= to)
+}
+
+export default defineBlock({
+  type: 'formula-step',
+  title: 'Formula step',
+  family: 'correction',
+  help: {
+    summary:
+      'A step that replaces one value at each layer by an expression of your own, so that you can try a term with ' +
+      'no file. It fits any propagation or forward pass. It can use the values that the block publishes, such as ' +
+      'preMean, preVariance, skew, kurtosis, gate, mean and variance; value, for the one replaced; the weights W; ' +
+      'the numbers p and q; and width, depth and layer (from 1). The functions are those of Formula.',
+    formula: String.raw`x_t \leftarrow f(x_t, \ldots;\ p, q)`,
+    assumptions: 'Whatever yours assumes. It is parsed, never run as code.',
+    cost: 'n an operation on a vector, and n² on a matrix. A value that it does not use costs nothing.',
+    source: 'Yours.',
+  },
+  parameters: {
+    value: z.string().trim().min(1).max(100).default('mean').meta({
+      title: 'Value',
+      description:
+        'The one to replace, such as mean, variance, skew or covariance. Replacing estimate changes no later layer.',
+    }),
+    expression: z.string().max(500).default('value').meta({
+      title: 'Expression',
+      description: 'For example: mean + q * skew * kurtosis * sqrt(preVariance)',
+    }),
+    layers: z.coerce.string().max(200).default('').meta({
+      title: 'Layers',
+      description: 'Counted from 1, as in "2-4, 8, last". Leave it empty for all.',
+    }),
+    p: knob('p', 1),
+    q: knob('q', 0),
+  },
+  inputs: { after: 'step?' },
+  outputs: { steps: 'step' },
+  body: ({ after = [] }, { value: name, expression, layers, p, q }, { width, depth }) => {
+    const isChosen = layersIn(layers, depth)
+    const replacer: Replacer = ({ values, weights: W, index }) => {
+      const layer = index + 1
+      if (!isChosen(layer)) return undefined
+      const readable = { ...values }
+      const scope = { ...readable, value: readable[name], W, p, q, width, depth, layer }
+      return named({ custom: valueOfFormula(expression, scope) }).custom
+    }
+    return { steps: [...after, { replace: { [name]: replacer } }] }
+  },
+})
