@@ -77,7 +77,7 @@ function showSelection(): void {
   for (const node of flow.nodes.value) node.selected = selection.includes(node.id)
   for (const edge of flow.edges.value) edge.selected = false
   canvas.selectedWires = []
-  if (selection.length === 1) view.reveal(canvas.cards.get(selection[0])!)
+  if (selection.length > 0) view.reveal(selection.map((id) => canvas.cards.get(id)!))
 }
 
 const portNames = (): Map<string, string> =>

@@ -74,11 +74,15 @@ const tip = computed(() => {
     pointer-events: none;
   }
 
-  /* A larger target than the shape. */
+  /* A larger target than the shape, which leaves a short wire some length to be clicked on. */
   &::after {
     position: absolute;
-    inset: -5px -10px;
+    inset: -4px -12px -4px -3px;
     content: '';
+  }
+
+  .outputs > &::after {
+    inset: -4px -3px -4px -12px;
   }
 
   &:hover svg {

@@ -66,10 +66,16 @@ export const useView = createSharedComposable(() => {
     }
   }
 
-  /** Makes a card readable. A view of the whole pipeline stays one, if a new block has pushed others out of it. */
-  function reveal(card: Card): void {
+  /**
+   * Makes one card readable, or brings several into view. A view of the whole pipeline stays one, if a new block has
+   * pushed others out of it.
+   */
+  function reveal(cards: Card[]): void {
     const isOutside = (other: Card): boolean => Object.values(panTo(other)).some(Boolean)
-    if (isAsFitted() && [...canvas.cards.values()].some(isOutside)) fit()
+    if (isAsFitted() ? [...canvas.cards.values()].some(isOutside) : cards.length > 1 && cards.some(isOutside))
+      fit()
+    if (cards.length !== 1) return
+    const [card] = cards
     const { position, width, height } = card
     if (flow.viewport.value.zoom > ZOOM.readable) flow.panBy(panTo(card))
     else void flow.setCenter(position.x + width / 2, position.y + height / 2, { zoom: 0.8 })
