@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Draft, DraftToSave, SavedDraft } from '#shared/api/workspace'
 import { UserError } from '#shared/errors'
+import { asBytes, intactRows } from './intact'
 import { isAnotherProcess } from './processes'
 import type { Store } from './store'
 
@@ -14,8 +15,7 @@ interface Holder {
   page: string | null
 }
 
-type Row = Omit<Draft, 'pipeline' | 'fields' | 'isEdited' | 'isOpenElsewhere'> &
-  Holder & { pipeline: string; fields: string; edited: number }
+type Row = Omit<Draft, 'isEdited' | 'isOpenElsewhere'> & Holder & { edited: number }
 
 function isElsewhere({ pid, page }: Holder, caller: string | null): boolean {
   return page !== null && page !== caller && (pid === process.pid || isAnotherProcess(pid!))
@@ -23,18 +23,16 @@ function isElsewhere({ pid, page }: Holder, caller: string | null): boolean {
 
 /** Newest first. */
 export function listDrafts(store: Store, caller: string | null): Draft[] {
-  return store
-    .all<Row>(
-      `SELECT id, pipeline, path, edited, fields, run_id AS runId, writer, pid, page, updated_at AS updatedAt
+  return intactRows<Row>(
+    store,
+    `SELECT id, ${asBytes('pipeline')}, ${asBytes('fields')}, path, edited,
+         run_id AS runId, writer, pid, page, updated_at AS updatedAt
        FROM drafts ORDER BY updated_at DESC, rowid DESC`,
-    )
-    .map(({ pipeline, fields, edited, pid, page, ...columns }) => ({
-      ...columns,
-      pipeline: JSON.parse(pipeline) as Draft['pipeline'],
-      fields: JSON.parse(fields) as Draft['fields'],
-      isEdited: edited === 1,
-      isOpenElsewhere: isElsewhere({ pid, page }, caller),
-    }))
+  ).map(({ edited, pid, page, ...columns }) => ({
+    ...columns,
+    isEdited: edited === 1,
+    isOpenElsewhere: isElsewhere({ pid, page }, caller),
+  }))
 }
 
 export function saveDraft(store: Store, draft: DraftToSave, caller: string | null): SavedDraft {
@@ -71,7 +69,7 @@ export function saveDraft(store: Store, draft: DraftToSave, caller: string | nul
     }
     store.run(
       `DELETE FROM drafts WHERE id IN (
-         SELECT id FROM drafts WHERE NOT edited AND coalesce(fields ->> 'hypothesis', '') = ''
+         SELECT id FROM drafts WHERE NOT edited AND json_valid(fields) AND coalesce(fields ->> 'hypothesis', '') = ''
          ORDER BY updated_at DESC LIMIT -1 OFFSET ${mostUnedited})`,
     )
     return { id, runId }

@@ -1,5 +1,6 @@
 /** The window's jobs, kept over a restart. A result is a stored format: changing its shape needs a migration. */
 import { hasEnded, type Job } from '#shared/api/jobs'
+import { asBytes, intactRows } from './intact'
 import { isAnotherProcess } from './processes'
 import type { Store } from './store'
 
@@ -26,10 +27,8 @@ export function deleteJob(store: Store, id: number): void {
 
 /** Oldest first, without those that another engine is working on. */
 export function loadJobs(store: Store): StoredJob[] {
-  return store
-    .all<{ pid: number; job: string; input: string }>(
-      'SELECT pid, job, input FROM jobs WHERE json_valid(job) AND json_valid(input) ORDER BY id',
-    )
-    .map(({ pid, job, input }) => ({ pid, job: JSON.parse(job) as Job, input: JSON.parse(input) as object }))
-    .filter(({ pid, job }) => hasEnded(job) || !isAnotherProcess(pid))
+  const sql = `SELECT pid, ${asBytes('job')}, ${asBytes('input')} FROM jobs ORDER BY id`
+  return intactRows<StoredJob & { pid: number }>(store, sql).filter(
+    ({ pid, job }) => hasEnded(job) || !isAnotherProcess(pid),
+  )
 }

@@ -3,6 +3,7 @@ import type { Notebook, Run, RunSummary } from '#shared/api/runs'
 import { roundLabel } from '#shared/contest/suite'
 import { headlineOf } from '#shared/contest/score'
 import { UserError } from '#shared/errors'
+import { asBytes, jsonIn } from './intact'
 import type { Store } from './store'
 
 type Detail = Omit<Run, keyof RunSummary>
@@ -12,8 +13,10 @@ export type NewRun = Detail &
   Pick<RunSummary, 'name' | 'source' | 'suiteLabel' | 'backend' | 'fingerprint'>
 
 const sparklinePoints = 16
-const summaryColumns = 'id, parent_id AS parentId, name, hypothesis, note, mark, summary'
-type Row = Notebook & { id: number; summary: string }
+const notebookJson =
+  "json_object('parentId', parent_id, 'name', name, 'hypothesis', hypothesis, 'note', note, 'mark', mark)"
+const summaryColumns = `id, ${asBytes(notebookJson, 'notebook')}, ${asBytes('summary')}`
+type Row = { id: number; notebook: ArrayBuffer; summary: ArrayBuffer }
 
 function sparklineOf(layers: number[]): number[] {
   const count = Math.min(sparklinePoints, layers.length)
@@ -27,8 +30,14 @@ function missing(id: number): never {
   throw new UserError(`There is no run ${id}.`)
 }
 
-function summaryFrom({ summary, ...columns }: Row): RunSummary {
-  return Object.assign(JSON.parse(summary) as RunSummary, columns)
+function damaged(id: number): never {
+  throw new UserError(`Run ${id} is damaged, and cannot be read. To be rid of it: whetstone delete ${id}`)
+}
+
+/** Undefined if it is damaged. */
+function summaryFrom({ id, notebook, summary }: Row): RunSummary | undefined {
+  const [figures, words] = [jsonIn<RunSummary>(summary), jsonIn<Notebook>(notebook)]
+  return figures && words && Object.assign(figures, { id }, words)
 }
 
 export function saveRun(store: Store, run: NewRun): Run {
@@ -70,26 +79,50 @@ export function watchRuns(store: Store, onChange: () => void): () => void {
   })
 }
 
-/** Newest first. */
-export function listRuns(store: Store, limit = -1): RunSummary[] {
-  return store
-    .all<Row>(`SELECT ${summaryColumns} FROM runs ORDER BY id DESC LIMIT :limit`, { limit })
-    .map(summaryFrom)
+/** A run at a time, for a file with a damaged page, which fails every query that passes through it. */
+function rowsOneByOne(store: Store, limit: number, onDamaged: (id: number) => void): Row[] {
+  const rows: Row[] = []
+  const { seq } = store.get<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'runs'")!
+  for (let id = seq; id > 0 && rows.length !== limit; id--) {
+    try {
+      rows.push(...store.all<Row>(`SELECT ${summaryColumns} FROM runs WHERE id = :id`, { id }))
+    } catch {
+      onDamaged(id)
+    }
+  }
+  return rows
+}
+
+/** Newest first, without those that are damaged. */
+export function listRuns(store: Store, limit = -1, onDamaged: (id: number) => void = () => {}): RunSummary[] {
+  let rows: Row[]
+  try {
+    rows = store.all<Row>(`SELECT ${summaryColumns} FROM runs ORDER BY id DESC LIMIT :limit`, { limit })
+  } catch {
+    rows = rowsOneByOne(store, limit, onDamaged)
+  }
+  return rows.flatMap((row) => summaryFrom(row) ?? (onDamaged(row.id), []))
+}
+
+function rowOf(store: Store, id: number): Row {
+  return store.get<Row>(`SELECT ${summaryColumns} FROM runs WHERE id = :id`, { id }) ?? missing(id)
 }
 
 export function getSummary(store: Store, id: number): RunSummary {
-  const row = store.get<Row>(`SELECT ${summaryColumns} FROM runs WHERE id = :id`, { id })
-  return row ? summaryFrom(row) : missing(id)
+  return summaryFrom(rowOf(store, id)) ?? damaged(id)
+}
+
+/** Even of a damaged run, which can still be deleted. */
+export function nameOfRun(store: Store, id: number): string {
+  return summaryFrom(rowOf(store, id))?.name ?? '(damaged)'
 }
 
 export function findRun(store: Store, id: number): Run | undefined {
-  const row = store.get<Row & { detail: string }>(
-    `SELECT ${summaryColumns}, detail FROM runs JOIN run_details USING (id) WHERE id = :id`,
+  const row = store.get<Row & { detail: ArrayBuffer }>(
+    `SELECT ${summaryColumns}, ${asBytes('detail')} FROM runs JOIN run_details USING (id) WHERE id = :id`,
     { id },
   )
-  if (!row) return undefined
-  const { detail, ...rest } = row
-  return { ...summaryFrom(rest), ...(JSON.parse(detail) as Detail) }
+  return row && { ...(summaryFrom(row) ?? damaged(id)), ...(jsonIn<Detail>(row.detail) ?? damaged(id)) }
 }
 
 export function getRun(store: Store, id: number): Run {

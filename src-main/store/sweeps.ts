@@ -1,4 +1,5 @@
 import type { Sweep } from '#shared/api/experiments'
+import { asBytes, intactRows } from './intact'
 import type { Store } from './store'
 
 export function saveSweep(store: Store, sweep: Sweep): Sweep {
@@ -8,11 +9,11 @@ export function saveSweep(store: Store, sweep: Sweep): Sweep {
 
 /** Newest first. */
 export function listSweeps(store: Store): Sweep[] {
-  return store
-    .all<{ id: number; sweep: string; bestRunId: number | null }>(
-      `SELECT id, sweep, (SELECT id FROM runs WHERE id = sweep ->> 'bestRunId') AS bestRunId FROM sweeps ORDER BY id DESC`,
-    )
-    .map(({ sweep, ...columns }) => ({ ...(JSON.parse(sweep) as Sweep), ...columns }))
+  return intactRows<{ id: number; sweep: Sweep; bestRunId: number | null }>(
+    store,
+    `SELECT id, ${asBytes('sweep')}, (SELECT id FROM runs WHERE id = sweep ->> 'bestRunId') AS bestRunId
+     FROM sweeps WHERE json_valid(sweep) ORDER BY id DESC`,
+  ).map(({ sweep, ...columns }) => ({ ...sweep, ...columns }))
 }
 
 export function deleteSweep(store: Store, id: number): void {

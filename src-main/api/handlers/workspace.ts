@@ -2,6 +2,7 @@ import type { Setting, workspaceMethods } from '#shared/api/workspace'
 import { UserError } from '#shared/errors'
 import { listDeletions, undoable, undoDeletion } from '../../store/deletions'
 import { deleteDrafts, listDrafts, saveDraft } from '../../store/drafts'
+import { asBytes, intactRows } from '../../store/intact'
 import type { Handlers } from './handler'
 
 export const workspaceHandlers: Handlers<typeof workspaceMethods> = {
@@ -25,9 +26,9 @@ export const workspaceHandlers: Handlers<typeof workspaceMethods> = {
 
   getSettings: (_, { store }) =>
     Object.fromEntries(
-      store
-        .all<{ key: string; value: string }>('SELECT key, value FROM settings')
-        .map(({ key, value }) => [key, JSON.parse(value) as Setting]),
+      intactRows<{ key: string; value: Setting }>(store, `SELECT key, ${asBytes('value')} FROM settings`).map(
+        ({ key, value }) => [key, value],
+      ),
     ),
 
   setSetting: ({ key, value }, { store }) => {

@@ -5,6 +5,7 @@ import type { DatasetEntry } from '#shared/api/interop'
 import { mean, sum } from '#shared/contest/statistics'
 import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
+import { asBytes, intactRows } from '../../store/intact'
 import type { Store } from '../../store/store'
 import { cacheFolder, parseHubAddress } from './address'
 import { folderFiles } from './files'
@@ -52,9 +53,8 @@ export async function openDataset(
 }
 
 export function listDatasets(store: Store): DatasetEntry[] {
-  return store
-    .all<{ entry: string }>('SELECT entry FROM datasets ORDER BY rowid DESC')
-    .map(({ entry }) => JSON.parse(entry) as DatasetEntry)
+  const sql = `SELECT ${asBytes('entry')} FROM datasets ORDER BY rowid DESC`
+  return intactRows<{ entry: DatasetEntry }>(store, sql).map(({ entry }) => entry)
 }
 
 /** Splits share their downloads, which go with the last of them. */
