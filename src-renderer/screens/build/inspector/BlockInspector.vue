@@ -34,6 +34,11 @@ const problems = computed(() =>
 )
 const strays = computed(() => Object.keys(block.parameters).filter((name) => !isDeclared(name)))
 
+function followFile(): void {
+  const others = Object.entries(document.pipeline.code!).filter(([type]) => type !== block.type)
+  document.edit({ ...document.pipeline, code: others.length > 0 ? Object.fromEntries(others) : undefined })
+}
+
 function rename(text: string): void {
   const label = text && text !== declaration.value?.title ? text : undefined
   document.edit(changeBlocks(document.pipeline, [block.id], (named) => ({ ...named, label })))
@@ -66,6 +71,9 @@ function rename(text: string): void {
       {{ problem.message }}
       <template v-if="!declaration">It is kept as it is when you save.</template>
     </Callout>
+    <Button v-if="document.pipeline.code?.[block.type]" small @click="followFile"
+      >Use the file as it is now</Button
+    >
   </Section>
   <Section v-if="declaration?.parameters.length || strays.length" title="Parameters">
     <ParameterField
