@@ -1,7 +1,7 @@
 // Whetstone as users get it: installed outside the checkout with npm's defaults, or as the desktop app.
 import { execFile, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -70,6 +70,18 @@ async function installAndUse(home, source, npmFlags) {
   expect(results.per_mlp).toHaveLength(3)
   expect(results.final_layer_mse).toBeLessThan(3e-5)
   await withWindowOf(bin, ['open', '--'], home, expectWindowToScore)
+
+  // The manual's script has its types under Node's own resolution, and runs on the same store.
+  const [, script] = /^```js\n(.*?)^```/ms.exec(readFileSync(join(projectRoot, 'docs/library.md'), 'utf8'))
+  writeFileSync(
+    join(folder, 'study.mjs'),
+    `${script}// @ts-expect-error\nconst wrong = () => whetstone.run({})\n`,
+  )
+  const checks = ['--checkJs', '--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2023']
+  await run(join(projectRoot, 'node_modules/.bin/tsc'), [...checks, 'study.mjs'], { cwd: folder })
+  expect(await run(process.execPath, ['study.mjs'], { cwd: folder, env })).toMatch(/is .*× better/)
+  expect(existsSync(join(folder, 'submission/estimator.py'))).toBe(true)
+  expect(JSON.parse(await run(bin, ['runs', '--json'], { env })).map(({ name }) => name)).toContain('shrunk')
 
   // A new block has its types, and loads.
   await run(bin, ['new-block', 'mine'], { env })

@@ -17,6 +17,9 @@ export interface WhetstoneOptions {
 type Arguments<Name extends MethodName, Rest extends unknown[]> =
   object extends Input<Name> ? [input?: Input<Name>, ...Rest] : [input: Input<Name>, ...Rest]
 
+/** A job that stores a run has done so by its end. */
+type Whole<Result> = Result extends { runId: number | null } ? Result & { runId: number } : Result
+
 /** `startRun` is `run`, which waits for its job. Every other method keeps its name. */
 type Methods = {
   [
@@ -24,7 +27,7 @@ type Methods = {
   ]: Name extends `start${string}`
     ? (
         ...input: Arguments<Name, [following?: Following]>
-      ) => Promise<Output<Name> extends Started<string, infer Result> ? Result : never>
+      ) => Promise<Output<Name> extends Started<string, infer Result> ? Whole<Result> : never>
     : (...input: Arguments<Name, []>) => Promise<Output<Name>>
 }
 
