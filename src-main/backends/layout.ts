@@ -1,5 +1,5 @@
 /** Where the elements of row-major arrays lie, for the back ends that do their own indexing. */
-import { sizeOf, type NodeOf, type Shape } from '#shared/array/program'
+import { sizeOf, type ArrayType, type NodeOf, type Shape } from '#shared/array/program'
 import type { Data } from './backend'
 
 /** Element (i, j, …) of a view is at offset + i · strides[0] + j · strides[1] + … in the array under it. */
@@ -11,25 +11,31 @@ export interface View {
 export const STRIDED_OPS = ['transpose', 'slice', 'select', 'diagonal'] as const
 export type StridedNode = { [O in (typeof STRIDED_OPS)[number]]: NodeOf<O> }[(typeof STRIDED_OPS)[number]]
 
-function stridesOf(shape: Shape): number[] {
-  return shape.map((_, axis) => sizeOf(shape.slice(axis + 1)))
+export function stridesOf(shape: Shape): number[] {
+  const strides = shape.map(() => 1)
+  for (let axis = shape.length - 1; axis > 0; axis--) strides[axis - 1] = strides[axis] * shape[axis]
+  return strides
 }
 
-export function viewOf(node: StridedNode, operand: Shape): View {
-  const strides = stridesOf(operand)
+/** The operand is row-major, unless it is itself a view. */
+export function viewOf(
+  node: StridedNode,
+  operand: Shape,
+  { offset, strides }: View = { offset: 0, strides: stridesOf(operand) },
+): View {
   switch (node.op) {
     case 'transpose':
-      return { offset: 0, strides: node.attributes.axes.map((axis) => strides[axis]) }
+      return { offset, strides: node.attributes.axes.map((axis) => strides[axis]) }
     case 'slice': {
       const { axis, start, step } = node.attributes
-      return { offset: start * strides[axis], strides: strides.with(axis, step * strides[axis]) }
+      return { offset: offset + start * strides[axis], strides: strides.with(axis, step * strides[axis]) }
     }
     case 'select': {
       const { axis, index } = node.attributes
-      return { offset: index * strides[axis], strides: strides.toSpliced(axis, 1) }
+      return { offset: offset + index * strides[axis], strides: strides.toSpliced(axis, 1) }
     }
     case 'diagonal':
-      return { offset: 0, strides: [operand[0] + 1] }
+      return { offset, strides: [strides[0] + strides[1]] }
   }
 }
 
@@ -46,6 +52,24 @@ export function around(shape: Shape, axis: number | null): [before: number, leng
 
 export function indicesFit(indices: Data, length: number): boolean {
   return indices.every((index) => -length <= index && index < length)
+}
+
+/** Fills `result` from an array of these three lengths, with indices that fit. */
+export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
+  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * after)
+  for (let line = 0, filled = 0; line < before; line++) {
+    const first = line * length * after
+    if (after === 1) for (let at = 0; at < starts.length; at++) result[filled++] = x[first + starts[at]]
+    else
+      for (const start of starts)
+        result.set(x.subarray(first + start, first + start + after), (filled += after) - after)
+  }
+  return result
+}
+
+/** A factorisation's value is its parts laid end to end. */
+export function partOffset({ parts = [] }: ArrayType, index: number): number {
+  return parts.slice(0, index).reduce((total, part) => total + sizeOf(part.shape), 0)
 }
 
 /** numpy's `@` as a stack of products of rows × inner by inner × columns. */

@@ -5,7 +5,7 @@ import * as np from '#shared/array/index'
 import type { Tensor } from '#shared/array/index'
 import { ARITHMETIC_OPS, REDUCTION_OPS, UNARY_OPS, sizeOf, type Op, type Shape } from '#shared/array/program'
 import { input } from '#shared/array/trace'
-import { expectClose, outputOf, programOf } from '#test/backends'
+import { ALL_LARGE, expectClose, outputOf, programOf } from '#test/backends'
 import { findVulkanDriver } from '#test/tools'
 import { openCpu } from './cpu'
 import { openGpu } from './gpu'
@@ -165,7 +165,8 @@ const gpu = (tileSize?: typeof TINY) => installDawn().then(() => openGpu(tileSiz
 
 describe.for([
   { name: 'cpu', open: () => openCpu(1), runs: 12 },
-  { name: 'cpu in tiles', open: () => openCpu(1, TINY), runs: 12 },
+  { name: 'cpu, fused', open: () => openCpu(1, ALL_LARGE), runs: 12 },
+  { name: 'cpu in tiles', open: () => openCpu(1, { ...ALL_LARGE, tileSize: TINY }), runs: 12 },
   { name: 'gpu', open: () => gpu(), runs: 6 },
   { name: 'gpu in tiles', open: () => gpu(TINY), runs: 2 },
 ])('$name', ({ name, open, runs }) => {

@@ -1,62 +1,73 @@
-/** The CPU back end: onnxruntime runs the stretches between host operations. */
-import { Tensor } from 'onnxruntime-node'
-import type { Backend, Data } from '../backend'
+/** The CPU back end: generated WebAssembly kernels and onnxruntime's products, at work in one memory. */
+import type { Backend } from '../backend'
 import { Matrix, multiply as multiplyPlainly, type Multiply } from '../host/matrix'
-import { hostStep } from '../host/run'
-import { prepare, type Device } from '../plan/prepare'
-import { readersOf } from '../plan/schedule'
-import { sequence, type Step } from '../plan/steps'
+import { prepare, type Runner } from '../plan/prepare'
+import type { Schedule } from '../plan/schedule'
+import { progressOver } from '../plan/steps'
 import type { TileSize } from '../plan/tile-store'
-import { OnnxGraph } from './onnx'
-import { Pool } from './pool'
-import { openSession } from './session'
-import { compileStretch, partition } from './stretch'
+import type { Sizes } from './builder'
+import { Library } from './library'
+import { link, type Room } from './link'
+import { lower } from './rules'
+import { stepsOf } from './sweeps'
+import { inWorkspace } from './workspace'
 
-const TILE_SIZE: TileSize = { elements: 2 ** 19, rows: 2048 }
+export interface Tuning extends Sizes, Room {
+  tileSize: TileSize
+}
 
-/** Below this many multiplications, the call into onnxruntime costs more than the product. */
-const SMALL_PRODUCT = 50_000
+const TUNING: Tuning = {
+  tileSize: { elements: 2 ** 19, rows: 2048, stacks: 2 ** 26 },
+  large: 2 ** 14,
+  smallProduct: 150_000,
+  sweptElements: 2048,
+  bytes: 2 ** 32 - 2 ** 16,
+}
 
-export async function openCpu(threads: number, tileSize = TILE_SIZE): Promise<Backend> {
-  const graph = new OnnxGraph()
-  const product = graph.add('MatMul', [graph.input('a', 'float64'), graph.input('b', 'float64')])
-  graph.output(product, 'float64')
-  const products = await openSession(graph, { threads })
-  const tensor = ({ data, rows, columns }: Matrix): Tensor => new Tensor(data, [rows, columns])
-  const multiply: Multiply = async (a, b) => {
-    if (a.data.length * b.columns < SMALL_PRODUCT) return multiplyPlainly(a, b)
-    const results = await products.run({ a: tensor(a), b: tensor(b) })
-    return new Matrix(a.rows, b.columns, results[product].data as Float64Array<ArrayBuffer>)
+function compile(schedule: Schedule, library: Library, tuning: Tuning): Runner {
+  const { tasks, buffers } = lower(schedule, tuning)
+  const { image, bytes, actions } = link(buffers, stepsOf(tasks, buffers.length, tuning.bytes), tuning)
+  const progressTo = progressOver(actions.map(({ work }) => work))
+  return {
+    run: (values, context, onProgress) =>
+      inWorkspace(bytes, async (workspace) => {
+        new Uint8Array(workspace.bytes).set(image)
+        const running = { ...context, ...workspace, values, library, outside: new Array(buffers.length) }
+        const reach = progressTo(onProgress)
+        for (let at = 0; at < actions.length; at++) {
+          const pending = actions[at].run(running)
+          if (pending) await pending
+          reach(at)
+        }
+        return values
+      }),
+    dispose: async () => {},
   }
+}
 
-  const device: Device = {
+/** Tests pass a `tuning` under which small arrays take every path. */
+export async function openCpu(threads: number, change: Partial<Tuning> = {}): Promise<Backend> {
+  const tuning = { ...TUNING, ...change }
+  const library = new Library(threads)
+  const multiply: Multiply = async (a, b) => {
+    if (a.data.length * b.columns < tuning.smallProduct / 3) return multiplyPlainly(a, b)
+    const matrices = [a, b, new Matrix(a.rows, b.columns)]
+    const shapes = matrices.map(({ rows, columns }) => [rows, columns])
+    await library.multiply(
+      matrices.map(({ data }) => data),
+      { shapes, isTurned: [false, false] },
+    )
+    return matrices[2]
+  }
+  const device = {
     isExact: false,
-    tileSize,
+    tileSize: tuning.tileSize,
     multiply,
-    async compile(schedule) {
-      const pool = new Pool()
-      const readers = readersOf(schedule)
-      const steps: (Step<Data> & { dispose?(): Promise<void> })[] = []
-      for (const part of partition(schedule)) {
-        const isHost = typeof part === 'number'
-        steps.push(
-          isHost
-            ? hostStep(schedule.nodes, part, false)
-            : await compileStretch(schedule, readers, part, { threads, pool }),
-        )
-      }
-      return {
-        run: sequence(schedule, steps, (data) => pool.giveBack(data)),
-        async dispose() {
-          pool.clear()
-          for (const step of steps) await step.dispose?.()
-        },
-      }
-    },
+    compile: async (schedule: Schedule) => compile(schedule, library, tuning),
   }
   return {
     name: 'cpu',
     prepare: (program, request) => prepare(program, request, device),
-    dispose: () => products.release(),
+    dispose: () => library.dispose(),
   }
 }

@@ -1,64 +1,122 @@
-/** Products in ONNX. A matrix's transpose is never written out where a product can read it in place. */
-import type { Node, NodeId } from '#shared/array/program'
+/** Products. The large ones go to onnxruntime. Thin ones wait on memory, so they join the kernels around them. */
+import { sizeOf, type Node, type NodeId, type Shape } from '#shared/array/program'
 import type { Builder } from './builder'
+import { arranged, broadcast, isAlongRows, isDense, sliced, turned, type Value, type View } from './values'
 
-interface Factor {
-  name: string
-  isTransposed: boolean
+/** With so few rows or columns, or so short an inner axis, a product is a few passes over its large array. */
+const THIN = { side: 4, inner: 8 }
+
+type Method = 'terms' | 'loops' | 'library'
+
+function methodFor(shape: Shape, inner: number, b: Builder): Method {
+  const [rows, columns] = shape.slice(-2)
+  const isThin = Math.min(rows, columns) <= THIN.side
+  if (b.isLarge(shape) && columns > THIN.side && inner <= (isThin ? 2 : 1) * THIN.inner) return 'terms'
+  return isThin || sizeOf(shape) * inner < b.sizes.smallProduct ? 'loops' : 'library'
 }
 
-function factor(id: NodeId, builder: Builder): Factor {
-  const { op, inputs } = builder.nodes[id]
-  const isTransposed = op === 'transpose' && builder.isInside(id)
-  return { name: builder.valueOf(isTransposed ? inputs[0] : id), isTransposed }
-}
-
-const turned = ({ name, isTransposed }: Factor): Factor => ({ name, isTransposed: !isTransposed })
-
-function gemm(left: Factor, right: Factor, builder: Builder, withRelu = false): string {
-  const flags = { transA: Number(left.isTransposed), transB: Number(right.isTransposed) }
-  if (!withRelu) return builder.add('Gemm', [left.name, right.name], flags)
-  return builder.add('com.microsoft:FusedGemm', [left.name, right.name], { ...flags, activation: 'Relu' })
-}
-
-const isOfMatrices = ({ inputs }: Node, { nodes }: Builder): boolean =>
-  inputs.every((id) => nodes[id].shape.length === 2)
-
-export function matmul(node: Node, builder: Builder): string {
-  const [left, right] = node.inputs
-  if (isOfMatrices(node, builder)) return gemm(factor(left, builder), factor(right, builder), builder)
-  const [leftShape, rightShape] = node.inputs.map((id) => builder.nodes[id].shape)
-  const isPlainRow = leftShape.length === 1 && builder.nodes[right].op !== 'transpose'
-  if (leftShape.length + rightShape.length === 3 && !isPlainRow) {
-    // As a row times a matrix, which onnxruntime does many times faster than a matrix times a column.
-    const [vector, matrix] =
-      leftShape.length === 1 ? [left, factor(right, builder)] : [right, turned(factor(left, builder))]
-    const row = { name: builder.reshape(builder.valueOf(vector), [1, rightShape[0]]), isTransposed: false }
-    return builder.reshape(gemm(row, matrix, builder), node.shape)
+/** A sum of outer products, as a formula. */
+function byTerms(left: View, right: View, shape: Shape, b: Builder): Value {
+  const rows = isAlongRows(right) ? right : b.stored(right)
+  let total: Value | undefined
+  for (let at = 0; at < left.shape.at(-1)!; at++) {
+    const factors = [
+      sliced(left, left.shape.length - 1, at, at + 1),
+      sliced(rows, rows.shape.length - 2, at, at + 1),
+    ]
+    const term = b.apply('multiply', factors, shape, left.type)
+    total = total ? b.apply('add', [total, term], shape, left.type) : term
   }
-  return builder.add('MatMul', [builder.valueOf(left), builder.valueOf(right)])
+  return total!
 }
 
-export function gram({ inputs }: Node, builder: Builder): string {
-  const x = factor(inputs[0], builder)
-  return gemm(turned(x), x, builder)
-}
-
-export function sandwich({ inputs }: Node, builder: Builder): string {
-  const [s, w] = inputs.map((id) => factor(id, builder))
-  return gemm(turned(w), { name: gemm(s, w, builder), isTransposed: false }, builder)
-}
-
-/** Whether a ReLU of this node can be one operator with it. */
-export function fusesWithRelu(id: NodeId, builder: Builder): boolean {
-  const node = builder.nodes[id]
-  return (
-    node.op === 'matmul' && node.dtype === 'float32' && isOfMatrices(node, builder) && builder.isPrivate(id)
+/** Goes once through the larger operand, in the order in which it lies. */
+function byLoops(left: View, right: View, shape: Shape, b: Builder): View {
+  const batch = shape.slice(0, -2)
+  const [rows, inner, columns] = [shape.at(-2)!, left.shape.at(-1)!, shape.at(-1)!]
+  if (rows > columns) return turned(byLoops(turned(right), turned(left), [...batch, columns, rows], b))
+  const [down, across] = [batch.length, batch.length + 1]
+  const over = (lengths: Shape, ...factors: [View, number[]][]): Value => {
+    const whole = [...batch, ...lengths]
+    const spread = factors.map(([x, axes]) =>
+      arranged(broadcast(x, [...batch, ...x.shape.slice(-2)]), [...batch.keys(), ...axes], whole),
+    )
+    return b.apply('multiply', spread, whole, left.type)
+  }
+  if (columns > 1 && (isAlongRows(right) || !isAlongRows(turned(right)))) {
+    const terms = over(
+      [inner, rows, columns],
+      [left, [across, down, -1]],
+      [isAlongRows(right) ? right : b.stored(right), [down, -1, across]],
+    )
+    return b.fold('add', terms, (axis) => axis === down)
+  }
+  const dots = over(
+    [columns, rows, inner],
+    [isAlongRows(left) ? left : b.stored(left), [-1, down, across]],
+    [right, [across, -1, down]],
   )
+  return turned(b.fold('add', dots, (axis) => axis === across + 1))
 }
 
-export function relu(id: NodeId, builder: Builder): string {
-  if (!fusesWithRelu(id, builder)) return builder.add('Relu', [builder.valueOf(id)])
-  const [left, right] = builder.nodes[id].inputs.map((input) => factor(input, builder))
-  return gemm(left, right, builder, true)
+/** onnxruntime reads a dense array, or a dense matrix's transpose. */
+function readable(x: View, mayTurn: boolean, b: Builder): View {
+  return mayTurn && !isAlongRows(x) && isAlongRows(turned(x)) ? turned(b.stored(turned(x))) : b.stored(x)
+}
+
+function byLibrary(left: View, right: View, shape: Shape, b: Builder): View {
+  const factors = [left, right].map((x) => readable(x, shape.length === 2, b))
+  const reads = factors.map((x) => (isDense(x) ? x : turned(x)))
+  const layout = {
+    shapes: [reads[0].shape, reads[1].shape, shape],
+    isTurned: factors.map((x) => !isDense(x)),
+  }
+  return b.call(b.allocate(shape, left.type), {
+    reads,
+    isInPlace: true,
+    run: ([x, y], place, { library }) => library.multiply([x, y, place], layout),
+    work: 2 * sizeOf(shape) * left.shape.at(-1)!,
+    isLarge: b.isLarge(shape) || reads.some((x) => b.isLarge(x.shape)),
+  })
+}
+
+const METHODS = { terms: byTerms, loops: byLoops, library: byLibrary }
+
+/** Of matrices, or stacks of them. */
+function product(left: View, right: View, shape: Shape, b: Builder): Value {
+  return METHODS[methodFor(shape, left.shape.at(-1)!, b)](left, right, shape, b)
+}
+
+function matmul({ inputs, shape }: Node, b: Builder): Value {
+  const [left, right] = inputs.map((id) => b.nodes[id].shape)
+  // A vector is a row on the left and a column on the right, and its axis is then dropped.
+  const batch = shape.slice(0, Math.max(2, left.length, right.length) - 2)
+  const full = [...batch, left.at(-2) ?? 1, right.length > 1 ? right.at(-1)! : 1]
+  const isForLibrary = methodFor(full, left.at(-1)!, b) === 'library'
+  const factor = (id: NodeId, axes: number[]): View => {
+    const x = b.view(id)
+    if (x.shape.length === 1)
+      return arranged(
+        x,
+        axes,
+        axes.map((axis) => x.shape[axis] ?? 1),
+      )
+    return isForLibrary ? (b.values[id] = readable(x, full.length === 2, b)) : x
+  }
+  const result = product(factor(inputs[0], [-1, 0]), factor(inputs[1], [0, -1]), full, b)
+  const kept = [
+    ...batch.keys(),
+    ...(left.length > 1 ? [batch.length] : []),
+    ...(right.length > 1 ? [batch.length + 1] : []),
+  ]
+  return arranged(result, kept, shape)
+}
+
+export const PRODUCT_RULES = {
+  matmul,
+  gram: ({ inputs: [x], shape }: Node, b: Builder) => product(turned(b.dense(x)), b.dense(x), shape, b),
+  sandwich: ({ inputs, shape }: Node, b: Builder) => {
+    const [s, w] = inputs.map((id) => b.dense(id))
+    return product(turned(w), b.stored(product(s, w, w.shape, b)), shape, b)
+  },
 }

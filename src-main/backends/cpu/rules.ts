@@ -1,146 +1,210 @@
-/** Each operation in ONNX. A rule returns the name of the node's value. */
-import { sameRule, sizeOf, type Node, type NodeId, type NodeOf, type OpTable } from '#shared/array/program'
-import { HOST_OPS, hostOnly, isHostOp } from '../host/run'
-import { PEAK_DENSITY, TAIL_POLYNOMIAL, TAIL_SCALE } from '#shared/maths/normal-distribution'
-import type { Builder } from './builder'
-import { gram, matmul, relu, sandwich } from './products'
+/** Each operation as a view, a formula or tasks. */
+import {
+  ARITHMETIC_OPS,
+  COMPARISON_OPS,
+  UNARY_OPS,
+  VIEW_OPS,
+  dispatch,
+  sameRule,
+  sizeOf,
+  type Node,
+  type NodeId,
+  type NodeOf,
+  type OpTable,
+  type ReductionOp,
+} from '#shared/array/program'
+import { BAD_INDEX, failureAt } from '../backend'
+import { HOST_OPS, runOnHost, stored } from '../host/run'
+import { STRIDED_OPS, around, indicesFit, partOffset, take, viewOf, type StridedNode } from '../layout'
+import { ELEMENTWISE_OPS } from '../plan/rows'
+import { givenTo, workOf, type Schedule } from '../plan/schedule'
+import { Builder, type Sizes } from './builder'
+import type { FormulaOp } from './formulas'
+import { PRODUCT_RULES } from './products'
+import {
+  arranged,
+  heldAs,
+  isAlongRows,
+  isView,
+  leavesOf,
+  relaid,
+  sliced,
+  wholeOf,
+  broadcast,
+  type Value,
+  type View,
+} from './values'
 
-export function needsHost({ op, dtype }: Node): boolean {
-  return isHostOp(op) || (op === 'arcsin' && dtype === 'float64')
-}
-
-const operands = ({ inputs }: Node, b: Builder): string[] => inputs.map((id) => b.valueOf(id))
-const operator =
-  (name: string) =>
-  (node: Node, b: Builder): string =>
-    b.add(name, operands(node, b))
-
-/** What a node takes the ReLU of, if that is what it does. */
-export function reluOperand({ op, inputs }: Node, nodes: readonly Node[]): NodeId | undefined {
-  const floor = nodes[inputs[1]]
-  return op === 'maximum' && floor.op === 'scalar' && floor.attributes.value === 0 ? inputs[0] : undefined
-}
-
-function reduce(name: string, x: string, axis: number | null, b: Builder): string {
-  return b.add(name, axis === null ? [x] : [x, b.integers([axis])], { keepdims: 0 })
-}
-
-function sum({ inputs: [id], attributes: { axis } }: NodeOf<'sum' | 'mean'>, b: Builder): string {
-  const { shape, dtype } = b.nodes[id]
-  const x = b.valueOf(id)
-  if (axis === 0 && shape.length === 2) return b.add('MatMul', [b.filled(1, dtype, [shape[0]]), x])
-  // Row by row first, since one long float32 sum loses digits.
-  const isLong = axis === null && shape.length > 1
-  return reduce('ReduceSum', isLong ? reduce('ReduceSum', x, shape.length - 1, b) : x, axis, b)
-}
-
-/** onnxruntime's maximum passes over a NaN, so a sum of zeros carries it. */
-function max(node: NodeOf<'max'>, b: Builder): string {
-  const [x] = operands(node, b)
-  const zeros = b.add('Min', [b.add('Abs', [x]), b.filled(0, node.dtype)])
-  const { axis } = node.attributes
-  return b.add('Add', [reduce('ReduceMax', x, axis, b), reduce('ReduceSum', zeros, axis, b)])
-}
-
-const wide = (value: number, b: Builder): string => b.filled(value, 'float64')
-const widened = ({ inputs: [id] }: Node, b: Builder): string =>
-  b.cast(b.valueOf(id), b.nodes[id].dtype, 'float64')
-const bell = (x: string, b: Builder): string =>
-  b.add('Exp', [b.add('Mul', [b.add('Mul', [x, x]), wide(-0.5, b)])])
-
-/** onnxruntime has no float64 erf, and going to the host for it would break every layer's stretch in two. */
-function normCdf(node: Node, b: Builder): string {
-  const x = widened(node, b)
-  const t = b.add('Div', [wide(TAIL_SCALE, b), b.add('Add', [b.add('Abs', [x]), wide(TAIL_SCALE, b)])])
-  const u = b.add('Sub', [b.add('Add', [t, t]), wide(1, b)])
-  const polynomial = TAIL_POLYNOMIAL.map((coefficient) => wide(coefficient, b)).reduce((total, coefficient) =>
-    b.add('Add', [b.add('Mul', [total, u]), coefficient]),
-  )
-  const tail = b.add('Mul', [b.add('Mul', [polynomial, t]), bell(x, b)])
-  return b.add('Where', [b.add('Greater', [x, wide(0, b)]), b.add('Sub', [wide(1, b), tail]), tail])
-}
-
-function diagonalPlaces(size: number, b: Builder): string {
-  return b.add(
-    'Range',
-    [0, size * size, size + 1].map((value) => b.integers([value], [])),
+function formula(op: FormulaOp, { inputs, shape, dtype }: Node, b: Builder): Value {
+  return b.apply(
+    op,
+    inputs.map((input) => b.operand(input)),
+    shape,
+    heldAs(dtype),
   )
 }
 
-function setDiagonal(flat: string, values: string, size: number, b: Builder): string {
-  const spread = b.add('Expand', [values, b.integers([size])])
-  return b.reshape(b.add('ScatterElements', [flat, diagonalPlaces(size, b), spread]), [size, size])
+const bounded =
+  (op: FormulaOp) =>
+  (node: NodeOf<'maximum' | 'minimum'>, b: Builder): Value =>
+    formula(b.nodes[node.inputs[1]].op === 'scalar' ? op : node.op, node as Node, b)
+
+function reduction({ op, inputs: [x], attributes: { axis } }: NodeOf<ReductionOp>, b: Builder): View {
+  return b.fold(op === 'max' ? 'maximum' : 'add', b.operand(x), (each) => axis === null || each === axis)
 }
 
-export const ONNX_RULES: OpTable<[Builder], string> = {
-  ...hostOnly(HOST_OPS),
+/** A view of a formula is the formula of its leaves' views, unless those would then be read across their rows. */
+function strided(node: StridedNode, b: Builder): Value {
+  const [x] = node.inputs
+  const of = (value: Value): Value => relaid(value, node.shape, (leaf) => viewOf(node, leaf.shape, leaf))
+  const result = of(b.values[x])
+  const isSlow = (leaf: View): boolean => !isAlongRows(leaf) && b.isLarge(leaf.shape)
+  return isView(result) || !leavesOf(result).some(isSlow) ? result : of(b.dense(x))
+}
 
-  negative: operator('Neg'),
-  abs: operator('Abs'),
-  sign: operator('Sign'),
-  square: ({ inputs: [id] }, b) => b.add('Mul', [b.valueOf(id), b.valueOf(id)]),
-  sqrt: operator('Sqrt'),
-  exp: operator('Exp'),
-  log: operator('Log'),
-  arcsin: operator('Asin'),
-  normCdf,
-  normPdf: (node, b) => b.add('Mul', [bell(widened(node, b), b), wide(PEAK_DENSITY, b)]),
-  add: operator('Add'),
-  subtract: operator('Sub'),
-  multiply: operator('Mul'),
-  divide: operator('Div'),
-  maximum: (node, b) => {
-    const rectified = reluOperand(node, b.nodes)
-    return rectified === undefined ? b.add('Max', operands(node, b)) : relu(rectified, b)
-  },
-  minimum: operator('Min'),
-  greater: operator('Greater'),
-  greaterEqual: operator('GreaterOrEqual'),
-  logicalAnd: operator('And'),
-  where: operator('Where'),
-  cast: ({ inputs: [id], dtype }, b) =>
-    b.nodes[id].dtype === dtype
-      ? b.add('Identity', [b.valueOf(id)])
-      : b.cast(b.valueOf(id), b.nodes[id].dtype, dtype),
+function reshaped({ inputs: [x], shape }: Node, b: Builder): Value {
+  const { buffer, offset } = b.dense(x)
+  return { ...wholeOf(buffer, shape), offset }
+}
 
-  sum,
-  mean: (node, b) => {
-    const count = sizeOf(b.nodes[node.inputs[0]].shape) / sizeOf(node.shape)
-    return b.add('Div', [sum(node, b), b.filled(count, node.dtype)])
-  },
-  max,
+function joined({ inputs, shape, dtype }: Node, axis: number, b: Builder): View {
+  const result = b.allocate(shape, heldAs(dtype))
+  let start = 0
+  for (const input of inputs) {
+    const piece = b.values[input]
+    const length = piece.shape.length < shape.length ? 1 : piece.shape[axis]
+    b.write(sliced(result, axis, start, (start += length)), piece)
+  }
+  return result
+}
 
-  matmul,
-  gram,
-  sandwich,
-  outer: (node, b) => {
-    const [u, v] = operands(node, b)
-    return b.add('Mul', [b.reshape(u, [node.shape[0], 1]), v])
-  },
+function withDiagonal({ shape, dtype }: Node, rest: Value, diagonal: NodeId, b: Builder): View {
+  const [result, values] = [b.allocate(shape, heldAs(dtype)), b.view(diagonal)]
+  b.write(result, rest)
+  b.write({ ...result, shape: [shape[0]], strides: [shape[0] + 1] }, values)
+  return result
+}
 
-  transpose: (node, b) => b.add('Transpose', operands(node, b), { perm: node.attributes.axes }),
-  slice: (node, b) => {
-    const { start, stop, axis, step } = node.attributes
-    return b.add('Slice', [...operands(node, b), ...[start, stop, axis, step].map((x) => b.integers([x]))])
-  },
-  select: (node, b) => {
-    const { axis, index } = node.attributes
-    return b.add('Gather', [...operands(node, b), b.integers([index], [])], { axis })
-  },
-  diagonal: ({ inputs: [id], shape: [size] }, b) =>
-    b.add('Gather', [b.reshape(b.valueOf(id), [size * size]), diagonalPlaces(size, b)]),
-  ...sameRule(['expand', 'reshape'], ({ inputs: [id], shape }: Node, b: Builder) =>
-    b.reshape(b.valueOf(id), shape),
+function onHost(node: Node, b: Builder, id: NodeId): View {
+  const { inputs, shape, dtype, parts } = node
+  const length = (parts ?? [node]).reduce((total, part) => total + sizeOf(part.shape), 0)
+  const reads = inputs.map((input) => b.dense(input))
+  return b.call(b.allocate(parts ? [length] : shape, heldAs(dtype)), {
+    reads,
+    run: async (data, _, run) => stored(await runOnHost(b.nodes, id, data, run), dtype),
+    work: workOf(b.nodes, id),
+    // A draw out of its turn would have to skip those before it.
+    isLarge: b.isLarge(shape) || node.op === 'normal',
+  })
+}
+
+const RULES: OpTable<[Builder, NodeId], Value> = {
+  ...sameRule(HOST_OPS, onHost),
+  ...sameRule(
+    [...UNARY_OPS, ...ARITHMETIC_OPS, ...COMPARISON_OPS, 'normCdf', 'normPdf', 'where'],
+    (node: Node, b: Builder) => formula(node.op as FormulaOp, node, b),
   ),
-  asSymmetric: operator('Identity'),
-  concatenate: (node, b) => b.add('Concat', operands(node, b), { axis: node.attributes.axis }),
-  stack: (node, b) => {
-    const layers = operands(node, b).map((x) => b.reshape(x, node.shape.with(0, 1)))
-    return b.add('Concat', layers, { axis: 0 })
+  ...PRODUCT_RULES,
+  scalar: ({ attributes, dtype }, b) => b.constant(attributes.value, heldAs(dtype)),
+  full: ({ attributes, dtype, shape }, b) => broadcast(b.constant(attributes.value, heldAs(dtype)), shape),
+  maximum: bounded('atLeast'),
+  minimum: bounded('atMost'),
+  cast: (node, b) => {
+    const [from, to] = [b.nodes[node.inputs[0]].dtype, node.dtype]
+    if (from !== to && (to === 'bool' || to === 'int64'))
+      return formula(to === 'bool' ? 'toMask' : 'toIndex', node, b)
+    return heldAs(from) === heldAs(to) ? b.values[node.inputs[0]] : formula('toFloat', node, b)
   },
-  take: (node, b) => b.add('Gather', operands(node, b), { axis: node.attributes.axis }),
-  diag: ({ inputs: [id], shape: [size], dtype }, b) =>
-    setDiagonal(b.add('Expand', [b.filled(0, dtype), b.integers([size * size])]), b.valueOf(id), size, b),
-  withDiagonal: ({ inputs: [x, values], shape: [size] }, b) =>
-    setDiagonal(b.reshape(b.valueOf(x), [size * size]), b.valueOf(values), size, b),
+
+  sum: reduction,
+  max: reduction,
+  mean: (node, b) => {
+    const total = reduction(node, b)
+    const count = b.constant(sizeOf(b.nodes[node.inputs[0]].shape) / sizeOf(node.shape), total.type)
+    return b.apply('divide', [total, count], node.shape, total.type)
+  },
+  outer: ({ inputs: [u, v], shape, dtype }, b) =>
+    b.apply('multiply', [arranged(b.view(u), [0, -1], shape), b.dense(v)], shape, heldAs(dtype)),
+
+  ...sameRule(STRIDED_OPS, strided),
+  expand: ({ inputs: [x], shape, attributes: { axis } }, b) =>
+    relaid(b.values[x], shape, ({ offset, strides }) => ({ offset, strides: strides.toSpliced(axis, 0, 0) })),
+  reshape: reshaped,
+  asSymmetric: ({ inputs: [x] }, b) => b.values[x],
+  part: ({ inputs: [x], shape, attributes }, b) => ({
+    ...wholeOf(b.view(x).buffer, shape),
+    offset: partOffset(b.nodes[x], attributes.index),
+  }),
+  concatenate: (node, b) => joined(node, node.attributes.axis, b),
+  stack: (node, b) => joined(node, 0, b),
+  diag: (node, b) => withDiagonal(node, b.constant(0, heldAs(node.dtype)), node.inputs[0], b),
+  withDiagonal: (node, b) => withDiagonal(node, b.values[node.inputs[0]], node.inputs[1], b),
+  take: (node, b, id) => {
+    const reads = node.inputs.map((input) => b.dense(input))
+    const lengths = around(reads[0].shape, node.attributes.axis)
+    return b.call(b.allocate(node.shape, heldAs(node.dtype)), {
+      reads,
+      isInPlace: true,
+      run([x, indices], place) {
+        if (!indicesFit(indices, lengths[1])) throw failureAt(node, BAD_INDEX)
+        take(x, indices, lengths, place)
+      },
+      work: workOf(b.nodes, id),
+      isLarge: b.isLarge(node.shape),
+    })
+  },
+}
+
+/** For each node, how many of its elements are read in all, through any views. */
+function demandsOf({ nodes, order, wanted }: Schedule): Float64Array {
+  const demands = new Float64Array(nodes.length)
+  for (const id of wanted) demands[id] += sizeOf(nodes[id].shape)
+  for (const id of order.toReversed()) {
+    const { op, inputs, shape } = nodes[id]
+    for (const input of inputs)
+      demands[input] += VIEW_OPS.has(op)
+        ? demands[id]
+        : sizeOf(ELEMENTWISE_OPS.has(op) ? shape : nodes[input].shape)
+  }
+  return demands
+}
+
+/** Computing it again for each reader costs less than writing and reading it. */
+function isCheap(value: Value): boolean {
+  const isWhole = ({ strides }: View): boolean => !strides.includes(0)
+  return !isView(value) && value.cost <= 1 && leavesOf(value).filter(isWhole).length <= 1
+}
+
+export function lower(schedule: Schedule, sizes: Sizes): Builder {
+  const { nodes, order, wanted } = schedule
+  const b = new Builder(nodes, sizes)
+  const demands = demandsOf(schedule)
+  const isWanted = new Set(wanted)
+  const keep = (id: NodeId): void => {
+    if (!isWanted.has(id)) return
+    const reads = [b.dense(id)]
+    b.tasks.push({
+      reads,
+      run: ([data], _, { values }) => void values.set(id, data.slice()),
+      work: 0,
+      isLarge: false,
+    })
+  }
+  for (const id of givenTo(schedule)) {
+    const given = b.allocate(nodes[id].shape, heldAs(nodes[id].dtype))
+    b.values[id] = b.call(given, {
+      reads: [],
+      run: (_, __, { values }) => values.get(id)!,
+      work: 0,
+      isLarge: false,
+    })
+  }
+  for (const id of order) {
+    const value = dispatch(RULES, nodes[id], b, id)
+    const canWait =
+      isView(value) || (b.isLarge(value.shape) && (demands[id] <= sizeOf(value.shape) || isCheap(value)))
+    b.values[id] = canWait ? value : b.stored(value)
+    keep(id)
+  }
+  return b
 }

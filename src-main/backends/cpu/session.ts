@@ -1,37 +1,30 @@
 import { InferenceSession, type Tensor } from 'onnxruntime-node'
 import type { OnnxGraph } from './onnx'
 
-export interface SessionOptions {
-  threads: number
-  /** Whether onnxruntime may rewrite the graph, which takes long on a large one. */
-  optimise?: boolean
-}
+// onnxruntime would otherwise keep a device ID and report its use to Microsoft. It looks when the first session opens.
+process.env.ORT_DISABLE_TELEMETRY = '1'
 
-export function openSession(
-  graph: OnnxGraph,
-  { threads, optimise = true }: SessionOptions,
-): Promise<InferenceSession> {
+export function openSession(graph: OnnxGraph, threads: number): Promise<InferenceSession> {
   return InferenceSession.create(graph.encode(), {
     intraOpNumThreads: threads,
-    graphOptimizationLevel: optimise ? 'all' : 'disabled',
+    graphOptimizationLevel: 'disabled',
     // Both ask for memory in huge blocks, at which Electron's allocator ends the process.
     enableCpuMemArena: false,
     enableMemPattern: false,
     logSeverityLevel: 4,
-    // Each session has threads of its own, which would otherwise spin while the next one loads or works.
+    // Each session has threads of its own, which would otherwise spin while another works.
     extra: { session: { force_spinning_stop: '1', intra_op: { spin_duration_us: '300' } } },
   })
 }
 
 /**
- * onnxruntime writes into output arrays that it is given, but its Node binding then copies each to a new
- * one, gigabytes for the larger estimators, unless the run fails. So a graph for `runInPlace` ends in a
- * node that depends on every output and cannot run: a range with a step of zero.
+ * onnxruntime writes into an output array that it is given, but its Node binding then copies that to a new
+ * one, unless the run fails. The copy adds up to 70% to a product's time. So a graph for `runInPlace` ends in
+ * a node that depends on the output and cannot run: a range with a step of zero.
  */
-export function stopAfter(graph: OnnxGraph, outputs: readonly string[]): void {
+export function stopAfter(graph: OnnxGraph, output: string): void {
   const zero = graph.constant(BigInt64Array.of(0n), [])
-  const sizes = outputs.map((name) => graph.add('Size', [name]))
-  graph.add('Range', [zero, graph.add('Max', sizes), zero])
+  graph.add('Range', [zero, graph.add('Size', [output]), zero])
 }
 
 export async function runInPlace(

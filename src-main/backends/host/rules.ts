@@ -1,6 +1,6 @@
 /**
  * Every operation in plain loops. Alone they are the reference back end; the others come here for what
- * they lack. A factorisation's value is its parts laid end to end.
+ * they lack.
  */
 import { sameShape } from '#shared/array/infer'
 import {
@@ -18,7 +18,9 @@ import {
   around,
   broadcastView,
   indicesFit,
+  partOffset,
   productLayout,
+  take,
   viewOf,
   type StridedNode,
   type View,
@@ -171,16 +173,9 @@ export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> 
   concatenate: ({ attributes, shape }, operands) => join(operands, around(shape, attributes.axis)[0]),
   stack: (_, operands) => join(operands),
   take: ({ attributes, shape }, [x, indices]) => {
-    const [before, length, after] = around(x.shape, attributes.axis)
-    if (!indicesFit(indices.data, length)) throw new NumericalError(BAD_INDEX)
-    const result = new Float64Array(sizeOf(shape))
-    for (let line = 0, filled = 0; line < before; line++) {
-      for (const index of indices.data) {
-        const from = (line * length + (index < 0 ? index + length : index)) * after
-        for (let at = 0; at < after; at++) result[filled++] = x.data[from + at]
-      }
-    }
-    return result
+    const lengths = around(x.shape, attributes.axis)
+    if (!indicesFit(indices.data, lengths[1])) throw new NumericalError(BAD_INDEX)
+    return take(x.data, indices.data, lengths, new Float64Array(sizeOf(shape)))
   },
   diag: ({ shape }, [v]) => setDiagonal(new Float64Array(sizeOf(shape)), shape[0], v),
   withDiagonal: ({ shape }, [x, v]) => setDiagonal(new Float64Array(x.data), shape[0], v),
@@ -193,8 +188,6 @@ export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> 
   solve: async (_, [a, b], { multiply }) => (await solve(matrix(a), matrix(b), multiply)).data,
   qr: async (_, [a], { multiply }) => join(await qr(matrix(a), multiply)),
   eigh: async (_, [a], { multiply }) => join(await eigh(matrix(a), multiply)),
-  part: ({ attributes, shape }, [{ data, parts = [] }]) => {
-    const offset = parts.slice(0, attributes.index).reduce((total, part) => total + sizeOf(part.shape), 0)
-    return data.subarray(offset, offset + sizeOf(shape))
-  },
+  part: ({ attributes, shape }, [whole]) =>
+    whole.data.subarray(partOffset(whole, attributes.index)).subarray(0, sizeOf(shape)),
 }

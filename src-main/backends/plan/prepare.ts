@@ -48,8 +48,9 @@ export async function prepare(program: Program, { wanted }: Request, device: Dev
   const { schedule: checked, verify } = addChecks(needed)
   const whole = tileSize ? tile(checked, tileSize) : checked
 
-  // A scalar is cheaper to repeat than to pass along.
-  const isSetup = (id: NodeId): boolean => whole.nodes[id].setup && whole.nodes[id].op !== 'scalar'
+  // One number, however often it stands, is cheaper to repeat than to pass along.
+  const isSetup = (id: NodeId): boolean =>
+    whole.nodes[id].setup && !['scalar', 'full'].includes(whole.nodes[id].op)
   const main = narrow(whole, whole.wanted, isSetup)
   const runner = await device.compile(main)
 

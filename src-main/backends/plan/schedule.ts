@@ -55,7 +55,7 @@ export function derive<O extends Op>(
 }
 
 /** Elementwise work waits on memory, so an element takes as long as this many FLOPs of a product. */
-const ELEMENT_WORK = 25
+export const ELEMENT_WORK = 25
 
 /** A rough measure of time, in FLOPs of a product. */
 export function workOf(nodes: readonly Node[], id: NodeId): number {

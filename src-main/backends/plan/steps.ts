@@ -18,6 +18,20 @@ export type Sequence<Value> = (
 
 const PROGRESS_STEP = 0.01
 
+/** For a run of steps of this much work each, gives what to call as each ends. */
+export function progressOver(
+  work: readonly number[],
+): (onProgress?: (fraction: number) => void) => (step: number) => void {
+  let total = 0
+  const done = Float64Array.from(work, (each) => (total += each))
+  return (onProgress) => {
+    let reported = 0
+    return (step) => {
+      if (done[step] / total >= reported + PROGRESS_STEP) onProgress?.((reported = done[step] / total))
+    }
+  }
+}
+
 export function sequence<Value>(
   { nodes, wanted }: Schedule,
   steps: readonly Step<Value>[],
@@ -28,20 +42,19 @@ export function sequence<Value>(
   for (const id of wanted) lastUse.delete(id)
   const spent = steps.map((): NodeId[] => [])
   lastUse.forEach((at, id) => spent[at].push(id))
-  let total = 0
-  const done = steps.map(
-    ({ computes }) => (total += computes.reduce((work, id) => work + workOf(nodes, id), 0)),
+  const progressTo = progressOver(
+    steps.map(({ computes }) => computes.reduce((work, id) => work + workOf(nodes, id), 0)),
   )
 
   return async (values, context, onProgress) => {
-    let reported = 0
+    const reach = progressTo(onProgress)
     for (const [at, step] of steps.entries()) {
       await step.run(values, context)
       for (const id of spent[at]) {
         release(values.get(id)!, id)
         values.delete(id)
       }
-      if (done[at] / total >= reported + PROGRESS_STEP) onProgress?.((reported = done[at] / total))
+      reach(at)
     }
     return values
   }

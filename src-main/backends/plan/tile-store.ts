@@ -6,6 +6,8 @@ export interface TileSize {
   elements: number
   /** A tile's matrices have at least this many rows in all, so that products stay efficient and tiles few. */
   rows: number
+  /** Where set, a stack of fewer elements is left whole. */
+  stacks?: number
 }
 
 export interface Span {
@@ -87,6 +89,7 @@ export class TileStore {
   }
 
   isTall(shape: Shape): boolean {
+    if (shape.length > 2 && sizeOf(shape) < (this.size.stacks ?? 0)) return false
     return shape.length > 1 && shape[0] >= 2 * this.rowsPerTile(shape)
   }
 

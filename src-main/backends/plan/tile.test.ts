@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import * as np from '#shared/array/index'
 import type { Tensor } from '#shared/array/index'
 import { bytesOf, type Program } from '#shared/array/program'
-import { expectClose, outputOf, programOf } from '#test/backends'
+import { ALL_LARGE, expectClose, outputOf, programOf } from '#test/backends'
 import { nestedProgram } from '#test/programs'
 import { findVulkanDriver } from '#test/tools'
 import { openCpu } from '../cpu'
@@ -48,7 +48,7 @@ test('a readout that waits for a mean holds a layer or two, not all', () => {
 
 const TINY = { elements: 4, rows: 2 }
 describe.for([
-  { name: 'cpu', open: () => openCpu(1, TINY), count: 60 },
+  { name: 'cpu', open: () => openCpu(1, { ...ALL_LARGE, tileSize: TINY }), count: 60 },
   { name: 'gpu', open: () => installDawn().then(() => openGpu(TINY)), count: 4 },
 ])('in tiny tiles on the $name', ({ name, open, count }) => {
   test.skipIf(name === 'gpu' && !findVulkanDriver())(

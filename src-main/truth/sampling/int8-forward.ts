@@ -10,7 +10,6 @@ import { quantiseLayer, unitCoding, type Coding, type QuantisedLayer } from './q
 
 /** Inner layers are averaged in bytes over this many rows, which is far cheaper than widening them all. */
 const pooledRows = 32
-const sessionOptions = { threads: 1, optimise: false }
 
 export class Int8Forward {
   private first: InferenceSession | undefined
@@ -62,7 +61,7 @@ export class Int8Forward {
       'float32',
     )
     graph.output(layers.at(-1)!, 'uint8')
-    return new Int8Forward(await openSession(graph, sessionOptions), codings, width, dimension, rows)
+    return new Int8Forward(await openSession(graph, 1), codings, width, dimension, rows)
   }
 
   /** Takes a newly rotated first matrix. */
@@ -72,7 +71,7 @@ export class Int8Forward {
     const points = graph.input('points', 'uint8', batchShape(this.rows, this.dimension))
     graph.output(convolve(graph, points, zeroByte, layer), 'uint8')
     await this.first?.release()
-    this.first = await openSession(graph, sessionOptions)
+    this.first = await openSession(graph, 1)
   }
 
   /** The totals of a batch of points, in bytes. They may be added up before `decode`. */

@@ -1,0 +1,74 @@
+/** The one WebAssembly memory of this process, in which every program runs, and the kernels that work on it. */
+import compile from 'watr/compile'
+import { LANE_BY_LANE } from './formulas'
+import { moduleText, type Kernel, type KernelPlan } from './kernels'
+
+interface Memory {
+  buffer: ArrayBuffer
+  grow(pages: number): void
+}
+
+/** TypeScript declares it only together with a browser's globals. */
+declare const WebAssembly: {
+  Memory: new (limits: { initial: number }) => Memory
+  Module: new (bytes: Uint8Array) => object
+  Instance: new (module: object, imports: object) => { exports: Record<number, Kernel> }
+}
+
+const PAGE_BYTES = 2 ** 16
+/** A memory cannot shrink, so one that nothing has used for this long is dropped. */
+const IDLE_MS = 20_000
+
+export interface Workspace {
+  bytes: ArrayBuffer
+  /** By number. */
+  kernels: readonly Kernel[]
+}
+
+const numbers = new Map<string, number>()
+const unwritten = new Map<number, KernelPlan>()
+const modules: object[] = []
+
+let current: { memory: Memory; kernels: Kernel[]; modules: number } | undefined
+let turn: Promise<unknown> = Promise.resolve()
+let idleTimer: NodeJS.Timeout | undefined
+
+/** The number of the kernel of this name. It is compiled once, with any others that are new, before the next run. */
+export function kernelNamed(name: string, plan: KernelPlan): number {
+  if (!numbers.has(name)) {
+    unwritten.set(numbers.size, plan)
+    numbers.set(name, numbers.size)
+  }
+  return numbers.get(name)!
+}
+
+function open(bytes: number): Workspace {
+  if (unwritten.size > 0) modules.push(new WebAssembly.Module(compile(moduleText(unwritten))))
+  unwritten.clear()
+  current ??= { memory: new WebAssembly.Memory({ initial: 0 }), kernels: [], modules: 0 }
+  const { memory, kernels } = current
+  for (; current.modules < modules.length; current.modules++) {
+    const { exports } = new WebAssembly.Instance(modules[current.modules], {
+      host: { memory, ...LANE_BY_LANE },
+    })
+    Object.assign(kernels, exports)
+  }
+  const missing = bytes - memory.buffer.byteLength
+  if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES))
+  return { bytes: memory.buffer, kernels }
+}
+
+/** One piece of work at a time, with at least this much memory. It holds whatever the last one left. */
+export function inWorkspace<Result>(
+  bytes: number,
+  work: (workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const result = turn.then(() => {
+    clearTimeout(idleTimer)
+    return work(open(bytes))
+  })
+  turn = result
+    .catch(() => {})
+    .then(() => (idleTimer = setTimeout(() => (current = undefined), IDLE_MS).unref()))
+  return result
+}
