@@ -115,6 +115,7 @@ export async function sampleScores(
   mlps: number,
   draws: number,
   depth = 8,
+  suiteSeed = '7',
 ): Promise<Draws[]> {
   const round = resolveRound({ width: 64, depth })
   const programs = [128, 64].map((rows) =>
@@ -126,7 +127,7 @@ export async function sampleScores(
   const rig = await Rig.prepare(backend, round)
   const all: Draws[] = []
   let seed = 0
-  for (const mlp of suiteMlps(round, '7', mlps)) {
+  for (const mlp of suiteMlps(round, suiteSeed, mlps)) {
     const weights = generateWeights(mlp)
     const sampler = await prepareSampler(rig, mlp, weights, 'float32')
     const truth = await truthOfWave(sampler, mlp, { index: 0, bases: 1 })
