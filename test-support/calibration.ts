@@ -61,7 +61,7 @@ export function coverageOf(banks: Reference[][], predictions: Data[]): number {
   )
   const covered = banks[0].filter((_, trial) => {
     const mlps = banks.map((bank, key) => scored(key, [predictions[key]], bank[trial]))
-    const [lower, upper] = scoreInterval(mlps, false).interval
+    const [lower, upper] = scoreInterval(mlps, false).interval!
     return lower <= score && score <= upper
   })
   return covered.length / banks[0].length
@@ -98,7 +98,7 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
       ),
     )
     const score = mean(cases.map(({ scores, expected }) => (repeats === 0 ? scores[picks[0]] : expected)))
-    const [lower, upper] = scoreInterval(mlps, repeats > 0).interval
+    const [lower, upper] = scoreInterval(mlps, repeats > 0).interval!
     if (lower <= score && score <= upper) covered++
   }
   return covered / trials
@@ -143,28 +143,51 @@ export async function sampleScores(
   return all
 }
 
-export type Rival = 'itself' | 'twice as bad' | 'its expectation'
+/** Its MSE in each repeat on one MLP, from that MLP's draws in a fresh order. The first is the baseline's own. */
+type Rival = (pool: { full: number[]; half: number[] }) => number[]
+
+/** Each has the expected score of plain sampling, apart from the last. */
+export const rivals = {
+  itself: ({ full }) => [full[1]],
+  'itself, with 4 repeats': ({ full }) => full.slice(1, 5),
+  'a blend with half its luck': ({ full }) => [0.5 * full[1] + 0.5 * mean(full)],
+  'a blend with a fifth of its luck': ({ full }) => [0.2 * full[1] + 0.8 * mean(full)],
+  'no luck': ({ full }) => [mean(full)],
+  'no luck, with a noise floor as large as the MSE': ({ full }) => [mean(full)],
+  'twice as bad': ({ half }) => [half[1]],
+} satisfies Record<string, Rival>
 
 /** The share of trials that name a winner (the right one, against a worse rival), each on other MLPs and draws. */
-export function verdictRate(all: Draws[], rival: Rival, mlpCount: number, trials: number): number {
+export function verdictRate(
+  all: Draws[],
+  rival: keyof typeof rivals,
+  mlpCount: number,
+  trials: number,
+): number {
   const random = Generator.fromSeed(2)
-  const expectation = (scores: MlpScore[]): MlpScore => ({
-    ...scores[0],
-    layerMse: [mean(scores.map(({ drawMse }) => drawMse[0]))],
-  })
   let named = 0
   for (let trial = 0; trial < trials; trial++) {
     const sides = Array.from(random.permutation(all.length).slice(0, mlpCount), (index) => {
-      const { full, half } = all[Number(index)]
-      const [first, second] = Array.from(random.permutation(full.length), Number)
-      return [
-        full[first],
-        rival === 'itself' ? full[second] : rival === 'twice as bad' ? half[second] : expectation(full),
-      ]
+      const draws = all[Number(index)]
+      const [like] = draws.full
+      const order = Array.from(random.permutation(draws.full.length), Number)
+      const [full, half] = [draws.full, draws.half].map((scores) => order.map((at) => scores[at].drawMse[0]))
+      const mses = [[full[0]], rivals[rival]({ full, half })]
+      const scoreOf = (drawMse: number[], floor = like.layerFloor!.at(-1)!): MlpScore => ({
+        ...{ ...like, drawMse },
+        ...{ layerMse: [mean(drawMse)], layerFloor: [floor] },
+      })
+      if (!rival.includes('noise floor')) return mses.map((drawMse) => scoreOf(drawMse))
+      // The errors and the truth's noise lie along one line, which is the hardest case.
+      const [noise, ...signs] = random.standardNormal(3, 'float64')
+      const floor = mean(full)
+      return mses.map(([mse], side) =>
+        scoreOf([(Math.sign(signs[side]) * Math.sqrt(mse) - noise * Math.sqrt(floor)) ** 2], floor),
+      )
     })
     const { outcome } = pair(
       { name: 'a', score: { mlps: sides.map(([mlp]) => mlp), random: true } },
-      { name: 'b', score: { mlps: sides.map(([, mlp]) => mlp), random: rival !== 'its expectation' } },
+      { name: 'b', score: { mlps: sides.map(([, mlp]) => mlp), random: !rival.startsWith('no luck') } },
     )!
     if (outcome === 'worse' || (outcome === 'better' && rival !== 'twice as bad')) named++
   }

@@ -58,7 +58,7 @@ function mlpJson(mlp: MlpScore, index: number): object {
     ...Object.fromEntries(limitFlags.map((limit) => [limit, failure?.reason === limit])),
     ...(failure && (failure.reason === 'error' ? { error: failure.message } : { failure: failure.message })),
     calls: mlp.calls,
-    noise_floor: mlp.layerFloor.at(-1),
+    noise_floor: mlp.layerFloor?.at(-1) ?? null,
     corrected_score: correctedScoreOf(mlp),
     per_repeat_final_layer_mse: mlp.drawMse,
   }
@@ -84,6 +84,11 @@ export function runJson(run: Run): object {
       all_layers_mse: mean(layers.official),
       per_layer_mse: layers.official,
       per_layer_noise_floor: layers.floor,
+      ...(layers.split && {
+        per_layer_bias_squared: layers.split.map(({ biasSquared }) => biasSquared),
+        per_layer_bias_squared_by_luck: layers.split.map(({ luck }) => luck),
+        per_layer_variance: layers.split.map(({ variance }) => variance),
+      }),
       best_mlp_adjusted_final_layer_score: Math.min(...scores),
       worst_mlp_adjusted_final_layer_score: Math.max(...scores),
       mean_effective_compute: compute,

@@ -1,7 +1,7 @@
 /** A run as the command line shows it. */
 import type { Run, RunSummary } from '#shared/api/runs'
 import { correctedScoreOf } from '#shared/contest/mlp-score'
-import type { Headline, MlpScore } from '#shared/contest/score-types'
+import type { Headline, LayerSplit, MlpScore } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
 import {
   formatCount,
@@ -17,6 +17,7 @@ import { runJson } from './run-json'
 const mostMlpsListed = 20
 
 export function scoreText({ correctedScore, interval, resolved }: Headline): string {
+  if (!interval) return `${formatScientific(correctedScore)} (noise left in)`
   return resolved
     ? `${formatScientific(correctedScore)} (${formatInterval(interval)})`
     : `below ${formatScientific(interval[1])}`
@@ -27,7 +28,7 @@ function mlpTable(mlps: MlpScore[]): string {
     .slice(0, mostMlpsListed)
     .map((mlp) => [
       mlp.name,
-      ...[correctedScoreOf(mlp), mlp.layerMse.at(-1), mlp.layerFloor.at(-1)].map((value) =>
+      ...[correctedScoreOf(mlp), mlp.layerMse.at(-1), mlp.layerFloor?.at(-1)].map((value) =>
         formatScientific(value),
       ),
       mlp.failure?.reason ?? '',
@@ -37,12 +38,18 @@ function mlpTable(mlps: MlpScore[]): string {
   return table(['MLP', '>score', '>official MSE', '>noise floor', ''], rows) + more
 }
 
+function splitCells({ biasSquared, variance, luck }: LayerSplit): string[] {
+  const bias = biasSquared > luck ? formatScientific(biasSquared) : `0 ± ${formatScientific(luck, 2)}`
+  return [bias, formatScientific(variance)]
+}
+
 function layerTable({ score: { layers } }: Run): string {
   return table(
-    ['>layer', '>MSE', '>noise floor', '>plain sampling'],
+    ['>layer', '>MSE', '>noise floor', '>plain sampling', ...(layers.split ? ['>bias²', '>variance'] : [])],
     layers.corrected.map((mse, layer) => [
       String(layer + 1),
-      ...[mse, layers.floor[layer], layers.sampling?.[layer]].map((value) => formatScientific(value)),
+      ...[mse, layers.floor?.[layer], layers.sampling?.[layer]].map((value) => formatScientific(value)),
+      ...(layers.split ? splitCells(layers.split[layer]) : []),
     ]),
   )
 }
@@ -51,7 +58,13 @@ export function printRun(options: JsonOption & { layers?: boolean }, run: Run): 
   const { score, repeats } = run
   const firstDraw = mean(score.mlps.map((mlp) => mlp.drawMse[0] * mlp.multiplier))
   const notebook = { parent: run.parentId, hypothesis: run.hypothesis, note: run.note, mark: run.mark }
+  const told = (aboutFailure: boolean): string =>
+    score.notices
+      .filter(({ kind }) => (kind === 'failed') === aboutFailure)
+      .map(({ message }) => printable(message))
+      .join('\n')
   print(options, runJson(run), () => [
+    told(true),
     printable(
       `Run ${run.id}: ${run.name} in ${run.roundLabel}, on ${formatCount(run.mlpCount, 'MLP')} of ${run.suiteLabel} (${run.backend}, ${formatSeconds(run.seconds)})`,
     ),
@@ -61,7 +74,12 @@ export function printRun(options: JsonOption & { layers?: boolean }, run: Run): 
         '= MSE × multiplier',
         `${formatScientific(run.correctedMse)} × ${formatNumber(run.multiplier, 3)}, at C/B ${formatPercent(run.utilization)}`,
       ],
-      ['noise floor', `${formatScientific(run.noiseFloor)}, taken out above and left in below`],
+      [
+        'noise floor',
+        run.noiseFloor === null
+          ? 'unknown, so left in'
+          : `${formatScientific(run.noiseFloor)}, taken out above and left in below`,
+      ],
       ['adjusted_final_layer_score', formatScientific(run.officialScore)],
       ['final_layer_mse', formatScientific(run.officialMse)],
       ...(repeats > 1
@@ -71,7 +89,7 @@ export function printRun(options: JsonOption & { layers?: boolean }, run: Run): 
     ]),
     mlpTable(score.mlps),
     options.layers ? layerTable(run) : '',
-    score.notices.map(({ message }) => printable(message)).join('\n'),
+    told(false),
   ])
 }
 

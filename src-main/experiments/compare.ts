@@ -1,45 +1,47 @@
 /** Stored runs side by side. */
-import type { Comparison } from '#shared/api/experiments'
-import type { Pairing } from '#shared/contest/pairing'
-import type { Run } from '#shared/api/runs'
+import type { BriefPairing, Comparison, Standings } from '#shared/api/experiments'
+import type { Run, RunSummary } from '#shared/api/runs'
 import type { Catalogue } from '#shared/blocks/define'
-import { killTests } from '#shared/contest/kill-tests'
-import { pair } from '#shared/contest/pairing'
-import { headlineOf, summarise } from '#shared/contest/score'
+import { comparableWithFirst, onOneBasis, sideOn, type TimeChoice } from '#shared/contest/basis'
+import { compare, restated } from '#shared/contest/comparison'
+import { pair, pairSides, type Pairing } from '#shared/contest/pairing'
 import { mean } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
-import { formatNumber, formatScientific } from '#shared/format'
-import { chargeOf, FREE_SHARE } from '#shared/meter/bill'
+import { formatInteger, formatNumber, formatScientific } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
 import { ownBlocks } from '../own-blocks/index'
+import { catalogueFor } from '../own-blocks/recorded'
 import { findRun, getRun } from '../store/runs'
 import type { Services } from '../runtime/services'
 
-/** An imported run's calls are priced as ours are, so that the machine it ran on plays no part. */
-function repriced(run: Run): Run {
-  const { flopBudget, lambdaFlopsPerSecond } = run.round
-  if (run.source === 'pipeline' || lambdaFlopsPerSecond === 0) return run
-  const mlps = run.score.mlps.map((mlp) => {
-    if (mlp.failure || mlp.calls === 0) return mlp
-    const { effectiveCompute } = chargeOf(mlp, run.round)
-    return { ...mlp, effectiveCompute, multiplier: Math.max(FREE_SHARE, effectiveCompute / flopBudget) }
-  })
-  const score = summarise(run.round, mlps, run.score.random)
-  return { ...run, ...headlineOf(score), score }
+/** A run's own blocks may have had other defaults. Where their source cannot be loaded, today's are the best there is. */
+function catalogueOf(services: Services, pipeline: Pipeline): Catalogue {
+  try {
+    return catalogueFor(services, pipeline)
+  } catch (error) {
+    if (error instanceof UserError) return ownBlocks(services.home).catalogue
+    throw error
+  }
 }
 
-function settingsOf(
-  run: Run,
-  catalogue: Catalogue,
-): { settings: Map<string, string>; atDefault: Set<string> } {
+function settingsOf(services: Services, run: Run): { settings: Map<string, string>; atDefault: Set<string> } {
   const atDefault = new Set<string>()
   const settings = new Map([
     ['MLPs', `${run.mlpCount}, ${run.suiteLabel}`],
     ['repeats', String(run.repeats)],
-    ['noise floor', formatScientific(run.noiseFloor)],
+    ['noise floor', run.noiseFloor === null ? 'unknown' : formatScientific(run.noiseFloor)],
     ['back end', run.backend],
   ])
-  if (!run.request) return { settings, atDefault }
+  if (!run.request) {
+    // The harness tells what an estimator cost, but not what it is made of.
+    const over = (key: 'flops' | 'calls'): string =>
+      formatInteger(mean(run.score.mlps.map((mlp) => mlp[key])))
+    settings.set('estimator', `unknown: that of run ${run.id}`).set('FLOPs', over('flops'))
+    if (run.score.mlps.some(({ calls }) => calls > 0)) settings.set('calls', over('calls'))
+    return { settings, atDefault }
+  }
   const { pipeline, firstDraw } = run.request
+  const catalogue = catalogueOf(services, pipeline)
   settings.set('first draw', String(firstDraw)).set('output', pipeline.output)
   for (const { id, type, parameters, inputs, bypass } of pipeline.blocks) {
     settings.set(id, bypass ? `${type} (bypassed)` : type)
@@ -54,8 +56,8 @@ function settingsOf(
   return { settings, atDefault }
 }
 
-function settingsTable(runs: readonly Run[], catalogue: Catalogue): Comparison['settings'] {
-  const each = runs.map((run) => settingsOf(run, catalogue))
+function settingsTable(services: Services, runs: readonly Run[]): Comparison['settings'] {
+  const each = runs.map((run) => settingsOf(services, run))
   return [...new Set(each.flatMap(({ settings }) => [...settings.keys()]))].map((label) => {
     const values = each.map(({ settings }) => settings.get(label) ?? null)
     // An added block is one difference, not one for each of its defaults.
@@ -73,54 +75,71 @@ function distinctlyNamed(runs: readonly Run[]): Run[] {
   )
 }
 
-export function compareRuns({ store, home }: Services, runIds: number[]): Comparison {
-  const runs = distinctlyNamed(runIds.map((id) => repriced(getRun(store, id))))
-  const [baseline, ...challengers] = runs
-  // With several challengers, the 5% chance of a false verdict is shared among them.
-  const alpha = 0.05 / challengers.length
-  const pairings = challengers.map((run) => {
-    if (run.roundLabel !== baseline.roundLabel)
-      throw new UserError(
-        `Run ${baseline.id} is from ${baseline.roundLabel} and run ${run.id} from ${run.roundLabel}, so their scores cannot be ranked together.`,
-      )
-    const pairing = pair(baseline, run, alpha)
-    if (!pairing)
-      throw new UserError(`Runs ${baseline.id} and ${run.id} share no MLP. Score both on the same suite.`)
-    return { runId: run.id, ...pairing }
-  })
-  const gain = ({ mlps }: Pairing): number => mean(mlps.map((mlp) => mlp.baseline - mlp.challenger))
-  const best = pairings.reduce((leader, pairing) => (gain(pairing) > gain(leader) ? pairing : leader))
+export function checkOneRound([first, ...others]: readonly Run[]): void {
+  const odd = others.find(({ roundLabel }) => roundLabel !== first.roundLabel)
+  if (odd)
+    throw new UserError(
+      `Run ${first.id} is from ${first.roundLabel} and run ${odd.id} from ${odd.roundLabel}, so their scores cannot be ranked together.`,
+    )
+}
+
+export function compareRuns(services: Services, runIds: number[], time?: TimeChoice): Comparison {
+  const stored = runIds.map((id) => getRun(services.store, id))
+  checkOneRound(stored)
+  const compared = compare(distinctlyNamed(stored), time)
+  if (!compared)
+    throw new UserError(
+      `Runs ${new Intl.ListFormat('en').format(runIds.map(String))} share no MLP. Score them on the same suite.`,
+    )
   return {
-    runIds,
-    verdict: best.verdict,
-    pairings,
-    settings: settingsTable(runs, ownBlocks(home).catalogue),
-    killTests: killTests(runs),
+    ...{ ...compared, runIds },
+    runs: compared.runs.map((run, at) => ({ ...run, name: stored[at].name })),
+    settings: settingsTable(services, stored),
   }
 }
 
-/** Each run's corrected MSE by layer, on the MLPs that all of them share. */
-export function sharedLayerErrors(runs: readonly Run[]): number[][] {
-  const keys = runs.map(({ score }) => new Set(score.mlps.map(({ key }) => key)))
-  return runs.map(({ round, score }) => {
-    const shared = score.mlps.filter(({ key }) => keys.every((set) => set.has(key)))
-    if (shared.length === 0)
-      throw new UserError('No MLP is in all of these runs, so their layers cannot be compared.')
-    return summarise(round, shared).layers.corrected
-  })
+const brief = ({ mlps, ...rest }: Pairing): BriefPairing => rest
+const summaryOf = ({ round, request, bill, score, seconds, ...summary }: Run): RunSummary => summary
+
+export function standings(
+  { store }: Services,
+  [firstId, ...runIds]: number[],
+  otherIds: number[],
+): Standings {
+  const first = getRun(store, firstId)
+  const inRound = (id: number): Run[] => {
+    const run = findRun(store, id)
+    return run?.roundLabel === first.roundLabel ? [run] : []
+  }
+  const runs = comparableWithFirst([first, ...runIds.flatMap(inRound)])
+  const { basis, sides } = onOneBasis(runs)!
+  return {
+    basis,
+    runs: runs.map((run, at) => {
+      const parent = sides[runs.findIndex(({ id }) => id === run.parentId)]
+      return {
+        ...summaryOf(restated(run, sides[at])),
+        toParent: parent ? brief(pairSides(parent, sides[at])) : null,
+      }
+    }),
+    others: otherIds.flatMap((id) =>
+      inRound(id).flatMap((run) => {
+        const side = sideOn(basis, run, sides)
+        return side ? summaryOf(restated(run, side)) : []
+      }),
+    ),
+  }
 }
 
 export function ratiosToBaseline(
   { store }: Services,
   baselineId: number,
   runIds: number[],
-): (Omit<Pairing, 'mlps'> | null)[] {
-  const baseline = repriced(getRun(store, baselineId))
+): (BriefPairing | null)[] {
+  const baseline = getRun(store, baselineId)
   return runIds.map((id) => {
     const run = findRun(store, id)
-    const pairing = run?.roundLabel === baseline.roundLabel ? pair(baseline, repriced(run)) : null
-    if (!pairing) return null
-    const { mlps, ...rest } = pairing
-    return rest
+    const pairing = run?.roundLabel === baseline.roundLabel ? pair(baseline, run) : null
+    return pairing && brief(pairing)
   })
 }

@@ -1,6 +1,8 @@
 /** A closer look at a run, or at one block of it. Predictions are not stored: they are cached or made again. */
 import type { BlockErrors, NeuronErrors, RunRequest, Subject } from '#shared/api/runs'
+import { bestScale } from '#shared/contest/error-split'
 import { layerMse, limitFailure, nonFiniteFailure } from '#shared/contest/mlp-score'
+import { meanRow } from '#shared/contest/spread'
 import { mean } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
@@ -25,7 +27,7 @@ async function look(
   services: Services,
   request: RunRequest,
   { block, mlp }: { block?: string; mlp?: number },
-  take: (outcome: Outcome, truth: KnownTruth, index: number) => void,
+  take: (outcome: Outcome, truth: KnownTruth, index: number, isRandom: boolean) => void,
 ): Promise<void> {
   const bench = await openBench(services, request, [request.pipeline], unwatched)
   const design = bench.design(request.pipeline)
@@ -46,8 +48,13 @@ async function look(
     node: block === undefined ? output : probes[block],
     urgent: true,
   }
-  await predictAll(services, batch, unwatched, (outcome, index) => take(outcome, truths[index], index))
+  await predictAll(services, batch, unwatched, (outcome, index) =>
+    take(outcome, truths[index], index, design.hashes.random[batch.node]),
+  )
 }
+
+/** A picture gains little from more, and each may have to be computed again. */
+const mostDrawsShown = 32
 
 export async function neuronErrors(
   services: Services,
@@ -55,24 +62,34 @@ export async function neuronErrors(
   mlp: number,
   block?: string,
 ): Promise<NeuronErrors> {
+  const request = await requestOf(services, subject)
+  const repeats = Math.min(request.repeats, mostDrawsShown)
   let result!: NeuronErrors
   await look(
     services,
-    { ...(await requestOf(services, subject)), repeats: 1 },
+    { ...request, repeats },
     { block, mlp },
-    (outcome, { means, noiseFloors }) => {
+    (outcome, { means, noiseFloors }, _, isRandom) => {
       if (!Array.isArray(outcome)) throw new UserError(`This MLP failed: ${outcome.message}.`)
       const width = means.length / noiseFloors.length
-      const truth = noiseFloors.map((_, layer) =>
-        Array.from(means.subarray(layer * width, (layer + 1) * width)),
-      )
-      const errors = truth.map((row, layer) => {
-        const predicted = outcome[0].subarray(layer * width, (layer + 1) * width)
-        return nonFiniteFailure(predicted, width)
-          ? null
-          : row.map((value, neuron) => predicted[neuron] - value)
+      const layers = noiseFloors.map((floor, layer) => {
+        const [truth, ...draws] = [means, ...outcome].map((all) =>
+          Float64Array.from(all.subarray(layer * width, (layer + 1) * width)),
+        )
+        if (draws.some((draw) => nonFiniteFailure(draw, width))) return { truth, errors: null, scale: null }
+        const errors = Array.from(meanRow(draws), (value, neuron) => value - truth[neuron])
+        return {
+          truth,
+          errors,
+          scale: isRandom && draws.length === 1 ? null : bestScale(truth, draws, floor),
+        }
       })
-      result = { truth, errors }
+      result = {
+        truth: layers.map(({ truth }) => Array.from(truth)),
+        errors: layers.map(({ errors }) => errors),
+        draws: isRandom ? outcome.length : null,
+        scales: layers.map(({ scale }) => scale),
+      }
     },
   )
   return result

@@ -25,7 +25,7 @@ function storedRequest({ id, request, round }: Run): RunRequest {
 /** How far apart two truths may put one prediction's MSE. The run's own has often been refined since. */
 function truthSlack(then: MlpScore, now: MlpScore): number {
   const [before, after] = [then, now].map(({ layerFloor }) => layerFloor?.at(-1) ?? 0)
-  const { slope, constant } = then.uncertainty
+  const { slope, constant } = then.uncertainty!
   return before === after ? 0 : Math.abs(before - after) + 4 * Math.sqrt(slope * then.drawMse[0] + constant)
 }
 

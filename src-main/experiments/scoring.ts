@@ -5,7 +5,7 @@ import { summarise } from '#shared/contest/score'
 import type { MlpScore, Notice, Score } from '#shared/contest/score-types'
 import { mlpKey } from '#shared/contest/seeds'
 import { formatCount } from '#shared/format'
-import type { Pipeline } from '#shared/pipeline/file'
+import { wasFittedOn } from '#shared/pipeline/fit-records'
 import type { Design } from '../runtime/design'
 import type { Watcher } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
@@ -27,26 +27,9 @@ export interface Trial {
 /** Truth is fetched for this many MLPs at a time, which bounds memory and brings the first scores early. */
 const mlpsAtOnce = 64
 
-export function fittedMembers({ fittedOn = [] }: Pipeline, members: readonly Member[]): Member[] {
-  const seen = new Set(
-    fittedOn.flatMap(({ width, depth, seeds }) => seeds.map((seed) => `${width} ${depth} ${seed}`)),
-  )
-  return members.filter(({ mlp: { width, depth, seed } }) => seen.has(`${width} ${depth} ${seed}`))
-}
-
-function scoreOf(
-  { pipeline, round, random }: Design,
-  mlps: MlpScore[],
-  { members, notice }: Trial,
-  reused: number,
-): Score {
+function scoreOf({ round, random }: Design, mlps: MlpScore[], { notice }: Trial, reused: number): Score {
   const score = summarise(round, mlps, random)
   const notices: Notice[] = notice ? [{ kind: 'dataset', message: notice }] : []
-  const fitted = fittedMembers(pipeline, members).length
-  if (fitted > 0) {
-    const message = `The pipeline was fitted on ${fitted} of these ${formatCount(members.length, 'MLP')}, so this score flatters it. Score it on other seeds.`
-    notices.push({ kind: 'fitted', message })
-  }
   if (reused > 0)
     notices.push({
       kind: 'truth-reused',
@@ -69,6 +52,7 @@ export async function scoreAll(
   // Refuse what cannot run before spending time on truth.
   for (const place of runnable) processBytes(designs[place].program)
   const scores = designs.map((): MlpScore[] => [])
+  const wasFitted = designs.map(({ pipeline }) => wasFittedOn(pipeline))
   let reused = 0
   const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
 
@@ -83,7 +67,8 @@ export async function scoreAll(
         bill: designs[place].bill,
         outcome,
       }
-      scores[place][first + index] = scoreMlp(attempt, truths[index])
+      const fitted = wasFitted[place](some[index].mlp)
+      scores[place][first + index] = { ...scoreMlp(attempt, truths[index]), ...(fitted && { fitted }) }
       if (place === 0) watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), trial, reused))
     }
     failures.forEach((failure, place) => failure && some.forEach((_, index) => take(failure, index, place)))

@@ -2,9 +2,10 @@
 import type { Decision } from '#shared/api/experiments'
 import type { Pairing } from '#shared/contest/pairing'
 import type { Conditions } from '#shared/api/runs'
+import { fewestFreshMlps, type Contender } from '#shared/contest/basis'
 import { miniSeeds } from '#shared/contest/mini'
 import { correctedScoreOf } from '#shared/contest/mlp-score'
-import { pair, type Contender } from '#shared/contest/pairing'
+import { pair } from '#shared/contest/pairing'
 import { drawVariance, truthVariance } from '#shared/contest/score-interval'
 import type { Score } from '#shared/contest/score-types'
 import { parseSeed } from '#shared/contest/seeds'
@@ -59,7 +60,8 @@ function withCount(mlps: MlpChoice, count: number): MlpChoice {
 function gains(scores: Side['score'][]): Record<Exclude<Added, 'start'>, number> {
   const [baseline, challenger] = scores.map(({ mlps }) => mlps.map(correctedScoreOf))
   const count = baseline.length
-  if (count < 3) return { mlps: 1, repeats: 0, truth: 0 }
+  const fresh = baseline.filter((_, at) => !scores.some(({ mlps }) => mlps[at].fitted)).length
+  if (fresh < fewestFreshMlps) return { mlps: 1, repeats: 0, truth: 0 }
   const total = varianceOfMean(challenger.map((score, index) => score - baseline[index]))
   const halfOf = (variance: number): number => Math.min(1, variance / total) / 2
   return {
@@ -72,7 +74,7 @@ function gains(scores: Side['score'][]): Record<Exclude<Added, 'start'>, number>
 function possibleSteps({ conditions, sides: [{ score }] }: Look<Side>, mostMlps: number): Step[] {
   const { suite, repeats, truth } = conditions
   const count = Math.min(mostMlps, Math.max(4, 2 * score.mlps.length))
-  const noiseFloor = score.noiseFloor / 2
+  const noiseFloor = score.noiseFloor! / 2
   const steps: (Step | false)[] = [
     count > score.mlps.length && {
       added: 'mlps',
@@ -115,7 +117,7 @@ export async function* looksAt<Scored extends Side>(
     const sides = await evidence.score(step.conditions)
     const look: Look<Scored> = { ...step, sides, pairing: pair(sides[0], sides[1], alphaOfLook(count))! }
     yield look
-    if (!['too-close', 'unresolved'].includes(look.pairing.outcome)) return
+    if (!['too-close', 'unresolved', 'fitted'].includes(look.pairing.outcome)) return
     step = await bestStep(look, evidence)
   }
 }

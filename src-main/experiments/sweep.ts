@@ -69,7 +69,7 @@ export async function sweep(
   function designAt(values: SweepValue[]): Design | string {
     try {
       return bench.design(
-        axes.reduce((edited, axis, index) => withParameter(edited, pathOf(axis), values[index]), pipeline),
+        axes.reduce((edited, axis, index) => withParameter(edited, pathOf(axis), values[index]), recorded),
       )
     } catch (error) {
       if (error instanceof PipelineError) return error.message
@@ -111,21 +111,21 @@ export async function sweep(
         continue
       }
       const score = scores[designs.indexOf(design)]
-      if (!best || score.correctedScore < best.score.correctedScore)
+      if (score.failedMlps === 0 && score.correctedScore < (best?.score.correctedScore ?? Infinity))
         best = { index: points.length, design, score }
       points.push({ values, score: headlineOf(score), problem: null })
     }
     watcher.partial?.(soFar)
   }
 
-  if (!best) throw new UserError(points[0].problem!)
+  if (points.every(({ problem }) => problem)) throw new UserError(points[0].problem!)
+  if (!best) return saveSweep(services.store, soFar())
   const { index, design, score } = best
   const setting = grid[index].map(
     (value, axis) => `${pathOf(axes[axis])}=${typeof value === 'number' ? formatNumber(value) : value}`,
   )
-  const chosen = { ...design, pipeline: { ...design.pipeline, fittedOn: recorded.fittedOn } }
   return services.store.transaction(() => {
-    const { id: bestRunId } = keepRun(services, bench, chosen, score, {
+    const { id: bestRunId } = keepRun(services, bench, design, score, {
       name: `${pipeline.name} ${setting.join(' ')}`.slice(0, 200),
       note: `The best of a sweep's ${grid.length} points. It was chosen on these MLPs, so confirm it on others.`,
     })

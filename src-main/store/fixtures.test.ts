@@ -18,19 +18,35 @@ test.each(named('pipeline-'))('%s opens with no problem', (name) => {
   expect([problemsOf(pipeline, builtInBlocks), pipeline.fittedOn!.length]).toEqual([[], 1])
 })
 
-test.each(named('store-'))('%s opens, and its runs score the same again on its truth', async (name) => {
+function opened(name: string) {
   const home = scratchFolder()
   const database = new Database(join(home, 'store.db'))
   database.exec(read(name))
   database.close()
   const { call, close } = openLiveEngine({ home })
   onTestFinished(close)
+  return call
+}
 
+test('imports that version 3 gave a floor of 0 have an unknown one, and a sweep whose points all fail has no best', async () => {
+  const call = opened('reports-version-3.sql')
+  const unknown = { noiseFloor: null, interval: null }
+  expect(await call('getRun', { id: 1 })).toMatchObject({ ...unknown, score: unknown })
+  const ratio = async (time) => (await call('compare', { runIds: [1, 2], time })).pairings[0].ratio
+  expect(await ratio('recorded')).toBeCloseTo(22 / 21, 9)
+  expect(await ratio('estimated')).toBeCloseTo(211 / 310, 9)
+  expect(await call('listSweeps', {})).toMatchObject([{ best: null, bestRunId: null }])
+})
+
+test.each(named('store-'))('%s opens, and its runs score the same again on its truth', async (name) => {
+  const call = opened(name)
   const run = await call('getRun', { id: 2 })
   expect(run).toMatchObject({ parentId: 1, mark: 'kept', hypothesis: 'A fitted scale helps' })
   expect((await call('listRuns', {})).map(({ id }) => id)).toEqual([3, 2, 1])
   expect((await call('compare', { runIds: [1, 2] })).verdict).toContain('3 MLPs')
   expect(await call('listSweeps', {})).toMatchObject([{ bestRunId: 3, points: { length: 2 } }])
+  const best = await call('getRun', { id: 3 })
+  expect([best, ...best.score.mlps].map(({ fitted }) => fitted)).toEqual([true, true, true])
   expect(await call('listDrafts', {})).toMatchObject([{ pipeline: run.request!.pipeline }])
   expect(await call('getSettings', {})).toEqual({ theme: 'dark' })
   const again = await call('rescore', run.request!)

@@ -70,4 +70,47 @@ export const migrations: readonly string[] = [
   );
   CREATE INDEX run_files_by_hash ON run_files (hash, folder);
   `,
+  `
+  -- A sweep's best run was chosen on its MLPs, and a sweep whose best point fails has no best.
+  UPDATE runs SET summary = json_set(summary, '$.fitted', json('true'))
+  WHERE json_valid(summary) AND (id IN (SELECT sweep ->> 'bestRunId' FROM sweeps) OR note LIKE 'The best of a sweep''s %');
+  UPDATE sweeps SET sweep = json_set(sweep, '$.best', NULL, '$.bestRunId', NULL)
+  WHERE sweep ->> ('$.points[' || coalesce(sweep ->> 'best', 0) || '].score.failedMlps') > 0;
+
+  -- Each MLP now says whether it chose the run's numbers, what it costs with measured time estimated instead,
+  -- and that its floor is unknown, which was stored as 0.
+  CREATE TEMP TABLE restated AS
+  SELECT
+    id,
+    summary ->> 'fitted' AS fitted,
+    summary ->> 'source' = 'report' AND summary ->> 'noiseFloor' = 0 AS unknown,
+    iif(summary ->> 'source' = 'pipeline', 0, (detail ->> '$.round.secondsPerCall') * (detail ->> '$.round.lambdaFlopsPerSecond')) AS call_flops,
+    1.0 * (detail ->> '$.round.flopBudget') AS budget
+  FROM runs JOIN run_details USING (id) WHERE json_valid(summary) AND json_valid(detail);
+  UPDATE run_details SET detail = json_set(detail, '$.score.mlps', json((
+    SELECT json_group_array(json(
+      CASE
+        WHEN call_flops = 0 THEN mlp
+        WHEN mlp ->> 'failure' IS NOT NULL THEN json_set(mlp, '$.repriced', json_object('effectiveCompute', mlp -> 'effectiveCompute', 'multiplier', 1))
+        WHEN mlp ->> 'calls' = 0 THEN json_set(mlp, '$.repriced', NULL)
+        ELSE json_set(mlp, '$.repriced', json_object('effectiveCompute', compute, 'multiplier', max(0.1, compute / budget)))
+      END
+    ))
+    FROM (
+      SELECT
+        json_set(
+          iif(unknown, json_set(value, '$.layerFloor', NULL, '$.uncertainty', NULL), value),
+          '$.fitted', json(iif(fitted, 'true', 'false'))
+        ) AS mlp,
+        (value ->> 'flops') + round((value ->> 'calls') * call_flops) AS compute
+      FROM json_each(detail, '$.score.mlps') ORDER BY key
+    )
+  )))
+  FROM restated WHERE restated.id = run_details.id AND (fitted OR unknown OR call_flops > 0);
+  UPDATE run_details SET detail = json_set(detail, '$.score.noiseFloor', NULL, '$.score.interval', NULL, '$.score.layers.floor', NULL)
+  WHERE id IN (SELECT id FROM restated WHERE unknown);
+  UPDATE runs SET summary = json_set(summary, '$.noiseFloor', NULL, '$.interval', NULL)
+  WHERE id IN (SELECT id FROM restated WHERE unknown);
+  DROP TABLE restated;
+  `,
 ]

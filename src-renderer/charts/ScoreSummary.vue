@@ -3,6 +3,7 @@
 import { computed } from 'vue'
 import type { Notice, Score } from '#shared/contest/score-types'
 import { formatCount, formatInterval, formatNumber, formatPercent } from '#shared/format'
+import Callout from '../components/Callout.vue'
 import Sentence from '../components/Sentence.vue'
 import { toneIcons, type Tone } from '../components/tone'
 import Quantity from './Quantity.vue'
@@ -19,6 +20,9 @@ const TONES: Record<Notice['kind'], Tone> = {
   'truth-reused': 'good',
 }
 
+const failure = computed(() => score.notices.find(({ kind }) => kind === 'failed'))
+const notices = computed(() => score.notices.filter((notice) => notice !== failure.value))
+
 /** The score is a mean of products, which is the product of the means only if the multipliers agree. */
 const sign = computed(() =>
   score.mlps.every(({ multiplier }) => multiplier === score.mlps[0].multiplier) ? '=' : '≈',
@@ -27,6 +31,7 @@ const sign = computed(() =>
 
 <template>
   <section class="summary" aria-label="Score">
+    <Callout v-if="failure" class="failure" tone="danger"><Sentence :text="failure.message" /></Callout>
     <div class="equation">
       <div>
         <span class="eyebrow">Score</span>
@@ -46,18 +51,19 @@ const sign = computed(() =>
     <dl class="facts small">
       <dt>95% interval</dt>
       <dd>
-        <span class="number">{{ formatInterval(score.interval) }}</span>
+        <span class="number">{{ score.interval ? formatInterval(score.interval) : 'unknown' }}</span>
         {{ ' ' }}<span class="number muted">on {{ formatCount(score.mlps.length, 'MLP') }}</span>
       </dd>
       <dt data-tip="adjusted_final_layer_score, which includes the truth's own noise">Official score</dt>
       <dd><Quantity :value="score.officialScore" /></dd>
       <dt data-tip="The MSE that a perfect prediction would show against this truth">Noise floor</dt>
-      <dd><Quantity :value="score.noiseFloor" /></dd>
+      <dd v-if="score.noiseFloor === null">unknown, so left in</dd>
+      <dd v-else><Quantity :value="score.noiseFloor" /></dd>
       <dt>C/B</dt>
       <dd><Quantity :value="score.utilization" :format="formatPercent" /></dd>
     </dl>
-    <ul v-if="score.notices.length" class="small">
-      <li v-for="{ kind, message } in score.notices" :key="message">
+    <ul v-if="notices.length" class="small">
+      <li v-for="{ kind, message } in notices" :key="message">
         <component
           :is="toneIcons[TONES[kind]]"
           :size="14"
@@ -77,6 +83,10 @@ const sign = computed(() =>
   align-content: start;
   align-items: center;
   gap: 10px 40px;
+}
+
+.failure {
+  flex: 1 1 100%;
 }
 
 .equation {

@@ -1,16 +1,17 @@
 import Papa from 'papaparse'
 import { describe, expect, test } from 'vitest'
 import { rounds } from '#shared/contest/rounds'
+import { compare } from '#shared/contest/comparison'
 import { pair } from '#shared/contest/pairing'
 import { madeUpRun, trickyText } from '#test/runs'
 import { csvOf } from './csv'
 import { legendOf } from './figure'
 import { costByBlock } from './figures/cost-by-block'
-import { errorByLayer, errorOverlay } from './figures/error-by-layer'
+import { biasAndVariance, errorByLayer, errorOverlay } from './figures/error-by-layer'
 import { frontier, paretoFront } from './figures/frontier'
 import { familyOf, ladder, nearest } from './figures/ladder'
 import { neuronDistribution } from './figures/neuron'
-import { bestScale, errorHeatmap, residuals } from './figures/neuron-errors'
+import { errorHeatmap, residuals } from './figures/neuron-errors'
 import { ratioByLayer } from './figures/ratio-by-layer'
 import { decisionLooks, pairedRatios } from './figures/ratios'
 import { scoreByMlp } from './figures/score-by-mlp'
@@ -55,6 +56,8 @@ function everyFigure(size, name) {
       [2, 0],
     ],
     errors: [null, [size, -size]],
+    draws: 2,
+    scales: [null, { scale: 0.9, removed: 0.5 }],
   }
   const layer = {
     skewness: size,
@@ -95,6 +98,7 @@ function everyFigure(size, name) {
     costByBlock({ ...part, utilization: size, byBlock: [{ block: 'a', ...part }] }, () => name),
     errorHeatmap(neurons, { sorted: true, perLayer: false }),
     errorHeatmap(neurons, { sorted: false, perLayer: true }),
+    biasAndVariance([-size, size].map((biasSquared) => ({ biasSquared, variance: size, luck: size / 2 }))),
     residuals(neurons, 1),
     residuals(neurons, 2),
     scoreByMlp(runs[0].score),
@@ -102,7 +106,7 @@ function everyFigure(size, name) {
     ...[shapeByLayer, neuronStates, radiusAndAngle, errorOrigin].map((draw) => draw(survey)),
     tax({ utilization: 0.3, mse: size }),
     frontier({ roundLabel: runs[0].roundLabel, runs, curves: sweepCurves(sweep, 0) }),
-    ladder(runs),
+    ladder(compare(runs)),
     pairedRatios(runs[0], [{ run: runs[1], pairing }]),
     decisionLooks({
       looks: [{ ...pairing, added: 'start', mlpCount: 3, repeats: 1, noiseFloor: size, seconds: 1 }],
@@ -119,7 +123,7 @@ test('the ratio by layer is taken on shared MLPs, and leaves out what the truth 
     madeUpRun(2, { layerMse: [1e-6, 2e-6, 1e-6] }),
   ]
   run.score.mlps.pop()
-  expect(ratioByLayer([baseline, run]).table().rows).toEqual([
+  expect(ratioByLayer(compare([baseline, run]).runs).table().rows).toEqual([
     [1, null],
     [2, expect.closeTo(2)],
     [3, expect.closeTo(0.25)],
@@ -256,13 +260,6 @@ test('the heatmap ranks neurons by true mean, and colours by sign', () => {
   ])
 })
 
-test('an error in proportion to the truth is all removed by one scale', () => {
-  expect(bestScale([1, 2, 4], [0.25, 0.5, 1])).toEqual({
-    scale: expect.closeTo(0.8, 12),
-    removed: expect.closeTo(1, 12),
-  })
-})
-
 test('the tax is flat to 10% and then in proportion', () => {
   const { rows } = tax({ utilization: 0.2, mse: 1 }).table()
   expect([rows[0], rows[10], rows[50], rows[100]]).toEqual([
@@ -347,7 +344,9 @@ test("a ladder holds a run's whole family, and links each child to its parent", 
   const family = nearest(all[3], familyOf(all[3], all), 10)
   expect(family.map(({ id }) => id)).toEqual([1, 2, 4, 5])
   expect(nearest(all[3], family, 2).map(({ id }) => id)).toEqual([4, 5])
-  const drops = marked(ladder(family), 'From its parent').segments.filter(([from, to]) => from[1] !== to[1])
+  const drops = marked(ladder(compare(family)), 'From its parent').segments.filter(
+    ([from, to]) => from[1] !== to[1],
+  )
   expect(drops.map(([from, to]) => [from[1], to[1]])).toEqual([
     [0, 1],
     [1, 2],

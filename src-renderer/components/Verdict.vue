@@ -1,6 +1,6 @@
-<!-- The outcome of a paired comparison, in its one sentence. -->
+<!-- The outcome of a paired comparison, in words. -->
 <script setup lang="ts">
-import { CircleHelp, Equal, TrendingDown, TrendingUp } from '@lucide/vue'
+import { CircleAlert, CircleHelp, Equal, TrendingDown, TrendingUp, TriangleAlert } from '@lucide/vue'
 import type { Pairing } from '#shared/contest/pairing'
 import Sentence from './Sentence.vue'
 
@@ -12,6 +12,9 @@ const OUTCOMES = {
   same: { icon: Equal, tone: 'accent' },
   'too-close': { icon: CircleHelp, tone: 'warning' },
   unresolved: { icon: CircleHelp, tone: 'warning' },
+  failed: { icon: CircleAlert, tone: 'danger' },
+  fitted: { icon: TriangleAlert, tone: 'warning' },
+  disputed: { icon: TriangleAlert, tone: 'warning' },
 }
 </script>
 

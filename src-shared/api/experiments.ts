@@ -1,28 +1,51 @@
 /** Questions that take several scores to answer: compare, sweep, fit, and run until decided. */
 import { z } from 'zod'
-import type { KillTest } from '../contest/kill-tests'
+import { timeChoices, type Basis } from '../contest/basis'
+import type { Compared } from '../contest/comparison'
 import type { Pairing } from '../contest/pairing'
 import type { Headline, Interval, Notice } from '../contest/score-types'
-import { mlpChoiceSchema } from '../contest/suite'
+import { mlpChoiceSchema, suiteLimits } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Started } from './job'
 import { idSchema, noInput, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
-import { conditionsSchema, runRequestSchema } from './runs'
+import { conditionsSchema, runRequestSchema, type Run, type RunSummary } from './runs'
 import type { Deletion } from './workspace'
 
-export const experimentLimits = { comparedRuns: 6, sweepPoints: 2_000, fittedParameters: 200 }
+export const experimentLimits = {
+  comparedRuns: 6,
+  chartedRuns: 300,
+  sweepPoints: 2_000,
+  fittedParameters: 200,
+}
 
-export interface Comparison {
+export interface Comparison extends Compared<Run> {
   /** The first is the baseline. */
   runIds: number[]
-  /** The pairing of the best challenger, as one sentence. */
-  verdict: string
-  /** Each other run against the baseline. */
-  pairings: (Pairing & { runId: number })[]
   /** Each setting, with its value in each run (null where a run lacks it). */
   settings: { label: string; values: (string | null)[]; differs: boolean }[]
-  killTests: KillTest[]
 }
+
+/** A pairing without its figures for each MLP. */
+export type BriefPairing = Omit<Pairing, 'mlps'>
+
+/** Many runs on one basis, for a chart that sets them side by side. Those that cannot be put on it are left out. */
+export interface Standings {
+  basis: Basis
+  /** With their figures on the basis. `toParent` is null unless the parent is among them. */
+  runs: (RunSummary & { toParent: BriefPairing | null })[]
+  others: RunSummary[]
+}
+
+const freshRequestSchema = z.object({
+  /** Stored runs, and pipelines to set beside them. The first run gives the round and the other conditions. */
+  contenders: z
+    .array(z.union([idSchema, pipelineSchema]))
+    .max(experimentLimits.comparedRuns)
+    .refine((all) => all.some((each) => typeof each === 'number'), 'must hold a run'),
+  /** By default, as many as the first run has. There are never fewer than 3. */
+  count: z.int().min(1).max(suiteLimits.mlps).optional(),
+})
+export type FreshRequest = z.output<typeof freshRequestSchema>
 
 const sweepValueSchema = z.union([z.number(), z.string().max(200), z.boolean()])
 export type SweepValue = z.output<typeof sweepValueSchema>
@@ -49,7 +72,7 @@ export interface SweepPoint {
 }
 
 export interface Sweep {
-  /** Set once it is stored, as is `bestRunId`. */
+  /** Set once it is stored, as is `bestRunId` where there is a best point. */
   id: number | null
   createdAt: string
   roundLabel: string
@@ -57,7 +80,7 @@ export interface Sweep {
   request: SweepRequest
   /** Those scored so far. The last axis varies fastest. */
   points: SweepPoint[]
-  /** An index into `points`. */
+  /** An index into `points`. Null if every point is invalid or fails on some MLP. */
   best: number | null
   bestRunId: number | null
   /** The best point's. */
@@ -110,7 +133,7 @@ export interface Decision {
     added: 'start' | 'mlps' | 'repeats' | 'truth'
     mlpCount: number
     repeats: number
-    noiseFloor: number
+    noiseFloor: number | null
     seconds: number
     ratio: number | null
     interval: Interval | null
@@ -123,10 +146,25 @@ export interface Decision {
 
 export const experimentMethods = {
   compare: returning<Comparison>()(
-    z.object({ runIds: z.array(idSchema).min(2).max(experimentLimits.comparedRuns) }),
+    z.object({
+      runIds: z.array(idSchema).min(2).max(experimentLimits.comparedRuns),
+      time: z.enum(timeChoices).default('recorded'),
+    }),
   ),
+  /**
+   * The basis is that of the first run, and of each other of `runIds` that shares MLPs with those before it.
+   * `otherIds` have no say in it.
+   */
+  standings: returning<Standings>()(
+    z.object({
+      runIds: z.array(idSchema).min(1).max(experimentLimits.chartedRuns),
+      otherIds: z.array(idSchema).max(experimentLimits.chartedRuns).default([]),
+    }),
+  ),
+  /** Scores the contenders on MLPs that chose none of their numbers, and gives the new runs in the same order. */
+  startFreshRuns: returning<Started<'fresh', { runIds: number[] }>>()(freshRequestSchema.extend(queueField)),
   /** For the visible rows of a table. Null for a run that shares no MLP or round with the baseline. */
-  ratiosToBaseline: returning<(Omit<Pairing, 'mlps'> | null)[]>()(
+  ratiosToBaseline: returning<(BriefPairing | null)[]>()(
     z.object({ baselineId: idSchema, runIds: z.array(idSchema).max(500) }),
   ),
   startSweep: returning<Started<'sweep', Sweep>>()(sweepRequestSchema.extend(queueField)),

@@ -1,5 +1,6 @@
 /** Scoring a pipeline, and the notebook that keeps the results. */
 import { z } from 'zod'
+import type { BestScale } from '../contest/error-split'
 import type { Round } from '../contest/rounds'
 import type { Headline, Score } from '../contest/score-types'
 import { suiteLimits, suiteSchema } from '../contest/suite'
@@ -97,8 +98,12 @@ export type Rescored =
 /** One MLP's neurons, as [layer][neuron]. A layer that the block does not estimate is null. */
 export interface NeuronErrors {
   truth: number[][]
-  /** Prediction less truth, in the first repeat. */
+  /** Prediction less truth, averaged over `draws`. */
   errors: (number[] | null)[]
+  /** Null for an estimate that draws nothing. */
+  draws: number | null
+  /** For each layer. Null unless the errors show a bias that a scale would remove, which one draw never does. */
+  scales: (BestScale | null)[]
 }
 
 /** One block's own estimate, as [MLP][layer] corrected MSE. A layer that it does not estimate is null. */

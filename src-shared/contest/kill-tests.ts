@@ -1,7 +1,7 @@
 /** The Phase 1 write-up's two reasons to drop an estimator. */
 import { formatCount, formatFactor, formatPercent, formatScientific } from '../format'
 import { correctedScoreOf } from './mlp-score'
-import { pair, sharedMlps } from './pairing'
+import type { Pairing } from './pairing'
 import { truthVariance } from './score-interval'
 import type { Headline, Score } from './score-types'
 import { mean, studentQuantile } from './statistics'
@@ -40,31 +40,41 @@ function worstDecile({ score }: Run): Finding {
   }
 }
 
+/** The pairing of the runs at two places. */
+type Judge = (baseline: number, challenger: number) => Pairing
+
 /** Killed if a rival at the same C/B, or less, is ahead by more than the truth's noise and more than luck. */
-function rival(run: Run, runs: readonly Run[]): Finding {
+function rival(run: Run, runs: readonly Run[], judge: Judge): Finding {
   const rivals = runs.filter(
     (other) => other !== run && other.failedMlps === 0 && other.multiplier <= run.multiplier * costTolerance,
   )
+  if (rivals.length === 0)
+    return { state: 'untested', message: 'No other run here has the same or a lower cost.' }
+  let doubt: string | undefined
   for (const other of rivals.toSorted((a, b) => a.correctedScore - b.correctedScore)) {
-    if (pair(run, other)?.outcome !== 'better') continue
-    const sides = sharedMlps(run, other)
-    const [own, theirs] = sides.map((mlps) => mean(mlps.map(correctedScoreOf)))
+    const lead = run.correctedScore - other.correctedScore
+    if (lead <= 0) break
+    const { outcome, verdict } = judge(runs.indexOf(run), runs.indexOf(other))
+    if (['fitted', 'disputed', 'failed'].includes(outcome)) doubt ??= verdict
+    if (outcome !== 'better') continue
+    const ahead = `${other.name}, at C/B ${formatPercent(other.utilization)}, is ahead by ${formatScientific(lead)}`
+    if (run.noiseFloor === null)
+      return { state: 'untested', message: `${ahead}, but the truth's noise is unknown.` }
     // Two scores against one truth are correlated, so this overstates the noise in their difference.
-    const noise = studentQuantile(Infinity) * Math.sqrt(truthVariance(sides[0]) + truthVariance(sides[1]))
-    if (own - theirs > noise)
-      return {
-        state: 'killed',
-        message: `${other.name}, at C/B ${formatPercent(other.utilization)}, is ahead by ${formatScientific(own - theirs)}, and truth noise explains ${formatScientific(noise)}.`,
-      }
+    const noise =
+      studentQuantile(Infinity) * Math.sqrt(truthVariance(run.score.mlps) + truthVariance(other.score.mlps))
+    if (lead > noise)
+      return { state: 'killed', message: `${ahead}, and truth noise explains ${formatScientific(noise)}.` }
   }
-  return rivals.length > 0
-    ? { state: 'survives', message: 'No run here of the same or lower cost is clearly ahead.' }
-    : { state: 'untested', message: 'No other run here has the same or a lower cost.' }
+  return doubt
+    ? { state: 'untested', message: doubt }
+    : { state: 'survives', message: 'No run here of the same or lower cost is clearly ahead.' }
 }
 
-export function killTests(runs: readonly Run[]): KillTest[] {
+/** `runs` are on one basis. */
+export function killTests(runs: readonly Run[], judge: Judge): KillTest[] {
   return runs.flatMap((run): KillTest[] => [
     { runId: run.id, criterion: 'worst-decile', ...worstDecile(run) },
-    { runId: run.id, criterion: 'rival', ...rival(run, runs) },
+    { runId: run.id, criterion: 'rival', ...rival(run, runs, judge) },
   ])
 }

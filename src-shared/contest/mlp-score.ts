@@ -2,6 +2,7 @@
 import { formatInteger, formatPercent, formatSeconds } from '../format'
 import type { Charge, Round } from './rounds'
 import type { Failure, MlpScore, TruthUncertainty } from './score-types'
+import { drawSpread, spreadOf, traceOfSquare } from './spread'
 import { dot, manyDegreesOfFreedom, mean, sum } from './statistics'
 
 type Means = Float32Array | Float64Array
@@ -70,18 +71,10 @@ export function floorUncertainty(floor: number): TruthUncertainty {
  */
 function truthUncertainty(errors: Float64Array, { groups, noiseFloors }: Reference): TruthUncertainty {
   if (!groups) return floorUncertainty(noiseFloors.at(-1)!)
-  const width = errors.length
-  const freedom = groups.length - 1
-  const centre = errors.map((_, neuron) => mean(groups.map((group) => group[neuron])))
-  const scale = 1 / Math.sqrt(groups.length * freedom * width)
-  // Σ/n is estimated by the sum of the outer products of these.
-  const factors = groups.map((group) => group.map((value, neuron) => (value - centre[neuron]) * scale))
-  const trace = sum(factors.map((factor) => dot(factor, factor)))
-  const traceOfSquare = sum(factors.flatMap((left) => factors.map((right) => dot(left, right) ** 2)))
-  const unbiased = ((traceOfSquare - trace ** 2 / freedom) * freedom ** 2) / ((freedom - 1) * (freedom + 2))
+  const spread = spreadOf(groups)
   const length = dot(errors, errors)
-  const along = length > 0 ? sum(factors.map((factor) => dot(factor, errors) ** 2)) / length : 0
-  return { slope: 4 * along, constant: 2 * Math.max(0, unbiased), degreesOfFreedom: freedom }
+  const along = length > 0 ? sum(spread.factors.map((factor) => dot(factor, errors) ** 2)) / length : 0
+  return { slope: 4 * along, constant: 2 * traceOfSquare(spread), degreesOfFreedom: groups.length - 1 }
 }
 
 export interface Attempt {
@@ -117,6 +110,11 @@ export function scoreMlp({ key, name, bill, outcome }: Attempt, truth: Reference
     layerFloor: truth.noiseFloors,
     layerVariance: truth.variances ?? null,
     drawMse,
+    ...(predictions.length > 1 && {
+      layerSpread: truth.noiseFloors.map((_, layer) =>
+        drawSpread(predictions.map((prediction) => prediction.subarray(layer * width, (layer + 1) * width))),
+      ),
+    }),
     uncertainty: { ...uncertainty, slope: slope * commonShare },
     flops: bill.flops,
     calls: bill.calls,
@@ -130,6 +128,11 @@ export function officialScoreOf(mlp: MlpScore): number {
   return mlp.layerMse.at(-1)! * mlp.multiplier
 }
 
+/** A layer's MSE with the truth's noise taken out, where that is known. */
+export function correctedMseOf({ layerMse, layerFloor }: MlpScore, layer = -1): number {
+  return layerMse.at(layer)! - (layerFloor?.at(layer) ?? 0)
+}
+
 export function correctedScoreOf(mlp: MlpScore): number {
-  return (mlp.layerMse.at(-1)! - mlp.layerFloor.at(-1)!) * mlp.multiplier
+  return correctedMseOf(mlp) * mlp.multiplier
 }

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { beforeAll, describe, expect, test } from 'vitest'
-import { sampleScores, verdictRate, type Draws } from '#test/calibration'
+import { rivals, sampleScores, verdictRate, type Draws } from '#test/calibration'
 import { openBackend } from '../../src-main/backends/index'
 import type { Run } from '../api/runs'
-import { killTests } from './kill-tests'
+import { compare } from './comparison'
 import { floorUncertainty } from './mlp-score'
 import { pair } from './pairing'
 import { rounds } from './rounds'
@@ -19,7 +19,7 @@ function run(name: string, scores: number[], { floor = 0, multiplier = 0.1 } = {
     uncertainty: floorUncertainty(floor),
   }))
   const score = summarise(rounds.phase1, mlps)
-  return { id: name.charCodeAt(0), name, ...score, score } as unknown as Run
+  return { id: name.charCodeAt(0), name, round: rounds.phase1, ...score, score } as unknown as Run
 }
 
 test('the verdict is one sentence, with the ratio of the mean scores', () => {
@@ -39,6 +39,51 @@ test('winning on most MLPs does not make up for one disaster', () => {
   const pairing = pair(run('old', scores), run('new', scores.map((score) => score / 2).with(0, 1e4)))!
   expect(pairing.ratio).toBeGreaterThan(100)
   expect(pairing.outcome).not.toBe('better')
+})
+
+test('a failed MLP is said first, and is never too close to call', () => {
+  const scores = Array.from({ length: 100 }, (_, index) => 1 + index / 50)
+  const failing = (name: string, given: number[]) => {
+    const made = run(name, given)
+    made.score.mlps.at(-1)!.failure = { reason: 'time_exhausted', message: '' }
+    return made
+  }
+  const [sound, broken] = [run('sound', scores), failing('broken', scores.with(-1, 2.4e6))]
+  expect(pair(sound, broken)).toMatchObject({
+    outcome: 'worse',
+    verdict: expect.stringMatching(/^broken failed on 1 of 100 MLPs.* 12,\d+× worse/),
+  })
+  expect(pair(broken, sound)).toMatchObject({
+    outcome: 'better',
+    verdict: expect.stringMatching(/^broken failed/),
+  })
+  // Ahead in spite of it, failing where the other was not scored, or against another that fails.
+  for (const other of [
+    run(
+      'poor',
+      scores.map((score) => 1e6 * score),
+    ),
+    run('few', [5, 6, 7]),
+    failing('too', scores),
+  ])
+    expect(pair(other, broken)).toMatchObject({
+      outcome: 'failed',
+      verdict: expect.stringMatching(/^\w+ failed on 1 of 100/),
+    })
+})
+
+test("MLPs that chose a run's numbers give it no win, and are left out where enough others remain", () => {
+  const tuned = (scores: number[], count: number) => {
+    const made = run('tuned', scores)
+    for (const mlp of made.score.mlps.slice(0, count)) mlp.fitted = true
+    return made
+  }
+  const base = run('base', [4, 8, 6, 2, 4, 6])
+  expect(pair(base, tuned([2, 4.1, 3], 3))!.outcome).toBe('fitted')
+  expect(pair(tuned([2, 4.1, 3], 3), base)!.outcome).toBe('fitted')
+  expect(pair(base, tuned([8, 16.1, 12], 3))!.outcome).toBe('worse')
+  const { basis, pairings } = compare([base, tuned([0.1, 0.1, 0.1, 1, 2, 3], 3)])!
+  expect([basis.leftOut, pairings[0].outcome, pairings[0].ratio]).toEqual([3, 'better', expect.closeTo(0.5)])
 })
 
 test('scores under the noise floor are not ranked against each other, but beat a clear error', () => {
@@ -72,7 +117,7 @@ test('swapping the sides mirrors the verdict, and the interval holds the ratio',
 
 test('the kill criteria need fresh MLPs, and a rival of no greater cost', () => {
   const steady = Array.from({ length: 13 }, (_, index) => 1 + index / 100)
-  const states = (...runs: Run[]) => killTests(runs).map(({ state }) => state)
+  const states = (...runs: Run[]) => compare(runs)!.killTests.map(({ state }) => state)
   const halved = steady.map((score) => score / 2)
   expect(states(run('a', steady.with(12, 3)), run('b', halved))).toEqual([
     'killed',
@@ -92,9 +137,10 @@ describe('plain sampling at 64×8, over 1,000 seeded trials', () => {
     draws = await sampleScores(await openBackend('cpu', { threads: 1 }), 48, 64)
   })
 
-  test.each([3, 16])('against itself on %d MLPs, a winner is named about 5% of the time at most', (mlps) =>
-    expect(verdictRate(draws, 'itself', mlps, 1000)).toBeLessThan(0.065),
-  )
+  const equals = Object.keys(rivals).filter((rival) => rival !== 'twice as bad')
+  test.each(equals)('against %s, a winner is named in at most 1 trial of 20', (rival) => {
+    for (const mlps of [3, 16]) expect(verdictRate(draws, rival, mlps, 1000)).toBeLessThanOrEqual(0.05)
+  })
 
   test('a gap of 2× is found on 16 MLPs at least 80% of the time', () =>
     expect(verdictRate(draws, 'twice as bad', 16, 1000)).toBeGreaterThan(0.8))

@@ -18,10 +18,10 @@ function truthReach(mlps: readonly MlpScore[], estimate: number): Reach {
   const terms = mlps.map((mlp) => {
     const weight = mlp.multiplier / mlps.length
     const share = official > 0 ? officialScoreOf(mlp) / official : 0
-    const slope = weight * share * mlp.uncertainty.slope
-    const constant = weight ** 2 * mlp.uncertainty.constant
+    const slope = weight * share * mlp.uncertainty!.slope
+    const constant = weight ** 2 * mlp.uncertainty!.constant
     const variance = slope * Math.max(0, estimate) + constant
-    return { slope, constant, variance, degreesOfFreedom: mlp.uncertainty.degreesOfFreedom }
+    return { slope, constant, variance, degreesOfFreedom: mlp.uncertainty!.degreesOfFreedom }
   })
   const { variance, degreesOfFreedom } = addVariances(terms)
   const squared = studentQuantile(degreesOfFreedom) ** 2
@@ -66,10 +66,12 @@ function drawReach(mlps: readonly MlpScore[], random: boolean): Reach {
   }
 }
 
+/** There is none where the truth's noise is unknown. */
 export function scoreInterval(
   mlps: readonly MlpScore[],
   random: boolean,
-): { interval: Interval; resolved: boolean } {
+): { interval: Interval | null; resolved: boolean } {
+  if (!mlps.every((mlp) => mlp.uncertainty)) return { interval: null, resolved: true }
   const estimate = mean(mlps.map(correctedScoreOf))
   const truth = truthReach(mlps, estimate)
   const draws = drawReach(mlps, random)
@@ -79,10 +81,10 @@ export function scoreInterval(
   return { interval: [lower, upper], resolved: estimate > truth.below || truth.below === 0 }
 }
 
-/** The variance that the truth's noise gives a corrected score. */
+/** The variance that the truth's noise gives a corrected score, where that noise is known. */
 export function truthVariance(mlps: readonly MlpScore[]): number {
   const variances = mlps.map((mlp) => {
-    const { slope, constant } = mlp.uncertainty
+    const { slope, constant } = mlp.uncertainty!
     return slope * Math.max(0, correctedScoreOf(mlp)) * mlp.multiplier + constant * mlp.multiplier ** 2
   })
   return mean(variances) / mlps.length

@@ -24,6 +24,23 @@ export interface TruthUncertainty {
   degreesOfFreedom: number
 }
 
+/** How one layer's predictions scatter between an estimator's draws. */
+export interface DrawSpread {
+  /** Of one draw, averaged over the neurons. */
+  variance: number
+  /** About how many independent directions the scatter has, from 1 to the width. */
+  directions: number
+}
+
+/** A layer's corrected MSE is `biasSquared` + `variance`. */
+export interface LayerSplit {
+  /** What no number of draws would remove. It can be negative. */
+  biasSquared: number
+  variance: number
+  /** A `biasSquared` up to this is consistent with 0. */
+  luck: number
+}
+
 /** One estimator on one MLP. Arrays named `layer…` have an entry a layer; errors are means over repeats. */
 export interface MlpScore {
   /** Equal for the same MLP in any run: comparisons pair by it. */
@@ -31,19 +48,31 @@ export interface MlpScore {
   name: string
   /** The official MSE, which includes the truth's own noise. */
   layerMse: number[]
-  /** The truth's noise: `layerMse` less this is unbiased. Zero where a report does not tell it. */
-  layerFloor: number[]
+  /** The truth's noise: `layerMse` less this is unbiased. Null where a report does not tell it. */
+  layerFloor: number[] | null
+  /** The samples of a report's truth, where it tells them. */
+  truthSamples?: number
   /** The mean variance of a neuron, where the truth tells it. */
   layerVariance: number[] | null
   /** The last layer's official MSE in each repeat. The first uses the MLP's true seed. */
   drawMse: number[]
-  uncertainty: TruthUncertainty
+  /** With repeats of a random estimator. */
+  layerSpread?: DrawSpread[]
+  /** Null with `layerFloor`. */
+  uncertainty: TruthUncertainty | null
   flops: number
   calls: number
   /** C: the FLOPs, plus unmetered time where the round charges it. */
   effectiveCompute: number
   /** max(0.1, C/B), or 1 after a failure. */
   multiplier: number
+  /**
+   * Only where the harness measured unmetered time and the round bills it: the same two with that time estimated
+   * from the calls, as a pipeline's is. Null where the calls were not counted.
+   */
+  repriced?: Pick<MlpScore, 'effectiveCompute' | 'multiplier'> | null
+  /** Whether a fit or a sweep chose some of the estimator's numbers on this MLP. */
+  fitted?: boolean
   /** A failed MLP is scored as if it had predicted zeros. */
   failure: Failure | null
 }
@@ -56,10 +85,10 @@ export interface Notice {
 
 /** The figures that a table shows. All are means over the MLPs. */
 export interface Headline {
-  /** The score with the truth's noise taken out. It can be negative when `resolved` is false. */
+  /** The score with the truth's noise taken out, if that is known. It can be negative when `resolved` is false. */
   correctedScore: number
-  /** Covers the truth's noise and the estimator's draws, on these MLPs. */
-  interval: Interval
+  /** Covers the truth's noise and the estimator's draws, on these MLPs. Null with `noiseFloor`. */
+  interval: Interval | null
   /** False when the error is below what this truth can tell from zero. */
   resolved: boolean
   /** `adjusted_final_layer_score` */
@@ -67,7 +96,8 @@ export interface Headline {
   /** `final_layer_mse` */
   officialMse: number
   correctedMse: number
-  noiseFloor: number
+  /** Null where it is unknown. The corrected figures then still include it. */
+  noiseFloor: number | null
   /** C/B */
   utilization: number
   multiplier: number
@@ -81,7 +111,9 @@ export interface Score extends Headline {
     official: number[]
     /** Official less floor. Can be zero or negative where the truth cannot resolve the error. */
     corrected: number[]
-    floor: number[]
+    floor: number[] | null
+    /** With repeats of a random estimator, over the MLPs that did not fail. */
+    split?: LayerSplit[] | null
     /** Plain sampling's expected MSE at the same cost. */
     sampling: number[] | null
   }

@@ -1,7 +1,8 @@
 // @ts-expect-error jstat ships no types.
 import jStat from 'jstat'
 
-const { studentt } = jStat as { studentt: { inv(probability: number, degreesOfFreedom: number): number } }
+type Distribution = { inv(probability: number, ...degreesOfFreedom: number[]): number }
+const { studentt, centralF } = jStat as Record<'studentt' | 'centralF', Distribution>
 
 /** Stands for a variance that is known, where JSON has no Infinity. */
 export const manyDegreesOfFreedom = 1e4
@@ -38,6 +39,11 @@ export function jackknifeError(estimates: readonly number[]): number {
 /** How many standard errors reach each side of an interval that misses with chance `alpha`. */
 export function studentQuantile(degreesOfFreedom: number, alpha = 0.05): number {
   return studentt.inv(1 - alpha / 2, Math.min(degreesOfFreedom, manyDegreesOfFreedom))
+}
+
+/** What the ratio of two estimates of one variance passes with chance `alpha`. */
+export function fisherQuantile(above: number, below: number, alpha: number): number {
+  return centralF.inv(1 - alpha, ...[above, below].map((freedom) => Math.min(freedom, manyDegreesOfFreedom)))
 }
 
 export interface VarianceEstimate {

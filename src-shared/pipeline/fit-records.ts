@@ -1,4 +1,13 @@
+import type { Mlp } from '../contest/seeds'
 import type { FitRecord, Pipeline } from './file'
+
+/** Tells whether an MLP chose some of the pipeline's numbers. */
+export function wasFittedOn({ fittedOn = [] }: Pipeline): (mlp: Mlp) => boolean {
+  const seen = new Set(
+    fittedOn.flatMap(({ width, depth, seeds }) => seeds.map((seed) => `${width} ${depth} ${seed}`)),
+  )
+  return ({ width, depth, seed }) => seen.has(`${width} ${depth} ${seed}`)
+}
 
 /**
  * Adds records of MLPs that parameters were chosen on, one for each set of MLPs. Earlier records stay, since

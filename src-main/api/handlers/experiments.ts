@@ -3,15 +3,22 @@ import type { experimentMethods } from '#shared/api/experiments'
 import { UserError } from '#shared/errors'
 import { undoable } from '../../store/deletions'
 import { deleteSweep, listSweeps } from '../../store/sweeps'
-import { compareRuns, ratiosToBaseline } from '../../experiments/compare'
+import { compareRuns, ratiosToBaseline, standings } from '../../experiments/compare'
 import { decide } from '../../experiments/decide'
 import { fit } from '../../experiments/fitting/fit'
+import { runOnFreshMlps } from '../../experiments/fresh'
 import { checkSweep, sweep } from '../../experiments/sweep'
 import { startJob, type Handlers } from './handler'
 
 export const experimentHandlers: Handlers<typeof experimentMethods> = {
-  compare: ({ runIds }, host) => compareRuns(host, runIds),
+  compare: ({ runIds, time }, host) => compareRuns(host, runIds, time),
+  standings: ({ runIds, otherIds }, host) => standings(host, runIds, otherIds),
   ratiosToBaseline: ({ baselineId, runIds }, host) => ratiosToBaseline(host, baselineId, runIds),
+
+  startFreshRuns: ({ queue, ...request }, host) =>
+    startJob(host, { kind: 'fresh', title: 'Score on fresh MLPs', queue }, (services, watcher) =>
+      runOnFreshMlps(services, request, watcher),
+    ),
 
   startSweep: ({ queue, ...request }, host) => {
     checkSweep(host, request)

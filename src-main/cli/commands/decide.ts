@@ -2,13 +2,12 @@ import type { Command } from 'commander'
 import { decideRequestSchema } from '#shared/api/experiments'
 import { parseOrExplain } from '#shared/explain'
 import { formatFactor, formatInterval, formatScientific, formatSeconds } from '#shared/format'
-import { decide } from '../../experiments/decide'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, numberArgument } from '../options'
 import { print, printable, table } from '../output'
 import { pairingJson } from '../pairing-output'
 import { loadPipeline, type PipelineOptions } from '../pipeline'
-import { withEngine, withServices } from '../session'
+import { withEngine } from '../session'
 
 export default function define(command: Command): void {
   addConditionOptions(command)
@@ -23,21 +22,18 @@ export default function define(command: Command): void {
         challenger: string | undefined,
         options: ConditionOptions & PipelineOptions & { seconds: number },
       ) => {
-        const [first, second] = await withEngine(async (session) => [
-          await loadPipeline(session, baseline, { ...options, set: [] }),
-          await loadPipeline(session, challenger ?? baseline, options),
-        ])
-        const pipelines = { baseline: first.pipeline, challenger: second.pipeline }
-        const { round } = first.pipeline.round ? first : second
-        const request = parseOrExplain(
-          decideRequestSchema,
-          { ...conditionsOf({ ...options, ...round }), ...pipelines, seconds: options.seconds },
-          'Bad option',
-        )
-        const { looks, pairing, runIds } = await withServices(
-          (services, watcher) => decide(services, request, watcher),
-          options,
-        )
+        const { looks, pairing, runIds } = await withEngine(async (session) => {
+          const first = await loadPipeline(session, baseline, { ...options, set: [] })
+          const second = await loadPipeline(session, challenger ?? baseline, options)
+          const pipelines = { baseline: first.pipeline, challenger: second.pipeline }
+          const { round } = first.pipeline.round ? first : second
+          const request = parseOrExplain(
+            decideRequestSchema,
+            { ...conditionsOf({ ...options, ...round }), ...pipelines, seconds: options.seconds },
+            'Bad option',
+          )
+          return session.finish(session.call('startDecide', { ...request, queue: options.queue }))
+        })
         const json = {
           ...pairingJson(pairing, runIds!),
           looks: looks.map(({ mlpCount, noiseFloor, ...look }) => ({

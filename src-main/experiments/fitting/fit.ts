@@ -1,57 +1,19 @@
 /** Tunes parameters on training MLPs, and reports on fresh ones. */
 import type { Fit, FitRequest } from '#shared/api/experiments'
-import { miniSeeds } from '#shared/contest/mini'
 import { pair } from '#shared/contest/pairing'
 import { headlineOf } from '#shared/contest/score'
-import { defaultMlps, defaultSeed, type Suite } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatCount, formatPercent } from '#shared/format'
-import type { Pipeline } from '#shared/pipeline/file'
-import { withFitRecords } from '#shared/pipeline/fit-records'
+import { wasFittedOn, withFitRecords } from '#shared/pipeline/fit-records'
 import { catalogueFor } from '../../own-blocks/recorded'
-import { fittedMembers, scoreAll } from '../scoring'
+import { freshSuite, withShapeOf } from '../fresh'
+import { scoreAll } from '../scoring'
 import type { Watcher } from '../../runtime/jobs'
-import { fitRecordOf, keepRun, openBench, type Bench } from '../runs'
+import { fitRecordOf, keepRun, openBench } from '../runs'
 import type { Services } from '../../runtime/services'
-import { resolveSuite } from '../suites'
 import { knobsOf, withValues } from './knobs'
 import { objectiveOf } from './objective'
 import { search, type Point } from './search'
-
-const fewestTestMlps = 3
-
-/** The next MLPs of the default suite that no fit has seen, since their truth is the likeliest to be at hand. */
-async function freshSuite(
-  services: Services,
-  request: FitRequest,
-  fitted: Pipeline,
-  bench: Bench,
-  watcher: Watcher,
-): Promise<Suite> {
-  const { name, width, depth } = bench.round
-  // A dataset may have set the shape, and with it the round.
-  const round = { ...request.suite.round, width, depth, ...(name !== 'custom' && { round: name }) }
-  if (request.test) return { round, mlps: request.test }
-  const count = Math.max(fewestTestMlps, bench.members.length)
-  const seen = fitted.fittedOn!.flatMap((record) =>
-    record.width === width && record.depth === depth ? record.seeds : [],
-  ).length
-  const mlps = defaultMlps(round, count + seen)
-  const { members } = await resolveSuite(services, { round, mlps }, watcher)
-  const used = new Set(fittedMembers(fitted, members))
-  return {
-    round,
-    mlps:
-      mlps.kind === 'list'
-        ? { kind: 'list', seeds: miniSeeds.filter((_, row) => !used.has(members[row])).slice(0, count) }
-        : {
-            kind: 'seed',
-            seed: defaultSeed,
-            count,
-            skip: members.findLastIndex((member) => used.has(member)) + 1,
-          },
-  }
-}
 
 export async function fit(services: Services, request: FitRequest, watcher: Watcher<Fit>): Promise<Fit> {
   const { pipeline, target, parameters, maxSteps } = request
@@ -64,9 +26,11 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   const training = during(() => `Step ${history.length}`)
   const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
   const recorded = withFitRecords(pipeline, [fitRecordOf(bench, parameters)])
-  const suite = await freshSuite(services, request, recorded, bench, training)
+  const suite = request.test
+    ? { round: withShapeOf(request.suite.round, bench.round), mlps: request.test }
+    : freshSuite(request.suite.round, bench.round, [recorded], bench.members.length)
   const test = await openBench(services, { ...request, suite }, [], training)
-  const shared = fittedMembers(recorded, test.members).length
+  const shared = test.members.map(({ mlp }) => mlp).filter(wasFittedOn(recorded)).length
   if (shared > 0)
     throw new UserError(
       `The test suite holds ${formatCount(shared, 'MLP')} that the pipeline is fitted on. Choose others.`,

@@ -35,14 +35,15 @@ function samplesDrawn({ sampling, config }: Report): number | undefined {
   return draws && draws.flop_cost / (16 * config.width * config.n_mlps)
 }
 
-/** Any truth that is at hand tells the variances, however few its samples. */
+/** The report's own truth may be at hand. Any other tells the variances, however few its samples. */
 function withNoise({ store }: Services, mlp: Mlp, samples: number | undefined): Subject {
-  const variances = storedTruth(mlp, { kind: 'fast', samples: 1_000 }, store)?.variances
+  const own = samples ? storedTruth(mlp, { kind: 'official', samples }, store) : undefined
+  const variances = (own ?? storedTruth(mlp, { kind: 'fast', samples: 1_000 }, store))?.variances
   const noise: Noise | undefined =
     variances && samples
       ? { variances, noiseFloors: variances.map((variance) => variance / samples) }
       : undefined
-  return { key: mlpKey(mlp), noise }
+  return { key: mlpKey(mlp), noise, samples }
 }
 
 const mlpsSpanned = ({ mlps }: Report): number => Math.max(...mlps.map((mlp) => mlp.mlp_index)) + 1

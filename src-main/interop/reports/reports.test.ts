@@ -5,47 +5,14 @@ import { miniSeeds } from '#shared/contest/mini'
 import { officialDataset } from '#shared/contest/official'
 import { rounds } from '#shared/contest/rounds'
 import { mlpKey, rootMlp, suiteMlps } from '#shared/contest/seeds'
-import { mean } from '#shared/contest/statistics'
 import { altered, seeded, unlessRefused } from '#test/fuzz'
+import { report } from '#test/reports'
 import { scratchFolder } from '#test/scratch'
 import { unwatched } from '../../runtime/jobs'
 import { createServices } from '../../runtime/services'
 import { getRun, listRuns } from '../../store/runs'
 import { pythonJsonText } from '../../files/python-json'
 import { importReport } from './import'
-
-/** A report in the harness's form that agrees with itself, before `first` and `totals` change it. */
-function report({
-  round = rounds.phase2,
-  config = {},
-  first = {},
-  totals = {},
-  flops = 0.2 * round.flopBudget,
-  residual = 0.1,
-} = {}) {
-  const compute = flops + residual * round.lambdaFlopsPerSecond
-  const mlps = [1e-6, 3e-6].map((mse, index) => ({
-    mlp_index: index,
-    mlp_name: `name-${index}`,
-    final_layer_mse: mse,
-    per_layer_mse: Array.from({ length: round.depth }, (_, layer) => (mse * (layer + 1)) / round.depth),
-    adjusted_final_layer_score: mse * Math.max(0.1, compute / round.flopBudget),
-    flops_used: flops,
-    effective_compute: compute,
-    wall_time_s: 6,
-    residual_wall_time_s: residual,
-    ...(index === 0 && first),
-  }))
-  const results = {
-    adjusted_final_layer_score: mean(mlps.map((mlp) => mlp.adjusted_final_layer_score)),
-    final_layer_mse: mean(mlps.map((mlp) => mlp.final_layer_mse)),
-    n_failed_mlps: 0,
-    per_mlp: mlps,
-    ...totals,
-  }
-  const { width, depth, flopBudget } = round
-  return { results, run_config: { n_mlps: 2, width, depth, seed: '7', flop_budget: flopBudget, ...config } }
-}
 
 function graded({ results, run_config } = report({ round: rounds.phase1 })) {
   const { per_mlp, ...totals } = results
@@ -126,10 +93,8 @@ test('its MLPs are known by the seed, to its last digit, or as the official mini
 })
 
 test("a seeded report's noise floor follows from what its sampling was billed", async () => {
-  const operations = { 'random.Generator.standard_normal': { flop_cost: 2 * 200_000 * 256 * 16 } }
-  const breakdowns = { sampling: { flops_used: 1, by_namespace: { sampling: { calls: 1, operations } } } }
   const { score } = await open().take(
-    report({ round: rounds.phase1, config: { seed: '42' }, totals: { breakdowns } }),
+    report({ round: rounds.phase1, config: { seed: '42' }, samples: 200_000 }),
   )
   for (const { layerFloor, layerVariance } of score.mlps)
     expect(layerVariance![31] / layerFloor[31]).toBeCloseTo(200_000)

@@ -1,10 +1,11 @@
 import type { Run } from '#shared/api/runs'
-import type { Score } from '#shared/contest/score-types'
+import { correctedMseOf } from '#shared/contest/mlp-score'
+import type { LayerSplit, Score } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
-import { formatCount, formatScientific } from '#shared/format'
+import { formatCount, formatPercent, formatScientific } from '#shared/format'
 import type { Figure, Mark, Style } from '../figure'
 import { runStyle } from '../palette'
-import { logScale, range } from '../scales'
+import { logScale } from '../scales'
 import { layerParts } from './by-layer'
 import { band, byLayer, logLine, noiseZone, note, quantile, runLabel, verticalRule } from './parts'
 
@@ -20,11 +21,14 @@ interface Spread {
 }
 
 /** Errors under this share of the truth's noise are mostly that noise, and would only stretch the axis. */
-export const FAINTEST_SHARE_OF_FLOOR = 0.1
+const FAINTEST_SHARE_OF_FLOOR = 0.1
+const LUCK_NAME = 'Bias² that luck could show'
 const FLOOR_NAME = "Truth's noise floor"
 
-function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): Figure {
-  const depth = floor.length
+export const isResolved = (error: number, floor = 0): boolean => error > floor * FAINTEST_SHARE_OF_FLOOR
+
+function layerFigure(curves: Curve[], floor: number[] | null, spread: Spread | null): Figure {
+  const depth = curves[0].values.length
   const parts = layerParts(
     [
       ...curves.toReversed().map(({ values, style }) => ({ name: style.legend, values, ink: style.ink })),
@@ -34,22 +38,21 @@ function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): F
             { name: '90th percentile of MLPs', values: spread.high },
           ]
         : []),
-      { name: FLOOR_NAME, values: floor },
+      ...(floor ? [{ name: FLOOR_NAME, values: floor }] : []),
     ],
     formatScientific,
   )
-  const isResolved = (value: number, layer: number): boolean => value > floor[layer] * FAINTEST_SHARE_OF_FLOOR
   const shown = ({ values }: Curve): (number | null)[] =>
     values.map((value, layer) =>
-      value === null || Number.isNaN(value) || isResolved(value, layer) ? value : 0,
+      value === null || Number.isNaN(value) || isResolved(value, floor?.[layer]) ? value : 0,
     )
   const y = logScale('MSE', [
     ...curves.flatMap(shown),
-    ...floor.map((value) => value / 2),
+    ...(floor ?? []).map((value) => value / 2),
     ...(spread?.high ?? []),
   ])
   const marks: Mark[] = [
-    ...noiseZone(byLayer(floor), parts.x, y, FLOOR_NAME),
+    ...noiseZone(byLayer(floor ?? []), parts.x, y, FLOOR_NAME),
     verticalRule(depth, y, { dash: 'dotted' }),
     note([depth, y.min], 'scored', 'top-left'),
     ...(spread ? [band(byLayer(spread.low), byLayer(spread.high), spread.style)] : []),
@@ -57,7 +60,7 @@ function layerFigure(curves: Curve[], floor: number[], spread: Spread | null): F
   ]
   return {
     title: 'Error by layer',
-    caption: "Each layer's MSE, with the truth's own noise taken out.",
+    caption: `Each layer's MSE, with the truth's own noise ${floor ? 'taken out' : 'left in, since it is unknown'}.`,
     ...parts,
     y,
     marks,
@@ -91,7 +94,7 @@ export function errorByLayer({ score, run, previous, block }: ErrorByLayer): Fig
     })
   }
   if (block) {
-    const values = floor.map((_, layer) => mean(block.layerMse.map((layers) => layers[layer] ?? NaN)))
+    const values = corrected.map((_, layer) => mean(block.layerMse.map((layers) => layers[layer] ?? NaN)))
     curves.push({ values, style: { ink: 'text', dash: 'dotted', legend: `${block.name} alone` } })
   }
   curves.push({
@@ -100,9 +103,9 @@ export function errorByLayer({ score, run, previous, block }: ErrorByLayer): Fig
   })
 
   const across = (share: number): number[] =>
-    floor.map((_, layer) =>
+    corrected.map((_, layer) =>
       quantile(
-        score.mlps.map((mlp) => mlp.layerMse[layer] - mlp.layerFloor[layer]),
+        score.mlps.map((mlp) => correctedMseOf(mlp, layer)),
         share,
       ),
     )
@@ -114,14 +117,45 @@ export function errorByLayer({ score, run, previous, block }: ErrorByLayer): Fig
   )
 }
 
-/** Several runs of one round on shared axes, over the noisiest of their truths. */
+/** Each layer's error as bias² and variance. A bias² that luck could explain is not drawn as one. */
+export function biasAndVariance(split: readonly LayerSplit[]): Figure {
+  const [bias, variance, luck] = (['biasSquared', 'variance', 'luck'] as const).map((key) =>
+    split.map((layer) => layer[key]),
+  )
+  const parts = layerParts(
+    [
+      { name: 'Variance', values: variance, ink: 'blue' },
+      { name: 'Bias²', values: bias, ink: 'vermilion' },
+      { name: LUCK_NAME, values: luck },
+    ],
+    formatScientific,
+  )
+  const shownBias = bias.map((value, layer) => (value > luck[layer] ? value : 0))
+  const y = logScale('MSE', [...variance, ...shownBias, ...luck.map((value) => value / 2)])
+  const last = split.at(-1)!
+  const finding = shownBias.at(-1)
+    ? `${formatPercent(last.biasSquared / (last.biasSquared + last.variance))} of the last layer's error is bias`
+    : "The last layer's bias² is consistent with 0"
+  return {
+    title: 'Bias and variance',
+    caption: `${finding}. More samples cut the variance, and only a better estimate the bias.`,
+    ...{ ...parts, y },
+    marks: [
+      ...noiseZone(byLayer(luck), parts.x, y, LUCK_NAME),
+      ...logLine(byLayer(variance), y, { ink: 'blue', legend: 'Variance' }),
+      ...logLine(byLayer(shownBias), y, { ink: 'vermilion', legend: 'Bias²' }),
+    ],
+  }
+}
+
+/** Several runs of one basis on shared axes, over the noisiest of their truths. */
 export function errorOverlay(runs: readonly Run[]): Figure {
   const curves = runs.map((run) => ({
     values: run.score.layers.corrected,
     style: { ...runStyle(run.id), legend: runLabel(run) },
   }))
-  const floor = range(runs[0].round.depth).map((layer) =>
-    Math.max(...runs.map(({ score }) => score.layers.floor[layer] ?? 0)),
+  const floor = runs[0].score.layers.floor?.map((_, layer) =>
+    Math.max(...runs.map(({ score }) => score.layers.floor![layer])),
   )
-  return layerFigure(curves, floor, null)
+  return layerFigure(curves, floor ?? null, null)
 }

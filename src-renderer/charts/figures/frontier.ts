@@ -1,4 +1,5 @@
 import type { RunSummary } from '#shared/api/runs'
+import { describeBasis, type Basis } from '#shared/contest/basis'
 import { publishedCaveat, publishedScores, type PublishedScore } from '#shared/contest/published'
 import type { Headline } from '#shared/contest/score-types'
 import { formatPercent, formatScientific } from '#shared/format'
@@ -16,6 +17,8 @@ export interface Curve {
 export interface Frontier {
   /** Runs of any other round are left out, since their errors mean something else. */
   roundLabel: string
+  /** What the figures of `runs` and `others` are on. */
+  basis?: Basis
   /** Drawn in their colours, and named. */
   runs: readonly RunSummary[]
   /** Drawn in grey. They count towards the front. */
@@ -26,7 +29,7 @@ export interface Frontier {
 
 /** An error that the truth cannot resolve is placed at the most that it may be. */
 function placeOf(score: Headline): Point {
-  return [score.utilization, score.resolved ? score.correctedMse : score.interval[1] / score.multiplier]
+  return [score.utilization, score.resolved ? score.correctedMse : score.interval![1] / score.multiplier]
 }
 
 /** The points that no other beats on both cost and error, cheapest first. */
@@ -84,7 +87,7 @@ function publishedTarget({ author, method, mse, utilization, score, source }: Pu
   }
 }
 
-export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figure {
+export function frontier({ roundLabel, basis, curves = [], ...given }: Frontier): Figure {
   const isHere = (run: RunSummary): boolean => run.roundLabel === roundLabel && run.utilization > 0
   const runs = given.runs.filter(isHere)
   const rest = (given.others ?? []).filter(
@@ -186,7 +189,7 @@ export function frontier({ roundLabel, curves = [], ...given }: Frontier): Figur
   ]
   return {
     title: 'Cost and error',
-    caption: 'Cost counts only past 10%. Plain sampling runs parallel to the equal-score lines.',
+    caption: `Cost counts only past 10%. Plain sampling runs parallel to the equal-score lines.${basis ? ` ${describeBasis(basis)}` : ''}`,
     x,
     y: { ...y, grid: false },
     marks,

@@ -1,10 +1,12 @@
 /** The lineage of some runs: each a row at its score, hanging from the run that it tried to improve. */
+import type { BriefPairing, Standings } from '#shared/api/experiments'
 import type { RunSummary } from '#shared/api/runs'
+import { describeBasis } from '#shared/contest/basis'
 import { formatRatio, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point, Style } from '../figure'
 import { runStyle } from '../palette'
 import { logScale, nameScale } from '../scales'
-import { runLabel, runTip } from './parts'
+import { endsOf, runLabel, runTip } from './parts'
 
 /** A run's ancestors and all their descendants in its round. */
 export function familyOf(run: RunSummary, all: readonly RunSummary[]): RunSummary[] {
@@ -34,15 +36,17 @@ export function nearest(run: RunSummary, runs: readonly RunSummary[], most: numb
     .sort((a, b) => a.id - b.id)
 }
 
-/** `runs` share a round. */
-export function ladder(given: readonly RunSummary[]): Figure {
+function gainOf({ ratio, outcome }: BriefPairing): string {
+  return ['better', 'worse', 'same'].includes(outcome) ? formatRatio(ratio) : 'no verdict'
+}
+
+export function ladder({ basis, runs: given }: Pick<Standings, 'basis' | 'runs'>): Figure {
   const runs = given.toSorted((a, b) => a.id - b.id)
   const rowOf = new Map(runs.map(({ id }, row) => [id, row]))
-  const ends = runs.flatMap(({ correctedScore, interval: [low, high] }) => [
-    correctedScore,
-    high,
-    Math.max(low, correctedScore / 10),
-  ])
+  const ends = runs.flatMap((run) => {
+    const [low, high] = endsOf(run)
+    return [run.correctedScore, high, Math.max(low, run.correctedScore / 10)]
+  })
   const { min, max } = logScale('', ends)
   // The scores are written in a column of their own, at the right.
   const x = logScale('Score (lower is better)', [...ends, max * (max / min) ** 0.06])
@@ -56,18 +60,20 @@ export function ladder(given: readonly RunSummary[]): Figure {
       [elbow, placeOf(row)],
     ]
   })
-  const rungs = runs.flatMap(({ id, mark, interval: [low, high], correctedScore }, row): Mark[] => {
+  const rungs = runs.flatMap(({ id, mark, interval, correctedScore }, row): Mark[] => {
     const { ink, glyph } = runStyle(id)
     const at = placeOf(row)
     return [
       {
         kind: 'segments',
-        segments: [
-          [
-            [low, row],
-            [high, row],
-          ],
-        ],
+        segments: interval
+          ? [
+              [
+                [interval[0], row],
+                [interval[1], row],
+              ],
+            ]
+          : [],
         ink,
         size: 5,
         opacity: 0.35,
@@ -99,7 +105,7 @@ export function ladder(given: readonly RunSummary[]): Figure {
   })
   return {
     title: 'Ladder',
-    caption: 'Each run hangs from the run that it tried to improve. A step to the left is a gain.',
+    caption: `Each run hangs from the run that it tried to improve. A step to the left is a gain. ${describeBasis(basis)}`,
     x,
     y: nameScale(runs.map(runLabel)),
     marks: [
@@ -112,12 +118,7 @@ export function ladder(given: readonly RunSummary[]): Figure {
     ],
     targets: runs.map((run, row) => {
       const tip = runTip(run)
-      const parent = runs[rowOf.get(run.parentId ?? 0) ?? -1]
-      if (parent)
-        tip.rows.push({
-          label: `Against #${parent.id}`,
-          value: formatRatio(run.correctedScore / parent.correctedScore),
-        })
+      if (run.toParent) tip.rows.push({ label: `Against #${run.parentId}`, value: gainOf(run.toParent) })
       return { at: placeOf(row), tip, runId: run.id }
     }),
     table: () => ({
@@ -127,7 +128,7 @@ export function ladder(given: readonly RunSummary[]): Figure {
         run.name,
         run.parentId,
         run.correctedScore,
-        ...run.interval,
+        ...(run.interval ?? [null, null]),
         run.mark,
         run.hypothesis,
       ]),

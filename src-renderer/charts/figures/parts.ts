@@ -1,6 +1,6 @@
 /** Marks and statistics that several figures share. */
 import type { RunSummary } from '#shared/api/runs'
-import type { Headline } from '#shared/contest/score-types'
+import type { Headline, Interval } from '#shared/contest/score-types'
 import { formatInterval, formatPercent, formatScientific } from '#shared/format'
 import type { Label, Mark, Point, Style, Tip } from '../figure'
 import type { Scale } from '../scales'
@@ -93,16 +93,26 @@ export function note(at: Point, text: string, side: Label['side']): Mark {
 
 export const runLabel = ({ id, name }: Pick<RunSummary, 'id' | 'name'>): string => `#${id} ${name}`
 
+/** The score alone where it has no interval, for a chart that then draws none. */
+export const endsOf = ({ interval, correctedScore }: Headline): Interval =>
+  interval ?? [correctedScore, correctedScore]
+
 export function scoreRows(score: Headline): Tip['rows'] {
   return [
     { label: 'Score', value: formatScientific(score.correctedScore) },
-    { label: '95% interval', value: formatInterval(score.interval) },
+    { label: '95% interval', value: score.interval ? formatInterval(score.interval) : 'unknown' },
     { label: 'MSE', value: formatScientific(score.correctedMse) },
     { label: 'C/B', value: formatPercent(score.utilization) },
+    ...(score.failedMlps ? [{ label: 'Failed MLPs', value: String(score.failedMlps) }] : []),
   ]
 }
 
 export function runTip(run: RunSummary): Tip {
   const mark = run.mark ? [{ label: 'Mark', value: run.mark }] : []
-  return { title: runLabel(run), rows: [...scoreRows(run), ...mark], note: run.hypothesis || undefined }
+  const fitted = run.fitted ? [{ label: 'Its numbers were chosen on', value: 'these MLPs' }] : []
+  return {
+    title: runLabel(run),
+    rows: [...scoreRows(run), ...fitted, ...mark],
+    note: run.hypothesis || undefined,
+  }
 }

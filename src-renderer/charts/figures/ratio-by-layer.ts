@@ -1,31 +1,23 @@
 import type { Run } from '#shared/api/runs'
-import { sharedMlps } from '#shared/contest/pairing'
-import type { MlpScore } from '#shared/contest/score-types'
-import { mean } from '#shared/contest/statistics'
 import { formatNumber, formatRatio } from '#shared/format'
 import type { Figure } from '../figure'
 import { runStyle } from '../palette'
 import { logScale } from '../scales'
 import { layerParts } from './by-layer'
-import { FAINTEST_SHARE_OF_FLOOR } from './error-by-layer'
+import { isResolved } from './error-by-layer'
 import { byLayer, horizontalRule, logLine, runLabel } from './parts'
 
 /** Null where the truth cannot resolve it. */
-function errorAt(mlps: MlpScore[], layer: number): number | null {
-  const floor = mean(mlps.map(({ layerFloor }) => layerFloor[layer]))
-  const error = mean(mlps.map(({ layerMse }) => layerMse[layer])) - floor
-  return error > floor * FAINTEST_SHARE_OF_FLOOR ? error : null
+function errorsOf({ score: { layers } }: Run): (number | null)[] {
+  return layers.corrected.map((error, layer) => (isResolved(error, layers.floor?.[layer]) ? error : null))
 }
 
 function ratiosTo(baseline: Run, run: Run): (number | null)[] {
-  const [theirs, own] = sharedMlps(baseline, run)
-  return baseline.score.layers.floor.map((_, layer) => {
-    const [error, reference] = [errorAt(own, layer), errorAt(theirs, layer)]
-    return error && reference && error / reference
-  })
+  const references = errorsOf(baseline)
+  return errorsOf(run).map((error, layer) => error && references[layer] && error / references[layer])
 }
 
-/** At which layers each run gains or loses against the first. */
+/** At which layers each run gains or loses against the first. They are on one basis. */
 export function ratioByLayer([baseline, ...others]: readonly Run[]): Figure {
   const curves = others.map((run) => ({
     ...runStyle(run.id),
@@ -40,7 +32,7 @@ export function ratioByLayer([baseline, ...others]: readonly Run[]): Figure {
   )
   return {
     title: 'Ratio by layer',
-    caption: "Each layer's MSE over the baseline's, on the MLPs that both ran on. Below 1× is a gain.",
+    caption: "Each layer's MSE over the baseline's, on the MLPs that the runs share. Below 1× is a gain.",
     ...parts,
     y,
     marks: [

@@ -20,6 +20,14 @@ import { note, runLabel, verticalRule } from './parts'
 
 type Ratio = Pick<Pairing, 'ratio' | 'interval'>
 
+const UNDECIDED: Partial<Record<Pairing['outcome'], string>> = {
+  'too-close': 'no clear difference',
+  unresolved: 'no clear difference',
+  failed: 'no verdict',
+  fitted: 'no verdict',
+  disputed: 'no verdict',
+}
+
 function ratioScale(title: string, ratios: readonly Ratio[], more: number[] = []): Scale {
   const values = [1, ...more, ...ratios.flatMap(({ ratio, interval }) => [ratio ?? 1, ...(interval ?? [])])]
   const reach = Math.max(...values) / Math.min(...values.filter((value) => value > 0))
@@ -109,10 +117,9 @@ export function pairedRatios(
     targets.push(...dots)
     if (pairing.ratio === null) return
     const at: Point = [pairing.ratio, row]
-    const isClear = pairing.outcome === 'better' || pairing.outcome === 'worse'
     marks.push({
       kind: 'labels',
-      labels: [{ at, text: isClear ? formatRatio(pairing.ratio) : 'no clear difference', side: 'top' }],
+      labels: [{ at, text: UNDECIDED[pairing.outcome] ?? formatRatio(pairing.ratio), side: 'top' }],
       ink: 'text',
       runId: run.id,
     })

@@ -12,7 +12,7 @@ export function scoreByMlp({ mlps, correctedScore }: Score): Figure {
   const scores = mlps.map(correctedScoreOf)
   const draws = mlps.flatMap(({ drawMse, layerFloor, multiplier }, index) =>
     drawMse.length > 1
-      ? drawMse.map((mse): Point => [index + 1, (mse - layerFloor.at(-1)!) * multiplier])
+      ? drawMse.map((mse): Point => [index + 1, (mse - (layerFloor?.at(-1) ?? 0)) * multiplier])
       : [],
   )
   const shownDraws = draws.length <= MOST_DRAWS ? draws : []
@@ -50,7 +50,7 @@ export function scoreByMlp({ mlps, correctedScore }: Score): Figure {
       const rows = [
         { label: 'Score', value: formatScientific(scores[index]) },
         { label: 'Official MSE', value: formatScientific(layerMse.at(-1)) },
-        { label: 'Noise floor', value: formatScientific(layerFloor.at(-1)) },
+        { label: 'Noise floor', value: layerFloor ? formatScientific(layerFloor.at(-1)) : 'unknown' },
       ]
       return { at: points[index], tip: { title: name, rows, note: failure?.message } }
     }),
@@ -60,7 +60,7 @@ export function scoreByMlp({ mlps, correctedScore }: Score): Figure {
         mlp.name,
         scores[index],
         mlp.layerMse.at(-1)!,
-        mlp.layerFloor.at(-1)!,
+        mlp.layerFloor?.at(-1) ?? null,
         mlp.multiplier,
         mlp.failure?.message ?? null,
       ]),

@@ -5,7 +5,7 @@ import type { Figure, Mark, Point } from '../figure'
 import { seriesStyle } from '../palette'
 import { fixedScale, logScale, nameScale, type Scale } from '../scales'
 import type { Curve } from './frontier'
-import { band, logLine, scoreRows } from './parts'
+import { band, endsOf, logLine, scoreRows } from './parts'
 
 /** Beyond this many, curves lose their legend and their bands. */
 const MOST_NAMED = 8
@@ -67,8 +67,8 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
     'Score',
     scored.flatMap(({ score }) => [
       score.correctedScore,
-      score.interval[1],
-      Math.max(score.interval[0], score.correctedScore / 3),
+      endsOf(score)[1],
+      Math.max(endsOf(score)[0], score.correctedScore / 3),
     ]),
   )
   const placeOf = ({ values, score }: Scored): Point => [
@@ -80,7 +80,7 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
     const style = seriesStyle(index)
     const along = (read: (point: Scored) => number): Point[] =>
       points.map((point) => [place(point.values[axis]), read(point)])
-    const [lower, upper] = [0, 1].map((end) => along(({ score }) => score.interval[end]))
+    const [lower, upper] = [0, 1].map((end) => along(({ score }) => endsOf(score)[end]))
     return [
       ...(isFew ? [band(lower, upper, { ink: style.ink, legend: index ? undefined : '95% interval' })] : []),
       ...logLine(
@@ -108,7 +108,7 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
   return {
     title: `Score against ${names[axis]}`,
     caption: best
-      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}${isAtEnd ? ', which is an end of the range' : ''}. It was chosen on these MLPs, so check it on fresh ones.`
+      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}${isAtEnd ? ', which is an end of the range' : ''}. It was chosen on these MLPs, so judge it on fresh ones.`
       : 'Every point is scored on the same MLPs and draws.',
     x,
     y,
@@ -122,7 +122,7 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
       rows: sweep.points.map(({ values, score, problem }) => [
         ...values,
         ...(score
-          ? [score.correctedScore, ...score.interval, score.correctedMse, score.utilization]
+          ? [score.correctedScore, ...endsOf(score), score.correctedMse, score.utilization]
           : Array<null>(5).fill(null)),
         problem,
       ]),

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { FileText, GitCompareArrows } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { computed, ref, watch } from 'vue'
 import { experimentLimits } from '#shared/api/experiments'
+import { describeBasis, type TimeChoice } from '#shared/contest/basis'
 import { api } from '../../bridge'
 import ChartCard from '../../charts/ChartCard.vue'
 import { errorOverlay } from '../../charts/figures/error-by-layer'
@@ -27,6 +28,7 @@ import ComparedRuns from './ComparedRuns.vue'
 import DecideButton from './DecideButton.vue'
 import Decision from './Decision.vue'
 import Differences from './Differences.vue'
+import FreshButton from './FreshButton.vue'
 import KillTests from './KillTests.vue'
 
 const MOST_LISTED = 200
@@ -34,25 +36,40 @@ const BY_LAYER = [
   { value: 'mse', label: 'MSE' },
   { value: 'ratio', label: 'Ratio' },
 ] as const
+const TIMES = [
+  { value: 'recorded', label: 'As recorded' },
+  { value: 'estimated', label: 'Estimated from calls' },
+] as const
 
 const [runs, jobs] = [useRuns(), useJobs()]
 const byLayer = useSetting<'mse' | 'ratio'>('compare.byLayer', 'mse')
 const ids = computed(() => runs.compared.map(({ id }) => id))
 
-const { answer: shown, error } = useAnswer(
+const time = ref<TimeChoice>('recorded')
+watch(
+  () => ids.value.toSorted().join(),
+  () => (time.value = 'recorded'),
+)
+
+const { answer, error } = useAnswer(
   // A renamed run changes the verdict's words.
-  () => (runs.compared.length > 1 ? runs.compared.map(({ id, name }) => ({ id, name })) : null),
-  async (asked) => {
-    const [comparison, full] = await Promise.all([
-      api.compare({ runIds: asked.map(({ id }) => id) }),
-      Promise.all(asked.map(({ id }) => api.getRun({ id }))),
-    ])
-    return {
-      ...comparison,
-      runs: full,
-      leader: comparison.pairings.find(({ verdict }) => verdict === comparison.verdict)!,
-    }
-  },
+  () =>
+    ids.value.length > 1
+      ? { runIds: ids.value, time: time.value, names: runs.compared.map(({ name }) => name) }
+      : null,
+  ({ runIds, time }) => api.compare({ runIds, time }),
+)
+/** An answer about other runs is not shown while the next is awaited. */
+const shown = computed(() => (answer.value?.runIds.join() === ids.value.join() ? answer.value : null))
+const headline = computed(() => {
+  const { pairings, leaderId, verdict } = shown.value!
+  return { outcome: pairings.find(({ runId }) => runId === leaderId)!.outcome, verdict }
+})
+const canChooseTime = computed(
+  () => time.value === 'estimated' || ['measured', 'mixed'].includes(shown.value?.basis.time ?? ''),
+)
+const canRunFresh = computed(
+  () => shown.value?.runs.some(({ fitted }) => fitted) && shown.value.runs.every(({ request }) => request),
 )
 
 const figures = computed(() => {
@@ -91,10 +108,13 @@ const latestPair = computed(() => {
   return before && [before.id, last.id]
 })
 
-const closedJobId = ref<number>()
-const decision = computed(() =>
-  jobs.latest('decide')?.id === closedJobId.value ? undefined : jobs.latest('decide'),
-)
+/** The last "Run until decided" belongs to the comparison that started it, and to that of its own two runs. */
+const started = useSetting<{ jobId: number; runIds: number[] } | null>('compare.decision', null)
+const decision = computed(() => {
+  const job = jobs.find('decide', started.value?.jobId)
+  const isShown = (runIds?: readonly number[] | null): boolean => runIds?.join() === ids.value.join()
+  return job && (isShown(started.value?.runIds) || isShown(job.result?.runIds)) ? job : undefined
+})
 </script>
 
 <template>
@@ -110,15 +130,21 @@ const decision = computed(() =>
         @update:model-value="runs.compare([...ids, $event!])"
       />
       <template v-if="shown">
-        <DecideButton :runs="shown.runs" :leader-id="shown.leader.runId" @started="closedJobId = undefined" />
+        <DecideButton :runs="shown.runs" :leader-id="shown.leaderId" @started="started = $event" />
         <Button :icon="FileText" @click="saveReport(runs.compared, ids[0])">Report</Button>
       </template>
     </template>
     <div class="stack page">
-      <Verdict v-if="shown" :pairing="shown.leader" />
+      <Verdict v-if="shown" :pairing="headline">
+        <FreshButton v-if="canRunFresh" :key="ids.join()" :contenders="ids" />
+      </Verdict>
       <Callout v-if="error" tone="warning" role="alert">{{ error }}</Callout>
-      <ComparedRuns v-if="ids.length" />
-      <Decision v-if="decision" :job="decision" @close="closedJobId = decision.id" />
+      <div v-if="shown || canChooseTime" class="row small">
+        <p class="grow muted" data-testid="basis">{{ shown && describeBasis(shown.basis) }}</p>
+        <Segmented v-if="canChooseTime" v-model="time" label="Unmetered time" :options="TIMES" />
+      </div>
+      <ComparedRuns v-if="ids.length" :on-basis="shown?.runs" />
+      <Decision v-if="decision" :job="decision" @close="started = null" />
       <div v-if="shown && figures" class="grid" :class="{ many: shown.runs.length > 3 }">
         <Differences
           :key="shown.runIds.join()"

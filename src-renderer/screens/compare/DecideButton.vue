@@ -3,13 +3,13 @@ import { Gavel } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
 import { conditionsSchema, type Run } from '#shared/api/runs'
-
+import { UserError } from '#shared/errors'
+import { api } from '../../bridge'
 import { runLabel } from '../../charts/figures/parts'
 import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import Popover from '../../components/Popover.vue'
 import Select from '../../components/Select.vue'
-import { useCluster } from '../../stores/cluster'
 import { useJobs } from '../../stores/jobs'
 import { useSetting } from '../../stores/settings'
 
@@ -22,8 +22,8 @@ const LIMITS = [
 
 /** The first is the baseline. */
 const { runs, leaderId } = defineProps<{ runs: readonly Run[]; leaderId: number }>()
-const emit = defineEmits<{ started: [] }>()
-const [jobs, cluster] = [useJobs(), useCluster()]
+const emit = defineEmits<{ started: [decision: { jobId: number; runIds: number[] }] }>()
+const jobs = useJobs()
 const isOpen = ref(false)
 const seconds = useSetting('compare.seconds', 300)
 const chosenId = ref<number>()
@@ -44,19 +44,22 @@ const blocked = computed(() => {
 })
 
 async function start(): Promise<void> {
-  const [first, second] = [runs[0], challenger.value!].map(({ name, request }) => ({
-    ...request!.pipeline,
-    name,
-  }))
   isOpen.value = false
-  await jobs.start('startDecide', {
+  const [first, second] = await Promise.all(
+    [runs[0], challenger.value!].map(async ({ id, name }) => {
+      const { pipeline, doubt } = await api.pipelineOfRun({ id })
+      if (doubt) throw new UserError(doubt)
+      return { ...pipeline, name }
+    }),
+  )
+  const runIds = runs.map(({ id }) => id)
+  const jobId = await jobs.start('startDecide', {
     ...conditionsSchema.parse(runs[0].request),
     baseline: first,
     challenger: second,
     seconds: seconds.value,
-    queue: cluster.queue,
   })
-  emit('started')
+  if (jobId) emit('started', { jobId, runIds })
 }
 </script>
 

@@ -1,15 +1,18 @@
 <script setup lang="ts">
 import { Check } from '@lucide/vue'
 import { computed, ref } from 'vue'
-import type { Sweep } from '#shared/api/experiments'
+import { experimentLimits, type Sweep } from '#shared/api/experiments'
 import { formatCount } from '#shared/format'
 import ChartCard from '../../charts/ChartCard.vue'
 import { frontier } from '../../charts/figures/frontier'
+import { nearest } from '../../charts/figures/ladder'
 import { axisNames, sweepCurves, sweepFigure } from '../../charts/figures/sweep'
 import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import Select from '../../components/Select.vue'
 import { useRuns } from '../../stores/runs'
+import { useStandings } from '../../stores/standings'
+import FreshButton from '../compare/FreshButton.vue'
 import { useApply } from './apply'
 
 const { sweep, isOwn } = defineProps<{ sweep: Sweep; isOwn: boolean }>()
@@ -19,11 +22,18 @@ const axes = computed(() => axisNames(sweep).map((label, value) => ({ value, lab
 const axis = computed(() => (chosenAxis.value < axes.value.length ? chosenAxis.value : 0))
 
 const curve = computed(() => sweepFigure(sweep, axis.value))
+const bestRun = computed(() => runs.byId.get(sweep.bestRunId ?? 0))
+/** Other runs are drawn as they score on the sweep's MLPs, which are those of its best run. */
+const { answer: standings, isPending } = useStandings(() => {
+  if (!bestRun.value) return null
+  const inRound = runs.all.filter(({ roundLabel }) => roundLabel === sweep.roundLabel)
+  return { runs: [bestRun.value], others: nearest(bestRun.value, inRound, experimentLimits.chartedRuns) }
+})
 const onFrontier = computed(() =>
   frontier({
     roundLabel: sweep.roundLabel,
+    ...(!isPending.value && standings.value),
     runs: [],
-    others: runs.all,
     curves: sweepCurves(sweep, axis.value),
   }),
 )
@@ -50,7 +60,7 @@ const { isInPlace, apply } = useApply(() => {
   >
   <Callout v-if="failures" tone="warning"
     >At {{ formatCount(failures, 'point') }} the pipeline fails or is over budget, and is scored as if it
-    predicted zeros.</Callout
+    predicted zeros. {{ sweep.best === null ? 'No point is valid, so none is the best.' : '' }}</Callout
   >
   <Callout
     v-for="{ kind, message } in cautions"
@@ -67,6 +77,7 @@ const { isInPlace, apply } = useApply(() => {
         aria-label="Horizontal axis"
         :options="axes"
       />
+      <FreshButton v-if="bestRun" :key="bestRun.id" :contenders="[sweep.request.pipeline, bestRun.id]" />
       <Button v-if="sweep.best !== null" small :icon="Check" @click="apply">{{
         isInPlace ? 'Apply the best' : `Open ${sweep.request.pipeline.name} with the best`
       }}</Button>

@@ -3,7 +3,7 @@ import { ArrowDownNarrowWide, Play, Rows3, ScanSearch } from '@lucide/vue'
 import { computed } from 'vue'
 import ChartCard from '../../charts/ChartCard.vue'
 import { costByBlock } from '../../charts/figures/cost-by-block'
-import { errorByLayer } from '../../charts/figures/error-by-layer'
+import { biasAndVariance, errorByLayer } from '../../charts/figures/error-by-layer'
 import { errorHeatmap, residuals } from '../../charts/figures/neuron-errors'
 import { runLabel } from '../../charts/figures/parts'
 import { scoreByMlp } from '../../charts/figures/score-by-mlp'
@@ -65,6 +65,7 @@ const residual = computed(() => {
   const errors = neurons.answer.value
   return errors && residuals(errors, focus.layerWithin(errors.truth.length))
 })
+const split = computed(() => (score.value!.layers.split ? biasAndVariance(score.value!.layers.split) : null))
 const cost = computed(() => bill.value && costByBlock(bill.value, titleOf))
 const byMlp = computed(() => scoreByMlp(score.value!))
 </script>
@@ -76,7 +77,7 @@ const byMlp = computed(() => scoreByMlp(score.value!))
       <template v-if="score">
         <Select v-model="block" class="block" aria-label="Block" :options="blocks" />
         <Select v-model="mlp" class="mlp" aria-label="MLP" :options="mlps" />
-        <LayerCursor :depth="score.layers.floor.length" />
+        <LayerCursor :depth="score.layers.official.length" />
       </template>
     </template>
     <div v-if="score" class="stack page">
@@ -113,13 +114,26 @@ const byMlp = computed(() => scoreByMlp(score.value!))
           </template>
         </ChartCard>
         <ChartCard
+          v-if="score.random"
+          class="half"
+          title="Bias and variance"
+          :figure="split"
+          message="One draw cannot tell a bias from luck. Run it again with repeats, which split each layer's error."
+        />
+        <ChartCard
+          :class="{ half: score.random }"
           title="Residuals"
           :figure="residual"
           :message="neurons.error.value"
           :stale="neurons.isPending.value"
         />
-        <ChartCard :figure="byMlp" />
-        <ChartCard title="Cost by block" :figure="cost" message="This run has no blocks to bill." />
+        <ChartCard :class="{ half: score.random }" :figure="byMlp" />
+        <ChartCard
+          :class="{ half: score.random }"
+          title="Cost by block"
+          :figure="cost"
+          message="This run has no blocks to bill."
+        />
       </div>
     </div>
     <EmptyState v-else-if="!runs.inspected" :icon="ScanSearch" title="No score to inspect yet">

@@ -40,6 +40,11 @@ export function useInspection(): Inspection {
     () => runs.inspected ?? null,
     ({ id }) => api.getRun({ id }),
   ).answer
+  // A new run of the editor's pipeline takes the place of one that was opened from the notebook.
+  watch(
+    () => result.lastRun?.id,
+    () => (runs.inspectedId = null),
+  )
   const isOwnRunShown = computed(() => result.score === result.lastRun?.score)
   const run = computed(() => (runs.inspected ? stored.value : isOwnRunShown.value ? result.lastRun : null))
   const score = computed(() => (runs.inspected ? (stored.value?.score ?? null) : result.score))

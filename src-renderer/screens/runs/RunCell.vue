@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Check, CircleAlert, Pin, TriangleAlert, X } from '@lucide/vue'
 import { computed } from 'vue'
-import type { Pairing } from '#shared/contest/pairing'
+import type { BriefPairing } from '#shared/api/experiments'
 import type { RunSummary } from '#shared/api/runs'
 import {
   formatCount,
@@ -26,15 +26,18 @@ const { run, column, pairing } = defineProps<{
   column: ColumnId
   isBaseline: boolean
   /** Null where there is none to be had, and undefined until it is known. */
-  pairing?: Omit<Pairing, 'mlps'> | null
+  pairing?: BriefPairing | null
 }>()
 const theme = useTheme()
 
 const caution = computed(() => {
   if (run.failedMlps) return `${formatCount(run.failedMlps, 'MLP')} failed`
   if (!run.resolved) return 'Below what this truth resolves'
+  if (run.noiseFloor === null) return "Its truth's noise is unknown, and left in the score"
   return run.fitted ? 'Scored on MLPs that it was fitted on' : null
 })
+
+const hasNoVerdict = computed(() => ['failed', 'fitted', 'disputed'].includes(pairing?.outcome ?? ''))
 
 /** The interval reads in the same direction as the ratio beside it. */
 const bounds = computed(() => {
@@ -79,6 +82,7 @@ const text = computed(() => {
   />
   <template v-else-if="column === 'ratio'">
     <span v-if="isBaseline" class="muted">baseline</span>
+    <span v-else-if="hasNoVerdict" class="muted" :data-tip="pairing!.verdict">no verdict</span>
     <span v-else-if="pairing" class="number" :data-tip="pairing.verdict">
       <span :class="pairing.outcome">{{ formatRatio(pairing.ratio) }}</span>
       <span v-if="pairing.ratio && pairing.outcome !== 'same'" class="small muted"> ({{ bounds }})</span>

@@ -1,7 +1,8 @@
-<!-- The ladder and the frontier around the selection, within the round of the run in focus. -->
+<!-- The ladder and the frontier around the selection, on the MLPs that it shares with the run in focus. -->
 <script setup lang="ts">
 import { useElementSize } from '@vueuse/core'
 import { computed, useTemplateRef } from 'vue'
+import { experimentLimits } from '#shared/api/experiments'
 import type { RunSummary } from '#shared/api/runs'
 import { formatCount } from '#shared/format'
 import Chart from '../../charts/Chart.vue'
@@ -11,6 +12,7 @@ import Segmented from '../../components/Segmented.vue'
 import { roundTitle } from '../../frame/labels'
 import { useRuns } from '../../stores/runs'
 import { useSetting } from '../../stores/settings'
+import { useStandings } from '../../stores/standings'
 
 const CHARTS = [
   { value: 'ladder', label: 'Ladder' },
@@ -25,24 +27,36 @@ const runs = useRuns()
 const chart = useSetting<'ladder' | 'frontier'>('runs.chart', 'ladder')
 const { height } = useElementSize(useTemplateRef('pane'))
 
+const related = computed(() => {
+  const chosen = runs.selected.filter((run) => run.roundLabel === focused.roundLabel)
+  return chosen.length > 1 ? chosen : familyOf(focused, runs.all)
+})
+
+const standings = useStandings(() => {
+  const isLadder = chart.value === 'ladder'
+  const most = isLadder ? Math.max(4, Math.floor((height.value - FRAME) / RUNG)) : MOST_NAMED
+  const named = nearest(focused, related.value, most).filter(({ id }) => id !== focused.id)
+  const inRound = isLadder ? [] : rows.filter(({ roundLabel }) => roundLabel === focused.roundLabel)
+  return { runs: [focused, ...named], others: nearest(focused, inRound, experimentLimits.chartedRuns) }
+}).answer
+
 const figure = computed(() => {
-  const { roundLabel } = focused
-  const chosen = runs.selected.filter((run) => run.roundLabel === roundLabel)
-  const most = chart.value === 'ladder' ? Math.max(4, Math.floor((height.value - FRAME) / RUNG)) : MOST_NAMED
-  const related = chosen.length > 1 ? chosen : familyOf(focused, runs.all)
-  const shown = nearest(focused, related, most)
-  const drawn = chart.value === 'ladder' ? ladder(shown) : frontier({ roundLabel, runs: shown, others: rows })
-  const part =
-    chart.value === 'ladder' && shown.length < related.length
-      ? `, ${shown.length} of ${formatCount(related.length, 'run')}`
-      : ''
-  return { ...drawn, title: `${drawn.title}: ${roundTitle(roundLabel)}${part}` }
+  if (!standings.value) return null
+  const { roundLabel } = standings.value.runs[0]
+  const drawn =
+    chart.value === 'ladder' ? ladder(standings.value) : frontier({ roundLabel, ...standings.value })
+  const [shown, { keys }] = [standings.value.runs.length, standings.value.basis]
+  const part = shown < related.value.length ? `, ${shown} of ${formatCount(related.value.length, 'run')}` : ''
+  return {
+    ...drawn,
+    title: `${drawn.title}: ${roundTitle(roundLabel)}${part}, on ${formatCount(keys.length, 'shared MLP')}`,
+  }
 })
 </script>
 
 <template>
   <div ref="pane">
-    <Chart :figure="figure" @open-run="runs.show">
+    <Chart v-if="figure" :figure="figure" @open-run="runs.show">
       <template #actions><Segmented v-model="chart" label="Chart" :options="CHARTS" /></template>
     </Chart>
   </div>

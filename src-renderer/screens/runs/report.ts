@@ -1,6 +1,7 @@
 /** Some runs as one HTML file that needs nothing else: no script, no font, no address. */
-import type { Comparison } from '#shared/api/experiments'
+import type { Comparison, Standings } from '#shared/api/experiments'
 import type { Run, RunSummary } from '#shared/api/runs'
+import { describeBasis } from '#shared/contest/basis'
 import {
   formatCount,
   formatInterval,
@@ -31,6 +32,8 @@ export interface Report {
   runs: readonly RunSummary[]
   details: readonly Run[]
   comparison: Comparison | null
+  /** One for each round. */
+  standings: readonly Standings[]
 }
 
 const STYLE = markup`<style>
@@ -63,30 +66,33 @@ function tableOf(heads: string[], rows: string[][]): Markup {
   return markup`<table>${head}<tbody>${rows.map((row) => markup`<tr>${row.map((text) => markup`<td>${prose(text)}</td>`)}</tr>\n`)}</tbody></table>`
 }
 
-function roundSection(roundLabel: string, runs: RunSummary[]): Markup {
+function roundSection(standings: Standings, all: readonly RunSummary[]): Markup {
+  const { basis, runs: rungs, others } = standings
+  const { roundLabel } = rungs[0]
+  const runs = all.filter((run) => run.roundLabel === roundLabel)
   const rows = runs.map((run) => [
     runLabel(run),
     formatScientific(run.correctedScore),
     formatInterval(run.interval),
     formatPercent(run.utilization),
     `${run.mlpCount}, ${run.suiteLabel}`,
-    [run.mark, run.fitted && 'fitted on these', run.failedMlps && `${run.failedMlps} failed`]
+    [
+      run.mark,
+      run.fitted && 'fitted on these',
+      run.noiseFloor === null && 'noise left in',
+      run.failedMlps && `${run.failedMlps} failed`,
+    ]
       .filter(Boolean)
       .join(', '),
   ])
-  const rungs = runs.slice(-reportLimits.rungs)
   return markup`<h2>Round: ${roundTitle(roundLabel)}</h2>
 ${tableOf(['Run', 'Score', '95% interval', 'C/B', 'MLPs', 'Mark'], rows)}
-${runs.length > 1 && figureOf(ladder(rungs), 70 + 24 * rungs.length)}
-${figureOf(frontier({ roundLabel, runs: runs.slice(-reportLimits.named), others: runs }), 420)}`
+${rungs.length > 1 && figureOf(ladder(standings), 70 + 24 * rungs.length)}
+${figureOf(frontier({ roundLabel, basis, runs: rungs.slice(0, reportLimits.named), others }), 420)}`
 }
 
-function comparisonSection(
-  { runIds, verdict, pairings, settings, killTests }: Comparison,
-  details: readonly Run[],
-): Markup {
-  const runOf = (id: number): Run => details.find((run) => run.id === id)!
-  const runs = runIds.map(runOf)
+function comparisonSection({ basis, runs, verdict, pairings, settings, killTests }: Comparison): Markup {
+  const runOf = (id: number): Run => runs.find((run) => run.id === id)!
   const differences = settings
     .filter(({ differs }) => differs)
     .map(({ label, values }) => [label, ...values.map((value) => value ?? missing)])
@@ -97,6 +103,7 @@ function comparisonSection(
     message,
   ])
   return markup`<h2>Comparison</h2><p><strong>${prose(verdict)}</strong></p>
+<p class="muted">${describeBasis(basis)}</p>
 ${figureOf(
   pairedRatios(
     runs[0],
@@ -127,22 +134,16 @@ ${figureOf(errorByLayer({ score, run }), 240)}
 ${request && markup`<details><summary>Pipeline file</summary><pre>${pipelineText(request.pipeline)}</pre></details>`}`
 }
 
-export function reportHtml({ runs, details, comparison }: Report): string {
+export function reportHtml({ runs, details, comparison, standings }: Report): string {
   const title = `Whetstone report: ${runs.length === 1 ? runs[0].name : formatCount(runs.length, 'run')}`
-  const rounds = [...new Set(runs.map(({ roundLabel }) => roundLabel))]
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}</title>${STYLE}</head><body>
 <h1>${title}</h1>
-<p class="muted">A score is the final layer's MSE × max(0.1, C/B), with the ground truth's own noise taken out. Lower is better.</p>
-${comparison && comparisonSection(comparison, details)}
-${rounds.map((label) =>
-  roundSection(
-    label,
-    runs.filter(({ roundLabel }) => roundLabel === label),
-  ),
-)}
+<p class="muted">A score is the final layer's MSE × max(0.1, C/B), with the ground truth's own noise taken out where it is known. Lower is better.</p>
+${comparison && comparisonSection(comparison)}
+${standings.map((each) => roundSection(each, runs))}
 <h2>${details.length < runs.length ? `The newest ${details.length} runs` : 'The runs'}</h2>
 ${details.map(runSection)}
 </body></html>

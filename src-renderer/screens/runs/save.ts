@@ -1,8 +1,10 @@
 import { experimentLimits } from '#shared/api/experiments'
 import type { RunSummary } from '#shared/api/runs'
+import { comparableWithFirst } from '#shared/contest/basis'
 import { api } from '../../bridge'
 import { csvOf } from '../../charts/csv'
 import { saveAs } from '../../stores/files'
+import { standingsOf } from '../../stores/standings'
 import { reportHtml, reportLimits } from './report'
 import { runsTable } from './table'
 
@@ -23,15 +25,20 @@ export function comparisonOrder(runs: readonly RunSummary[], baselineId: number 
 export async function saveReport(chosen: readonly RunSummary[], baselineId: number | null): Promise<void> {
   const runs = chosen.toSorted((a, b) => a.id - b.id)
   const details = await Promise.all(runs.slice(-reportLimits.sections).map(({ id }) => api.getRun({ id })))
-  const keys = new Set(
-    details.find(({ id }) => id === comparisonOrder(runs, baselineId)[0])?.score.mlps.map(({ key }) => key),
-  )
-  const canPair =
-    !comparisonFault(runs) && details.every(({ score }) => score.mlps.some(({ key }) => keys.has(key)))
+  const canPair = !comparisonFault(runs) && comparableWithFirst(details).length === runs.length
   const comparison = canPair ? await api.compare({ runIds: comparisonOrder(runs, baselineId) }) : null
+  const standings = await Promise.all(
+    [...new Set(runs.map(({ roundLabel }) => roundLabel))].map((label) => {
+      const newest = runs.filter(({ roundLabel }) => roundLabel === label).reverse()
+      return standingsOf({
+        runs: newest.slice(0, reportLimits.rungs),
+        others: newest.slice(0, experimentLimits.chartedRuns),
+      })
+    }),
+  )
   await saveAs('html', {
     name: 'whetstone-report.html',
-    content: reportHtml({ runs, details, comparison }),
+    content: reportHtml({ runs, details, comparison, standings }),
   })
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { rounds } from '#shared/contest/rounds'
+import { compare } from '#shared/contest/comparison'
 import { madeUpRun, trickyText } from '#test/runs'
 import { reportHtml } from './report'
 import { select } from './selection'
@@ -50,7 +51,12 @@ test("a report needs no other file, has a section a round, and keeps users' text
     hypothesis: trickyText,
     note: '</p><script>1</script>',
   }))
-  const html = reportHtml({ runs, details: runs, comparison: null })
+  const html = reportHtml({
+    runs,
+    details: runs,
+    comparison: null,
+    standings: runs.slice(0, 2).map((run) => ({ ...compare([run, run]), runs: [run], others: [] })),
+  })
   expect(html).not.toMatch(/<(img|script|link)|@import|url\((?!#)/)
   expect(html.match(/https?:[^"]*/g).filter((address) => !address.startsWith('http://www.w3.org/'))).toEqual(
     [],
