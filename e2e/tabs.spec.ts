@@ -43,7 +43,7 @@ test('nothing typed is lost or misfiled between tabs, downloads and restarts', a
   })
 
   await test.step("a second tab's survey leaves the first's charts alone", async () => {
-    const charts = ({ page }) => page.getByRole('figure', { name: /^One neuron|^Layer/ }).first()
+    const charts = ({ page }) => page.getByText(/^Mean .* and deviation/)
     await one.goTo('Network')
     await expect(charts(one)).toBeVisible()
     await expect(tab.getByRole('contentinfo')).toContainText('Queue idle')
@@ -51,9 +51,9 @@ test('nothing typed is lost or misfiled between tabs, downloads and restarts', a
     await two.goTo('Network')
     await two.page.getByLabel('MLP', { exact: true }).selectOption({ label: 'MLP 2' })
     await expect(charts(two)).toBeVisible()
-    await expect(charts(two)).not.toHaveText(before, { useInnerText: true })
+    await expect(charts(two)).not.toHaveText(before)
     await expect(tab.getByRole('contentinfo')).toContainText('Queue idle')
-    await expect(charts(one)).toHaveText(before, { useInnerText: true })
+    await expect(charts(one)).toHaveText(before)
     for (const bench of [one, two]) await bench.goTo('Build')
   })
 
