@@ -1,7 +1,10 @@
 import js from '@eslint/js'
 import { defineConfig, globalIgnores } from 'eslint/config'
 import vue from 'eslint-plugin-vue'
+import { tsImport } from 'tsx/esm/api'
 import typescript from 'typescript-eslint'
+
+const { default: formulas } = await tsImport('./scripts/lint/formulas.ts', import.meta.url)
 
 const TESTS = ['**/*.test.ts', 'e2e/**/*.spec.ts']
 
@@ -75,6 +78,13 @@ export default defineConfig(
     files: ['**/*.{ts,vue}'],
     ignores: TESTS,
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  {
+    files: ['src-shared/{maths,blocks}/**/*.ts'],
+    ignores: TESTS,
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { whetstone: { rules: { formulas } } },
+    rules: { 'whetstone/formulas': 'error' },
   },
   forbidImports('src-shared/**', [main, renderer, electron, node]),
   forbidImports('src-renderer/**', [main, electron, node, blocks]),

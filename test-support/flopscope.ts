@@ -17,6 +17,8 @@ interface Options {
   /** Through flopscope's client and server, as the grader runs it. */
   remote?: boolean
   tolerance?: number
+  /** What the weights are multiplied by. */
+  gain?: number
 }
 
 function startServer(folder: string): Record<string, string> {
@@ -29,7 +31,7 @@ function startServer(folder: string): Record<string, string> {
 /** Each program's export must be metered at exactly our bill, and give the reference back end's values. */
 export async function expectFlopscopeToAgree(
   programs: Program[],
-  { remote, tolerance = 2e-3 }: Options = {},
+  { remote, tolerance = 2e-3, gain = 1 }: Options = {},
 ): Promise<void> {
   const root = scratchFolder()
   const cases = programs.map((program, index) => {
@@ -38,7 +40,8 @@ export async function expectFlopscopeToAgree(
     const folder = join(root, String(index))
     mkdirSync(folder)
     writeFileSync(join(folder, 'estimator.py'), source)
-    return { program, source, folder, seed: Number(mlp.seed), weights: generateWeights(mlp) }
+    const weights = generateWeights(mlp).map((W) => W.map((x) => gain * x))
+    return { program, source, folder, seed: Number(mlp.seed), weights }
   })
   const input = cases.map(({ program: { width }, folder, seed, weights }) => ({
     folder,

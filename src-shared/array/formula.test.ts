@@ -26,6 +26,8 @@ test.for([
   ['M.T @ u', [7, 10]],
   ['(M * 2).T @ u', [14, 20]],
   ['u ⊗ G[k - 2] + 1', [6, 7, 11, 13]],
+  ['has(u) ? u : missing', [1, 2]],
+  ['u + (has(missing) ? missing : k) + has(G.missing)', [4, 5]],
   ['off(M) + M', [1, 4, 6, 4]],
   ['cs(M) - rs(M) + tr(M)', [6, 4]],
   ['u > 1 ? u : 0', [0, 2]],

@@ -10,44 +10,14 @@
  * Where c is a plain number or a switch, only the branch that it chooses is read: `has(X) ? P * X : 0`.
  * `* / @ ⊗` bind equally, from the left. The functions are those of formula-words.ts, and any in the scope.
  */
-import jsep from 'jsep'
+import type jsep from 'jsep'
 import { UserError } from '../errors'
+import { parse, type Syntax } from './formula-syntax'
 import { COMPARISONS, FUNCTIONS, OPERATORS, negate, tensor, value, type Operator } from './formula-words'
 import * as array from './operations'
 import { Tensor, named } from './trace'
 
 type Scope = Readonly<Record<string, unknown>>
-type Syntax = jsep.CoreExpression
-
-jsep.addBinaryOp('@', 10)
-jsep.addBinaryOp('⊗', 10)
-jsep.addBinaryOp('^', 11, true)
-// Declared so that it does not become part of a name; the hook consumes it as a suffix.
-jsep.addBinaryOp('↓', 1)
-jsep.hooks.add('after-token', function (this: jsep.HookScope, env) {
-  if (!env.node || this.char !== '↓') return
-  this.index++
-  env.node = { type: 'UnaryExpression', operator: '↓', argument: env.node, prefix: false }
-})
-
-jsep.hooks.add('gobble-token', function (this: jsep.HookScope, env) {
-  if (this.char !== '(') return
-  const group = this.gobbleGroup() as jsep.Expression | false
-  if (group) env.node = this.gobbleTokenProperty({ ...group, grouped: true })
-  else this.throwError('Empty brackets')
-})
-
-/** Python's power, and the signs that text copied from a page or a paper has. */
-const SPELLINGS: Record<string, string> = {
-  '**': '^',
-  '−': '-',
-  '–': '-',
-  '×': '*',
-  '÷': '/',
-  '≤': '<=',
-  '≥': '>=',
-  '\u00a0': ' ',
-}
 
 function member(owner: unknown, key: string): unknown {
   if (owner instanceof Tensor) {
@@ -135,18 +105,6 @@ function evaluate(expression: jsep.Expression, scope: Scope): unknown {
     }
   }
   throw new UserError('this is not one expression; is an operator missing?')
-}
-
-const parsed = new Map<string, jsep.Expression>()
-
-function parse(text: string): jsep.Expression {
-  try {
-    if (!parsed.has(text))
-      parsed.set(text, jsep(text.replace(/\*\*|[^ -~]/g, (sign) => SPELLINGS[sign] ?? sign)))
-    return parsed.get(text)!
-  } catch (error) {
-    throw new UserError((error as Error).message)
-  }
 }
 
 function evaluated<Result>(text: string, scope: Scope, checked: (result: unknown) => Result): Result {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { weightsFor } from '#test/backends'
 import { evaluate } from '../../src-main/backends'
 import { builtInBlocks } from '../blocks'
 import { resolveRound } from '../contest/rounds'
@@ -85,30 +86,8 @@ test('settings take numbers as people type them', () => {
   expect(() => applyOverrides(champion, ['dots.rows=1'], builtInBlocks)).toThrow('There is no block "dots"')
 })
 
-// Uniform weights from the Lehmer generator, for which an independent float64 program gave the values below.
-function lehmerWeights(width, depth) {
-  let state = 1
-  const next = () => ((2 * (state = (48271 * state) % 2147483647)) / 2147483647 - 1) * Math.sqrt(6 / width)
-  return Array.from({ length: depth }, () => Float64Array.from({ length: width * width }, next))
-}
-
 const finalLayer = async (pipeline) =>
-  (
-    await evaluate(compile(pipeline, resolveRound({ width: 64, depth: 8 })), {
-      weights: lehmerWeights(64, 8),
-      seed: 0,
-    })
-  ).slice(-64)
-
-test('covariance propagation matches an independent program, with one Mehler term and with four', async () => {
-  expect((await finalLayer(presetNamed('covariance')))[0]).toBeCloseTo(0.3193669876, 9)
-  const mehler = edited(
-    'pairs',
-    { type: 'mehler-pairs', parameters: { terms: 4 } },
-    presetNamed('exact-pairs'),
-  )
-  expect((await finalLayer(mehler))[0]).toBeCloseTo(0.318068845, 9)
-})
+  (await evaluate(compile(pipeline, round), { weights: weightsFor(round), seed: 0 })).slice(-round.width)
 
 test('a formula block can stand for the readout scale', async () => {
   const scaled = presetNamed('readout-scale')

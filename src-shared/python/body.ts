@@ -3,13 +3,13 @@ import { bytesOf, type Node, type NodeId, type Op } from '../array/program'
 import { LARGE_BYTES } from '../meter/memory'
 import { atom, expressionOf, repeatedOperand, type Expression } from './expressions'
 import type { PythonFunction } from './functions'
-import { writeLoop } from './loops'
 import type { Outline, Span } from './outline'
 import { oneLine } from './text'
 import { Variables, type Holder, type Labels } from './variables'
 
 /** What all the functions of one outline share. */
 export interface Module {
+  writeLoop: (body: Body, loop: Span) => void
   outline: Outline
   labels: Labels
   functions: ReadonlyMap<Span, PythonFunction>
@@ -222,7 +222,7 @@ export class Body {
       else {
         const { kind, name, doc } = this.module.outline.program.frames[item.frame]
         if (kind === 'routine') this.writeCall(item)
-        else if (kind === 'loop') writeLoop(this, item)
+        else if (kind === 'loop') this.module.writeLoop(this, item)
         else {
           if (this.lines.length) this.emit('')
           this.emit(`# ${oneLine(`${doc} (${name})`)}`)

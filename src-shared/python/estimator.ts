@@ -8,6 +8,7 @@ import { workspacesOf } from '../meter/workspaces'
 import { Body, type Module } from './body'
 import { isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
+import { writeLoop } from './loops'
 import { Outline } from './outline'
 import { overwriterDefinitions, overwrittenOperands } from './overwriting'
 import { STRASSEN_SOURCE, allocation } from './strassen'
@@ -127,6 +128,7 @@ export function printEstimator(
     outline,
     labels,
     globals,
+    writeLoop,
     functions: groupCalls(outline, globals),
     ambient: (id) => {
       const node = nodes[id]

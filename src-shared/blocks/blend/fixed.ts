@@ -28,15 +28,12 @@ export default defineBlock({
     const { blended } = equations(scope, {
       blended: 'weight * sampled.means + (1 - weight) * analytic.means',
     })
-    const variances = [
-      sampled.variance && 'weight^2 * sampled.variance',
-      analytic.variance && '(1 - weight)^2 * analytic.variance',
-    ].filter(Boolean)
-    return {
-      estimate: {
-        means: blended,
-        variance: variances.length ? formula(variances.join(' + '), scope) : undefined,
-      },
-    }
+    const variance =
+      (sampled.variance || analytic.variance) &&
+      formula(
+        '(has(sampled.variance) ? weight^2 * sampled.variance : 0) + (has(analytic.variance) ? (1 - weight)^2 * analytic.variance : 0)',
+        scope,
+      )
+    return { estimate: { means: blended, variance } }
   },
 })

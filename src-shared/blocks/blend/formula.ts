@@ -37,6 +37,7 @@ export default defineBlock({
       [depth, 1],
     )
     const scope = { ...Object.fromEntries(arrays.filter(([, array]) => array)), p, q, width, depth, layer }
+    // eslint-disable-next-line whetstone/formulas -- The text is the user's.
     return { estimate: { means: equations(scope, { custom: expression }).custom } }
   },
 })

@@ -60,6 +60,7 @@ export default defineBlock({
       if (!isChosen(layer)) return undefined
       const readable = { ...values }
       const scope = { ...readable, value: readable[name], W, p, q, width, depth, layer }
+      // eslint-disable-next-line whetstone/formulas -- The text is the user's.
       return named({ custom: valueOfFormula(expression, scope) }).custom
     }
     return { steps: [...after, { replace: { [name]: replacer } }] }

@@ -65,8 +65,9 @@ const thirdOrderPairs = routine(
     const terms = equations({ C, b, K22 }, { x: 'off(C)', h: 'b / 2', Q: 'x^2 / 2 + K22 / 4' })
     const pair = (A: Tensor[], B: Tensor[]): Tensor =>
       formula('A[0]↓ * (x * B[0] + h.T * B[1]) + A[1]↓ * (h * B[0] + Q * B[1])', { ...terms, A, B })
+    const { variance, k3h, k4h } = neurons
     const { S, q, U, R, d, e } = equations(
-      { ...neurons, ...terms, b, z3, F1, F2, pair, n: C.shape[0] },
+      { variance, k3h, k4h, ...terms, b, z3, F1, F2, pair, n: C.shape[0] },
       {
         S: 'wd(pair(F1, F1), variance)',
         q: '3 * sum(wd(pair(F2, F2) - 2 * S^2, k4h)) / (n * (n + 2))',
