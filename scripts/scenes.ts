@@ -1,0 +1,94 @@
+// What each of the docs' pictures shows. A scene starts on the Build screen, and needs no other before it.
+import type { Locator } from '@playwright/test'
+import { callEngine } from '../e2e/engine'
+import type { Workbench } from '../e2e/workbench'
+
+const main = ({ page }: Workbench): Locator => page.getByRole('main')
+const button = (bench: Workbench, name: string): Locator =>
+  main(bench).getByRole('button', { name, exact: true })
+const chart = (bench: Workbench, name: string): Promise<void> =>
+  main(bench).getByRole('figure', { name }).first().waitFor()
+
+async function scored(bench: Workbench, preset: string): Promise<void> {
+  await bench.openPreset(preset)
+  await bench.runAndWait()
+}
+
+async function billed(bench: Workbench, preset: string): Promise<void> {
+  await bench.openPreset(preset)
+  await bench.showTab('Cost')
+  await bench.card('strassen').getByText('saves').waitFor()
+  await chart(bench, 'by layer')
+}
+
+/** Selects rungs of the write-up's ladder on the Runs screen, which replays it the first time. */
+async function rungs(bench: Workbench, ...names: string[]): Promise<void> {
+  const { page } = bench
+  const ladder = async (): Promise<{ id: number; name: string }[]> =>
+    (await callEngine(page, 'listRuns', {})).filter(({ hypothesis }) => hypothesis)
+  await bench.openPreset('champion')
+  await bench.goTo('Runs')
+  if ((await ladder()).length === 0) {
+    await bench.command("Replay the write-up's ladder")
+    await main(bench).getByRole('row', { name: 'phase1-best' }).waitFor({ timeout: 900_000 })
+  }
+  const runs = await ladder()
+  for (const [index, name] of names.entries()) {
+    const box = page.getByLabel(`Select run ${runs.find((run) => run.name === name)!.id}`, { exact: true })
+    await (index > 0 ? box : page.getByRole('row').filter({ has: box }).getByRole('gridcell').nth(1)).click()
+  }
+}
+
+export const scenes: Record<string, (bench: Workbench) => Promise<void>> = {
+  async runs(bench) {
+    await rungs(bench, 'phase1-best')
+    await chart(bench, 'Ladder')
+  },
+
+  async compare(bench) {
+    await rungs(bench, 'champion', 'kerdock-pruned', 'phase1-best')
+    await button(bench, 'Compare').click()
+    await chart(bench, 'Cost and error')
+  },
+
+  async build(bench) {
+    await scored(bench, 'champion')
+    await bench.card('points').click()
+    await bench.page.locator('.katex').waitFor()
+    await chart(bench, 'Error by layer')
+  },
+
+  async inspect(bench) {
+    await scored(bench, 'champion')
+    await bench.goTo('Inspect')
+    await chart(bench, 'Residuals')
+  },
+
+  async network(bench) {
+    await bench.openPreset('champion')
+    await bench.goTo('Network')
+    await chart(bench, 'Where does my error come from?')
+  },
+
+  async experiments(bench) {
+    await bench.openPreset('champion')
+    await bench.goTo('Experiments')
+    await bench.fill('Values', '0.98:1:11')
+    await chart(bench, 'Score against')
+  },
+
+  async data(bench) {
+    await bench.openPreset('champion')
+    await bench.goTo('Data')
+    await main(bench).getByRole('row').nth(1).waitFor()
+  },
+
+  async export(bench) {
+    await bench.openPreset('phase1-best')
+    await bench.goTo('Export')
+    await main(bench).getByRole('region', { name: 'Checklist' }).getByRole('listitem').first().waitFor()
+  },
+
+  'phase1-best': (bench) => billed(bench, 'phase1-best'),
+  'phase2-best': (bench) => billed(bench, 'phase2-best'),
+}
