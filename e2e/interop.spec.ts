@@ -28,7 +28,7 @@ test('a design leaves as a verified submission, and its report comes back as a r
     await bench.goTo('Data')
     await expect(window.getByText(/2 MLPs to bake: about/)).toBeVisible({ timeout: 60_000 })
     await button('Bake').click()
-    await expect(window.getByRole('row', { name: /Listed seeds 16×4 2 / })).toBeVisible({ timeout: 60_000 })
+    await expect(window.getByRole('row', { name: /and 1 more 16×4 2 / })).toBeVisible({ timeout: 60_000 })
     await answerDialogsWith(app, dataset)
     await button('Write dataset…').click()
     await window

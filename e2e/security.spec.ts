@@ -101,7 +101,12 @@ test('the page has the engine write to a folder or run a file only if the user p
   const design = { pipeline: await presetNamed(window, 'mean-propagation'), suite }
   for (const [method, input] of [
     ['writeExport', { ...design, folder }],
-    ['startWriteDataset', { suite, folder }],
+    ['startBake', { suite, output: folder }],
+    ['startOpenWeights', { path: join(folder, 'net.npz') }],
+    [
+      'estimateBake',
+      { suite: { ...suite, mlps: { kind: 'weights', files: [{ path: join(folder, 'net.npz') }] } } },
+    ],
     ['startPythonRun', { suite, path: join(folder, 'estimator.py') }],
   ])
     await expect(callEngine(window, method, input)).rejects.toThrow('not picked in a dialog')

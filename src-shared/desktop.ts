@@ -6,6 +6,7 @@ export const fileKinds = {
   html: { name: 'HTML report', extensions: ['html'] },
   csv: { name: 'CSV table', extensions: ['csv'] },
   python: { name: 'Python', extensions: ['py'] },
+  weights: { name: 'Network weights', extensions: ['npz', 'safetensors'] },
   archive: { name: 'Submission archive', extensions: ['gz'] },
   png: { name: 'PNG image', extensions: ['png'] },
   svg: { name: 'SVG image', extensions: ['svg'] },
@@ -38,6 +39,8 @@ export interface Files {
   open(kind: FileKind): Promise<OpenedFile | null>
   save(kind: FileKind, file: FileToSave): Promise<FileName | null>
   chooseFolder(): Promise<string | null>
+  /** Asks for a file that the engine is to read or run, and gives its path. */
+  chooseFile(kind: FileKind): Promise<string | null>
   /** Asks for a folder of blocks, and then whether their code may run. The page has no say in either. */
   trustFolder(): Promise<string | null>
   /** Shows a file or folder in the system's file manager. */

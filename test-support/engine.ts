@@ -8,7 +8,6 @@ import { builtInBlocks } from '#shared/blocks/index'
 import type { Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
 import { presetNamed } from '#shared/pipeline/presets/index'
-import type { Engine } from '../src-main/api/engine'
 import { openLiveEngine } from '../src-main/api/live-engine'
 import { forkWorker, type WorkerProcess } from '../src-main/runtime/pool/launch'
 import type { TaskMessage } from '../src-main/runtime/pool/messages'
@@ -17,7 +16,7 @@ export function preset(name: string, ...settings: string[]): Pipeline {
   return applyOverrides(presetNamed(name), settings, builtInBlocks)
 }
 
-export interface TestEngine extends Engine {
+export interface TestEngine extends ReturnType<typeof openLiveEngine> {
   home: string
   /** Every task sent so far, with the worker that got it. */
   sent: (TaskMessage & { worker: WorkerProcess })[]

@@ -1,10 +1,10 @@
 import { watchOwnBlocks } from '../own-blocks/index'
 import type { ServiceOptions } from '../runtime/services'
 import { watchRuns } from '../store/runs'
-import { openEngine, type Engine } from './engine'
+import { openEngine } from './engine'
 
 /** The engine behind a window: it keeps a worker ready, and tells of what other processes change. */
-export function openLiveEngine(options: ServiceOptions = {}): Engine {
+export function openLiveEngine(options: ServiceOptions = {}): ReturnType<typeof openEngine> {
   const { host, ...engine } = openEngine({ ...options, isLive: true })
   const stopWatching = [
     watchOwnBlocks(host.home, () => host.emit({ type: 'catalogue' })),
@@ -13,6 +13,7 @@ export function openLiveEngine(options: ServiceOptions = {}): Engine {
   host.pool.warm()
   return {
     ...engine,
+    host,
     close: () => {
       stopWatching.forEach((stop) => stop())
       engine.close()

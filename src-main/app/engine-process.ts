@@ -25,7 +25,7 @@ try {
   const engine = openLiveEngine({ launchWorker })
   let picked: string[] = []
   async function answer(method: string, input: unknown, page: string | null): Promise<unknown> {
-    refuseUnpicked(method, input, picked)
+    refuseUnpicked(method, input, picked, engine.host.store)
     return engine.answer(method, input, page)
   }
   serveEngine(

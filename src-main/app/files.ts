@@ -26,7 +26,7 @@ const fileSchema = z.object({
   content: z.union([z.string(), z.instanceof(Uint8Array)]),
 })
 const requestSchema = z.discriminatedUnion('method', [
-  z.object({ method: z.literal('open'), args: z.tuple([kindSchema]) }),
+  z.object({ method: z.literal(['open', 'chooseFile']), args: z.tuple([kindSchema]) }),
   z.object({ method: z.literal('save'), args: z.tuple([kindSchema, fileSchema]) }),
   z.object({ method: z.literal(['chooseFolder', 'trustFolder']), args: z.tuple([]) }),
   z.object({ method: z.literal('reveal'), args: z.tuple([z.string()]) }),
@@ -34,7 +34,7 @@ const requestSchema = z.discriminatedUnion('method', [
 
 /** Reads and writes for the page, but only files that the user picked in a dialog or a menu. */
 export class UserFiles implements Files {
-  /** Folders to write into, and Python files to run. */
+  /** Folders to write into, Python files to run and weights to read. */
   readonly pickedForEngine = new Set<string>()
   /** The only files that are saved again with no dialog. */
   private readonly pipelines: Set<string>
@@ -57,14 +57,8 @@ export class UserFiles implements Files {
   }
 
   async open(kind: FileKind): Promise<OpenedFile | null> {
-    const { filePaths } = await dialog.showOpenDialog(this.window, {
-      defaultPath: this.lastFolder(),
-      filters: [fileKinds[kind], { name: 'All files', extensions: ['*'] }],
-      properties: ['openFile'],
-    })
-    if (filePaths.length === 0) return null
-    if (kind === 'python') this.pickedForEngine.add(filePaths[0])
-    return this.read(kind, filePaths[0])
+    const path = await this.askForFile(kind)
+    return path === null ? null : this.read(kind, path)
   }
 
   async read(kind: FileKind, path: string): Promise<OpenedFile> {
@@ -88,6 +82,14 @@ export class UserFiles implements Files {
     return folder
   }
 
+  async chooseFile(kind: FileKind): Promise<string | null> {
+    const path = await this.askForFile(kind)
+    if (path === null) return null
+    this.folders.add(dirname(path))
+    this.pickedForEngine.add(path)
+    return path
+  }
+
   async trustFolder(): Promise<string | null> {
     const folder = await this.askForFolder()
     if (folder === null) return null
@@ -107,6 +109,15 @@ export class UserFiles implements Files {
 
   async reveal(path: string): Promise<void> {
     shell.showItemInFolder(path)
+  }
+
+  private async askForFile(kind: FileKind): Promise<string | null> {
+    const { filePaths } = await dialog.showOpenDialog(this.window, {
+      defaultPath: this.lastFolder(),
+      filters: [fileKinds[kind], { name: 'All files', extensions: ['*'] }],
+      properties: ['openFile'],
+    })
+    return filePaths.at(0) ?? null
   }
 
   private async askForFolder(): Promise<string | null> {

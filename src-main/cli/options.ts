@@ -12,7 +12,9 @@ import {
   type RoundChoice,
   type Suite,
 } from '#shared/contest/suite'
+import { layouts, type Layout } from '#shared/contest/seeds'
 import { truthRequestSchema, type TruthRequest } from '#shared/contest/truth'
+import { absolutePath } from '../files/user-paths'
 import { readSeedList } from './seed-list'
 
 export function numberArgument(text: string): number {
@@ -63,6 +65,8 @@ export interface SuiteOptions extends RoundChoice {
   mlpSeeds?: string
   dataset?: string
   split?: string
+  weights?: string[]
+  layout?: Layout
 }
 
 export function addSuiteOptions(command: Command): Command {
@@ -77,17 +81,50 @@ export function addSuiteOptions(command: Command): Command {
     )
     .option('--dataset <dir|hf://…>', "a dataset's MLPs, with its truth")
     .option('--split <name>', "the dataset's split")
-    .option('--n-mlps <n>', 'how many MLPs (default: 3, or all of a list or dataset)', countArgument)
+    .addOption(
+      new Option('--weights <file>', 'your own networks, in an .npz or .safetensors file; may be repeated')
+        .argParser(collect)
+        .conflicts(['seed', 'mlpSeeds', 'dataset']),
+    )
+    .addOption(
+      new Option(
+        '--layout <order>',
+        "the axes of a layer's matrix, where --weights does not show them",
+      ).choices(layouts),
+    )
+    .option('--n-mlps <n>', 'how many MLPs (default: 3, or all of a list or file)', countArgument)
 }
 
 export function suiteOf(options: SuiteOptions): Suite {
   const round = roundOf(options)
-  return parseOrExplain(suiteSchema, { round, mlps: mlpsOf(options, round) }, 'Bad suite')
+  return parseOrExplain(
+    suiteSchema,
+    { round, mlps: filedMlpsOf(options) ?? seededMlpsOf(options, round) },
+    'Bad suite',
+  )
 }
 
-function mlpsOf({ seed, nMlps, mlpSeeds, dataset, split }: SuiteOptions, round: RoundChoice): MlpChoice {
-  if (dataset !== undefined) return { kind: 'dataset', source: dataset, split, count: nMlps }
-  if (split !== undefined) throw new UserError('--split needs --dataset.')
+/** The MLPs that are read from files, if the options name any. */
+export function filedMlpsOf({
+  nMlps: count,
+  dataset,
+  split,
+  weights,
+  layout,
+}: SuiteOptions): MlpChoice | undefined {
+  if (split !== undefined && dataset === undefined) throw new UserError('--split needs --dataset.')
+  if (layout !== undefined && weights === undefined) throw new UserError('--layout needs --weights.')
+  if (dataset !== undefined) return { kind: 'dataset', source: dataset, split, count }
+  return (
+    weights && {
+      kind: 'weights',
+      files: weights.map((path) => ({ path: absolutePath(path), layout })),
+      count,
+    }
+  )
+}
+
+function seededMlpsOf({ seed, nMlps, mlpSeeds }: SuiteOptions, round: RoundChoice): MlpChoice {
   if (seed !== undefined) return { kind: 'seed', seed, count: nMlps ?? 3 }
   if (mlpSeeds === undefined) return defaultMlps(round, nMlps)
   const seeds = readSeedList(mlpSeeds)

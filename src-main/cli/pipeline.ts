@@ -3,7 +3,7 @@ import type { Command } from 'commander'
 import type { ResolvedPipeline } from '#shared/api/local'
 import type { Pipeline } from '#shared/pipeline/file'
 import type { Declared } from '#shared/pipeline/overrides'
-import { collect, roundOf, type SuiteOptions } from './options'
+import { collect, filedMlpsOf, roundOf, type SuiteOptions } from './options'
 import { printable } from './output'
 import type { Session } from './session'
 
@@ -25,10 +25,10 @@ export async function loadPipeline(
   source: string,
   options: PipelineOptions & { exact?: boolean } = {},
 ): Promise<ResolvedPipeline> {
-  const { set, exact, dataset, split } = options
+  const { set, exact } = options
   const resolved = await call('resolvePipeline', {
     ...{ source, set, exact, round: roundOf(options) },
-    dataset: dataset === undefined ? undefined : { source: dataset, split },
+    mlps: filedMlpsOf(options),
   })
   for (const warning of resolved.warnings) {
     if (!warned.has(warning)) console.error(`warning: ${printable(warning)}`)

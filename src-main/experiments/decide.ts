@@ -4,7 +4,7 @@ import type { DecideRequest, Decision } from '#shared/api/experiments'
 import type { Conditions } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
 import { sum } from '#shared/contest/statistics'
-import { suiteLimits, type Suite } from '#shared/contest/suite'
+import { isFromFiles, suiteLimits, type Suite } from '#shared/contest/suite'
 import { scoreAll } from './scoring'
 import type { Watcher } from '../runtime/jobs'
 import { keepRun, openBench, type Bench } from './runs'
@@ -19,7 +19,7 @@ interface Scored {
 }
 
 async function mostMlpsOf(services: Services, suite: Suite, watcher: Watcher): Promise<number> {
-  if (suite.mlps.kind !== 'dataset') return suiteLimits.mlps
+  if (!isFromFiles(suite.mlps)) return suiteLimits.mlps
   const whole = { ...suite, mlps: { ...suite.mlps, count: undefined } }
   return (await resolveSuite(services, whole, watcher)).members.length
 }

@@ -9,7 +9,7 @@ import { formatCount } from '#shared/format'
 import { getRun } from '../store/runs'
 import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
 import { unwatched } from '../runtime/jobs'
-import { recordedRequest } from './record'
+import { checkSameMlps, recordedRequest } from './record'
 import { openBench } from './runs'
 import type { Services } from '../runtime/services'
 import { truthOf, type KnownTruth } from './suites'
@@ -19,6 +19,7 @@ async function requestOf(services: Services, subject: Subject): Promise<RunReque
   const run = getRun(services.store, subject.runId)
   if (!run.request)
     throw new UserError(`Run ${run.id} was not made from a pipeline, so its predictions are not known.`)
+  await checkSameMlps(services, run)
   return { ...(await recordedRequest(services, run)), backend: run.backend as RunRequest['backend'] }
 }
 

@@ -6,7 +6,8 @@ import { UserError } from '#shared/errors'
 import { formatScientific } from '#shared/format'
 import { pipelineSchema } from '#shared/pipeline/file'
 import { withRound } from '#shared/pipeline/round'
-import { firstMlpOf } from '#shared/contest/suite'
+import { mlpKey } from '#shared/contest/seeds'
+import { describeMlps, firstMlpOf, isFromFiles } from '#shared/contest/suite'
 import { isSensitive, mseAgrees } from '../interop/harness/readings'
 import { catalogueFor, followingFiles } from '../own-blocks/recorded'
 import { designOf, type Design } from '../runtime/design'
@@ -15,6 +16,7 @@ import type { Services } from '../runtime/services'
 import { getRun } from '../store/runs'
 import { openBench } from './runs'
 import { scoreAll } from './scoring'
+import { resolveSuite } from './suites'
 
 /** As it was stored, whether or not it can still be repeated. */
 function storedRequest({ id, request, round }: Run): RunRequest {
@@ -36,6 +38,7 @@ async function checkByReplay(
   request: RunRequest,
   design: Design,
 ): Promise<void> {
+  await checkSameMlps(services, run)
   const first = { ...request, suite: firstMlpOf(request.suite), repeats: 1 }
   const bench = await openBench(services, first, [], unwatched)
   const [score] = await scoreAll(services, [design], { ...bench, urgent: true }, unwatched)
@@ -50,6 +53,21 @@ async function checkByReplay(
   throw new UserError(
     `Its pipeline scored ${before} on ${then.name}, and scores ${after} in this version of Whetstone.`,
   )
+}
+
+/** The first release named stored weights by a shorter digest, which did not cover them. */
+const uncheckableKey = /\/file\/\w{32}$/
+
+/** Before anything is computed on a run's MLPs again. A file may have been saved over since. */
+export async function checkSameMlps(services: Services, { id, request, score }: Run): Promise<void> {
+  if (!request || !isFromFiles(request.suite.mlps)) return
+  const { members } = await resolveSuite(services, request.suite, unwatched)
+  const isSame = ({ key }: MlpScore, at: number): boolean =>
+    key === mlpKey(members[at].mlp) || uncheckableKey.test(key)
+  if (members.length !== score.mlps.length || !score.mlps.every(isSame))
+    throw new UserError(
+      `Run ${id} was on ${describeMlps(request.suite.mlps)}, which no longer holds the MLPs that it scored.`,
+    )
 }
 
 /** The request that made a run, once it is known to compute the same again. */

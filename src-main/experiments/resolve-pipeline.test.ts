@@ -39,8 +39,8 @@ test("a file's round stands unless another is named", async () => {
 
   const folder = join(home, 'mlps')
   const suite = { round: { width: 4, depth: 2 }, mlps: { kind: 'list', seeds: ['1'] } }
-  await finish(call('startWriteDataset', { suite, truth: { samples: 1000 }, folder }))
-  expect(await roundOf({ source, dataset: { source: folder } })).toBe('4×2, phase1 rules')
+  await finish(call('startBake', { suite, truth: { samples: 1000 }, output: folder }))
+  expect(await roundOf({ source, mlps: { kind: 'dataset', source: folder } })).toBe('4×2, phase1 rules')
 })
 
 test('settings may be text or an object', async () => {

@@ -1,7 +1,7 @@
 /** From what a user types for a pipeline to the pipeline, and the round to use it in. */
 import { existsSync, statSync } from 'node:fs'
 import type { PipelineChoice, ResolvedPipeline } from '#shared/api/local'
-import type { RoundChoice } from '#shared/contest/suite'
+import { isFromFiles, type RoundChoice } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { parsePipeline, pipelineLimits, type Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
@@ -47,17 +47,17 @@ async function findPipeline(
   return isPreset || !isPath ? presetNamed(source) : readPipeline(source)
 }
 
-/** A dataset sets the shape. One of a contest round's shape is for that round; any other keeps the pipeline's rules. */
+/** A file of MLPs sets the shape. One of a contest round's shape is for that round; any other keeps the pipeline's rules. */
 async function roundOn(
   services: Services,
   pipeline: Pipeline,
-  { round: asked, dataset }: PipelineChoice,
+  { round: asked, mlps }: PipelineChoice,
 ): Promise<RoundChoice> {
   const choice = roundFor(pipeline, asked)
-  if (!dataset || !pipeline.round) return choice
+  if (!mlps || !isFromFiles(mlps) || !pipeline.round) return choice
   const { resolveSuite } = await import('./suites')
-  const mlps = { kind: 'dataset', ...dataset, count: 1 } as const
-  const { name, width, depth } = (await resolveSuite(services, { round: asked, mlps }, unwatched)).round
+  const first = { round: asked, mlps: { ...mlps, count: 1 } }
+  const { name, width, depth } = (await resolveSuite(services, first, unwatched)).round
   return name === 'custom' ? { ...choice, width, depth } : asked
 }
 

@@ -27,9 +27,25 @@ export interface Trial {
 /** Truth is fetched for this many MLPs at a time, which bounds memory and brings the first scores early. */
 const mlpsAtOnce = 64
 
-function scoreOf({ round, random }: Design, mlps: MlpScore[], { notice }: Trial, reused: number): Score {
+/** Of the MLPs so far: those whose truth was at hand, and those whose dataset's was passed over. */
+interface TruthCounts {
+  reused: number
+  replaced: number
+}
+
+function scoreOf(
+  { round, random }: Design,
+  mlps: MlpScore[],
+  { notice }: Trial,
+  { reused, replaced }: TruthCounts,
+): Score {
   const score = summarise(round, mlps, random)
   const notices: Notice[] = notice ? [{ kind: 'dataset', message: notice }] : []
+  if (replaced > 0)
+    notices.push({
+      kind: 'dataset',
+      message: `For ${formatCount(replaced, 'MLP')}, the truth baked here is more precise than the dataset's, and is used instead. For the figures of \`whest run\`, choose official truth.`,
+    })
   if (reused > 0)
     notices.push({
       kind: 'truth-reused',
@@ -53,13 +69,14 @@ export async function scoreAll(
   for (const place of runnable) processBytes(designs[place].program)
   const scores = designs.map((): MlpScore[] => [])
   const wasFitted = designs.map(({ pipeline }) => wasFittedOn(pipeline))
-  let reused = 0
+  const counts: TruthCounts = { reused: 0, replaced: 0 }
   const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
 
   for (let first = 0; first < members.length; first += stride) {
     const some = members.slice(first, first + stride)
     const truths = await truthOf(services, some, conditions, watcher)
-    reused += truths.filter((truth) => truth.reused).length
+    counts.reused += truths.filter((truth) => truth.reused).length
+    counts.replaced += truths.filter((truth) => truth.replacesOwn).length
     const take = (outcome: Outcome, index: number, place: number): void => {
       const attempt = {
         key: mlpKey(some[index].mlp),
@@ -69,7 +86,7 @@ export async function scoreAll(
       }
       const fitted = wasFitted[place](some[index].mlp)
       scores[place][first + index] = { ...scoreMlp(attempt, truths[index]), ...(fitted && { fitted }) }
-      if (place === 0) watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), trial, reused))
+      if (place === 0) watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), trial, counts))
     }
     failures.forEach((failure, place) => failure && some.forEach((_, index) => take(failure, index, place)))
     const batch = {
@@ -83,5 +100,5 @@ export async function scoreAll(
       take(outcome, index, runnable[place]),
     )
   }
-  return designs.map((design, place) => scoreOf(design, scores[place], trial, reused))
+  return designs.map((design, place) => scoreOf(design, scores[place], trial, counts))
 }

@@ -113,4 +113,16 @@ export const migrations: readonly string[] = [
   WHERE id IN (SELECT id FROM restated WHERE unknown);
   DROP TABLE restated;
   `,
+  `
+  ALTER TABLE truths ADD COLUMN checksum INTEGER;
+  ALTER TABLE truth_pieces ADD COLUMN checksum INTEGER;
+  CREATE TABLE truth_suites (id TEXT PRIMARY KEY, suite TEXT NOT NULL);
+  CREATE TABLE truth_members (
+    suite_id TEXT REFERENCES truth_suites (id), place INTEGER, key TEXT NOT NULL, name TEXT NOT NULL,
+    PRIMARY KEY (suite_id, place)
+  );
+  CREATE INDEX truth_members_by_key ON truth_members (key);
+  CREATE TABLE bakes (id TEXT PRIMARY KEY, bake TEXT NOT NULL);
+  CREATE TABLE networks (path TEXT PRIMARY KEY, entry TEXT NOT NULL);
+  `,
 ]

@@ -21,23 +21,23 @@ function samplesInPiece({ width, depth }: Mlp): number {
   return 2048 * Math.min(256, Math.ceil(2 ** 27 / (width ** 2 * depth)))
 }
 
-function keyOf(mlp: Mlp, samples: number): string {
+export function officialKey(mlp: Mlp, samples: number): string {
   return `${mlpKey(mlp)}/official/${samples}`
 }
 
 export function officialSamplesLeft(store: Store, mlp: Mlp, samples: number): number {
-  return samples - (loadState<PlainTally>(store, keyOf(mlp, samples))?.samples ?? 0)
+  return samples - (loadState<PlainTally>(store, officialKey(mlp, samples))?.samples ?? 0)
 }
 
 export function storedOfficial(store: Store, mlp: Mlp, samples: number): Truth | undefined {
-  const tally = loadState<PlainTally>(store, keyOf(mlp, samples))
+  const tally = loadState<PlainTally>(store, officialKey(mlp, samples))
   return tally?.samples === samples ? officialTruthOf(tally, true) : undefined
 }
 
 export async function bakeOfficial(baker: Baker, mlp: Mlp, samples: number): Promise<Truth> {
   const { store, runner, backend, signal } = baker
   const { width, depth } = mlp
-  const tally = loadState<PlainTally>(store, keyOf(mlp, samples)) ?? {
+  const tally = loadState<PlainTally>(store, officialKey(mlp, samples)) ?? {
     samples: 0,
     generator: Generator.fromSeed(streamOf(mlp.source, 'samples')).state,
     sums: new Float64Array(depth * width),
@@ -58,7 +58,7 @@ export async function bakeOfficial(baker: Baker, mlp: Mlp, samples: number): Pro
     rowsOf(piece.squares, width).forEach((squares, layer) => (tally.squares[layer] += meanOf(squares)))
     tally.generator = piece.generator
     tally.samples += count
-    saveState(store, keyOf(mlp, samples), tally)
+    saveState(store, officialKey(mlp, samples), tally)
   }
   return officialTruthOf(tally, false)
 }

@@ -76,6 +76,14 @@ test('a bake meets its floor, and is the same however it is spread, interrupted 
   const deleting = runnerOf(1, () => ++ended === 5 && deleteTruths(emptied, mlps.map(mlpKey)))
   expect(await bake(emptied, deleting)).toEqual(expected)
 
+  const damaged = newStore()
+  ended = 0
+  const zeroing = runnerOf(
+    1,
+    () => ++ended === 5 && damaged.run('UPDATE truth_pieces SET means = zeroblob(length(means))'),
+  )
+  expect(await bake(damaged, zeroing)).toEqual(expected)
+
   const shared = newStore()
   expect(await Promise.all([bake(shared, runnerOf(3)), bake(shared, runnerOf(5))])).toEqual([
     expected,
@@ -104,8 +112,8 @@ test('stored truth is reused, extended when more is asked, listed and deleted', 
   expect(fractions).toEqual(fractions.toSorted((a, b) => a - b))
   expect(fractions.at(-1)).toBeGreaterThan(0.8)
 
-  expect(listTruths(store).filter(({ shipped }) => !shipped)).toMatchObject([
-    { name: 'Seed 5, MLP 1', width: 12, depth: 3, samples: second.samples },
+  expect(listTruths(store).filter(({ width }) => width === 12)).toMatchObject([
+    { title: 'Seed 5', depth: 3, entries: [{ name: 'MLP 1', samples: second.samples }] },
   ])
   deleteTruths(store, [mlpKey(mlp)])
   expect(storedTruth(mlp, rough, store)).toBeUndefined()

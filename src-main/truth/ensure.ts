@@ -11,7 +11,7 @@ import { Pool } from '../runtime/pool/pool'
 import type { TaskRunner } from '../runtime/tasks/index'
 import type { Store } from '../store/store'
 import { bakeFast, pilotOf } from './bake-fast'
-import { bakeOfficial, officialSamplesLeft, storedOfficial } from './bake-official'
+import { bakeOfficial, officialKey, officialSamplesLeft, storedOfficial } from './bake-official'
 import type { Baker } from './baker'
 import { fastestBackend, type Winner } from './fastest-backend'
 import { BakeProgress } from './progress'
@@ -38,6 +38,23 @@ function targetOf({ width, depth }: Shape, { samples, noiseFloor }: TruthRequest
   if (noiseFloor !== undefined) return { noiseFloor }
   // By default, some seconds of work: 2,000,000 samples' worth in Phase 1, and 500,000 in Phase 2.
   return { samples: samples ?? Math.min(2e6, Math.ceil((500_000 * 2 ** 24) / (width ** 2 * depth))) }
+}
+
+/** Null for fast truth. */
+export function officialSamplesOf({ kind, samples = officialSamples }: TruthRequest): number | null {
+  return kind === 'official' ? samples : null
+}
+
+/** What an MLP's truth of this kind is stored under. */
+export function truthKey(mlp: Mlp, request: TruthRequest): string {
+  const samples = officialSamplesOf(request)
+  return samples ? officialKey(mlp, samples) : mlpKey(mlp)
+}
+
+/** The fast truth that is at hand, however precise. */
+export function anyStoredTruth(mlp: Mlp, store: Store): Truth | undefined {
+  const tally = loadTally(store, mlpKey(mlp))
+  return tally && truthOf(tally, true)
 }
 
 /** The truth that meets the request, if it is at hand. It never bakes. */

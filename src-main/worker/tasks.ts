@@ -4,6 +4,7 @@ export const tasks = {
   chooseBackend: () => import('../runtime/tasks/choose-backend'),
   describeBackends: () => import('../runtime/tasks/describe-backends'),
   checkWeights: () => import('../interop/datasets/check-weights'),
+  surveyNetworks: () => import('../interop/networks/survey'),
   writeShard: () => import('../interop/datasets/write-shard'),
   truthPilot: () => import('../truth/tasks/pilot'),
   truthPiece: () => import('../truth/tasks/piece'),

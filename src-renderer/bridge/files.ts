@@ -13,6 +13,7 @@ export function desktopFiles(desktop: Desktop): Files {
     open: (kind) => call('open', kind),
     save: (kind, { name, path, content }) => call('save', kind, { name, path, content }),
     chooseFolder: () => call('chooseFolder'),
+    chooseFile: (kind) => call('chooseFile', kind),
     trustFolder: () => call('trustFolder'),
     reveal: (path) => call('reveal', path),
   }
@@ -38,6 +39,7 @@ export const browserFiles: Files = {
     return { name }
   },
   chooseFolder: needsDesktop,
+  chooseFile: needsDesktop,
   trustFolder: needsDesktop,
   reveal: needsDesktop,
 }

@@ -1,13 +1,23 @@
-<!-- Chooses MLPs in the three ways that the command line offers. -->
+<!-- Chooses MLPs in the ways that the command line offers. -->
 <script setup lang="ts">
 import { computed, ref, watch } from 'vue'
 import { miniSeeds } from '#shared/contest/mini'
 import { parseSeedList } from '#shared/contest/seed-list'
 import { parseSeed } from '#shared/contest/seeds'
-import { defaultSeed, mlpChoiceSchema, suiteLimits, type MlpChoice } from '#shared/contest/suite'
+import {
+  defaultSeed,
+  describeMlps,
+  isFromFiles,
+  mlpChoiceSchema,
+  suiteLimits,
+  type MlpChoice,
+} from '#shared/contest/suite'
 import { messageOf } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { mlpCount } from '../frame/labels'
+import { navigate } from '../stores/navigation'
+import { useSetting } from '../stores/settings'
+import Button from './Button.vue'
 import Field from './Field.vue'
 import NumberInput from './NumberInput.vue'
 import Select from './Select.vue'
@@ -20,6 +30,7 @@ const kinds = [
   { value: 'mini', label: 'Official mini split' },
   { value: 'list', label: 'A list of seeds' },
   { value: 'dataset', label: 'A dataset' },
+  { value: 'weights', label: 'Your networks' },
 ] as const
 type Kind = (typeof kinds)[number]['value']
 
@@ -41,7 +52,8 @@ function choose(make: () => object): void {
 
 function setKind(to: Kind | undefined): void {
   kind.value = to!
-  fault.value = null
+  // Until these are given, a run would be on the MLPs from before.
+  fault.value = to === kindOf(mlps.value) ? null : 'Nothing is chosen yet.'
   if (to === 'seed') choose(() => ({ kind: 'seed', seed: defaultSeed, count: count.value ?? 3 }))
   if (to === 'mini') setCount(count.value ?? 3)
 }
@@ -52,7 +64,12 @@ function setCount(to: number | undefined): void {
   )
 }
 
-watch(mlps, (choice) => (kind.value = kindOf(choice)))
+function showNetworks(): void {
+  useSetting('data.tab', 'truth').value = 'networks'
+  navigate('data')
+}
+
+watch(mlps, (choice) => ([kind.value, fault.value] = [kindOf(choice), null]))
 </script>
 
 <template>
@@ -61,13 +78,16 @@ watch(mlps, (choice) => (kind.value = kindOf(choice)))
       <Field label="MLPs"
         ><Select :model-value="kind" :options="kinds" @update:model-value="setKind"
       /></Field>
-      <Field v-if="kind === 'seed' || kind === 'mini' || (kind === 'dataset' && dataset)" label="How many">
+      <Field
+        v-if="kind === 'seed' || kind === 'mini' || (kind === mlps.kind && isFromFiles(mlps))"
+        label="How many"
+      >
         <NumberInput
           :model-value="count"
           integer
           :min="1"
           :max="kind === 'mini' ? miniSeeds.length : suiteLimits.mlps"
-          :optional="kind === 'dataset'"
+          :optional="kind === 'dataset' || kind === 'weights'"
           placeholder="All"
           @update:model-value="setCount"
         />
@@ -105,6 +125,13 @@ watch(mlps, (choice) => (kind.value = kindOf(choice)))
         :model-value="mlps.kind === 'list' ? mlps.seeds.join('\n') : ''"
         @update:model-value="choose(() => ({ kind: 'list', seeds: parseSeedList($event) }))"
       />
+    </Field>
+    <Field v-else-if="kind === 'weights'" label="Files" :error="fault">
+      <Button @click="showNetworks">
+        <span class="truncate">{{
+          mlps.kind === 'weights' ? describeMlps(mlps) : 'Choose on the Data screen'
+        }}</span>
+      </Button>
     </Field>
     <div v-else-if="kind === 'dataset'" class="columns">
       <Field label="Folder or hf:// address" :error="fault">

@@ -1,13 +1,14 @@
-<!-- Asks for a folder or a Python file. A browser cannot show the engine's disk, so there the path is typed. -->
+<!-- Asks for a folder, or a file for the engine. A browser cannot show the engine's disk, so there the path is typed. -->
 <script setup lang="ts">
 import { ref } from 'vue'
+import type { FileKind } from '#shared/desktop'
 import { files, isDesktop } from '../bridge'
 import Button from './Button.vue'
 import Dialog from './Dialog.vue'
 import Field from './Field.vue'
 
 defineOptions({ inheritAttrs: false })
-const { kind = 'folder' } = defineProps<{ kind?: 'folder' | 'python'; title: string }>()
+const { kind = 'folder' } = defineProps<{ kind?: 'folder' | FileKind; title: string }>()
 const emit = defineEmits<{ choose: [path: string] }>()
 const isAsking = ref(false)
 const typed = ref('')
@@ -15,7 +16,7 @@ const typed = ref('')
 async function ask(): Promise<void> {
   isAsking.value = !isDesktop
   if (!isDesktop) return
-  const path = kind === 'folder' ? await files.chooseFolder() : (await files.open(kind))?.path
+  const path = kind === 'folder' ? await files.chooseFolder() : await files.chooseFile(kind)
   if (path) emit('choose', path)
 }
 

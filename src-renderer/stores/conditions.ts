@@ -2,7 +2,7 @@ import { defineStore } from 'pinia'
 import { computed } from 'vue'
 import { conditionsSchema, type Conditions } from '#shared/api/runs'
 import { resolveRound } from '#shared/contest/rounds'
-import { defaultMlps, roundLabel, type RoundChoice, type Suite } from '#shared/contest/suite'
+import { defaultMlps, isFromFiles, roundLabel, type RoundChoice, type Suite } from '#shared/contest/suite'
 import { mlpCount, roundTitle } from '../frame/labels'
 import { useSetting } from './settings'
 import { toast } from './toasts'
@@ -19,8 +19,8 @@ export const useConditions = defineStore('conditions', () => {
   function set(change: Partial<Conditions>): void {
     const next = conditionsSchema.parse({ ...current.value, ...change })
     const { width, depth } = resolveRound(next.suite.round)
-    // A dataset would otherwise set a shape of its own, and the meter would be showing another round's bill.
-    if (next.suite.mlps.kind === 'dataset') next.suite.round = { ...next.suite.round, width, depth }
+    // A file would otherwise set a shape of its own, and the meter would be showing another round's bill.
+    if (isFromFiles(next.suite.mlps)) next.suite.round = { ...next.suite.round, width, depth }
     stored.value = next
   }
 
@@ -39,8 +39,7 @@ export const useConditions = defineStore('conditions', () => {
     const { round: before, mlps } = current.value.suite
     const after = { ...before, ...change }
     const count = mlpCount(mlps)
-    const isDefault =
-      mlps.kind === 'dataset' || JSON.stringify(mlps) === JSON.stringify(defaultMlps(before, count))
+    const isDefault = isFromFiles(mlps) || JSON.stringify(mlps) === JSON.stringify(defaultMlps(before, count))
     const isReshaped = change.width !== undefined || change.depth !== undefined
     set({ suite: { round: after, mlps: isDefault && isReshaped ? defaultMlps(after, count) : mlps } })
   }

@@ -7,7 +7,6 @@ import type { CheckItem } from '../meter/checklist'
 import type { Started } from './job'
 import { nameSchema, noInput, returning } from './method'
 import { conditionsSchema, runRequestSchema, type RunProgress } from './runs'
-import { bakeRequestSchema } from './truth'
 
 export interface FileEntry {
   name: string
@@ -116,10 +115,6 @@ export const interopMethods = {
   listDatasets: returning<DatasetEntry[]>()(noInput),
   /** Reads or downloads its small columns, and adds it to the list. */
   startOpenDataset: returning<Started<'dataset', DatasetEntry>>()(dataset),
-  /** Bakes what truth is missing, and writes the suite as a dataset that `whest` reads. */
-  startWriteDataset: returning<Started<'dataset', DatasetEntry>>()(
-    bakeRequestSchema.extend({ folder: pathSchema }),
-  ),
   /** Takes it off the list and deletes what was downloaded. A user's own folder is left alone. */
   forgetDataset: returning<null>()(dataset.required()),
 

@@ -1,6 +1,6 @@
 /** What the command line and scripts may do, since they already run as the user. No page may call these. */
 import { z } from 'zod'
-import { roundChoiceSchema, type RoundChoice } from '../contest/suite'
+import { mlpChoiceSchema, roundChoiceSchema, type RoundChoice } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import { exportRequestSchema, type ExportReport } from './interop'
 import type { Started } from './job'
@@ -35,8 +35,8 @@ const pipelineChoiceSchema = z.object({
   exact: z.boolean().default(true),
   /** What the user asked for, over the pipeline's own round. */
   round: roundChoiceSchema.default({}),
-  /** The one that it is to be scored on, which sets the shape. */
-  dataset: z.object({ source: pathSchema, split: z.string().max(100).optional() }).optional(),
+  /** What it is to be scored on. A dataset or a file of weights sets the shape. */
+  mlps: mlpChoiceSchema.optional(),
 })
 export type PipelineChoice = z.output<typeof pipelineChoiceSchema>
 

@@ -6,6 +6,7 @@ import { networkMethods } from './network'
 import { ownBlockMethods } from './own-blocks'
 import { runMethods } from './runs'
 import { truthMethods } from './truth'
+import { weightsMethods } from './weights'
 import { workspaceMethods } from './workspace'
 
 /** Every method but those of the job queue, whose types follow from these. */
@@ -18,6 +19,7 @@ export const topics = {
   ownBlocks: ownBlockMethods,
   runs: runMethods,
   truth: truthMethods,
+  weights: weightsMethods,
   workspace: workspaceMethods,
 }
 

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { formatNumber } from '../format'
 import { miniSeeds } from './mini'
 import { resolveRound, roundNames, rounds, type Round } from './rounds'
-import { maxMlpsInSuite } from './seeds'
+import { layouts, maxMlpsInSuite } from './seeds'
 
 export const suiteLimits = { mlps: maxMlpsInSuite, repeats: 1_000 }
 
@@ -21,6 +21,13 @@ const count = z
   .int('the number of MLPs must be a whole number')
   .min(1, 'a suite needs at least one MLP')
   .max(suiteLimits.mlps, `a suite holds at most ${suiteLimits.mlps} MLPs`)
+
+/** An .npz or .safetensors file. `layout` is needed where its arrays' names do not show one, and overrides them. */
+export const weightsFileSchema = z.object({
+  path: z.string().min(1, 'give a file').max(4096),
+  layout: z.enum(layouts).optional(),
+})
+export type WeightsFile = z.output<typeof weightsFileSchema>
 
 export const mlpChoiceSchema = z.discriminatedUnion('kind', [
   /** The MLPs of `whest run --seed S --n-mlps N`, after leaving out the first `skip`. */
@@ -45,8 +52,19 @@ export const mlpChoiceSchema = z.discriminatedUnion('kind', [
     split: z.string().max(100).optional(),
     count: count.optional(),
   }),
+  /** The user's own networks: the first of those in some files, or all of them. */
+  z.object({
+    kind: z.literal('weights'),
+    files: z.array(weightsFileSchema).min(1, 'give a file').max(suiteLimits.mlps),
+    count: count.optional(),
+  }),
 ])
 export type MlpChoice = z.output<typeof mlpChoiceSchema>
+
+/** Files hold a fixed number of MLPs, and set their shape. */
+export function isFromFiles(mlps: MlpChoice): mlps is Extract<MlpChoice, { kind: 'dataset' | 'weights' }> {
+  return mlps.kind === 'dataset' || mlps.kind === 'weights'
+}
 
 export const suiteSchema = z.object({ round: roundChoiceSchema, mlps: mlpChoiceSchema })
 export type Suite = z.output<typeof suiteSchema>
@@ -77,6 +95,8 @@ export function describeMlps(mlps: MlpChoice): string {
       return mlps.seeds.length === 1 ? `MLP seed ${mlps.seeds[0]}` : `MLP seeds ${mlps.seeds[0]}, …`
     case 'dataset':
       return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source
+    case 'weights':
+      return `${mlps.files[0].path.split(/[\\/]/).at(-1)}${mlps.files.length > 1 ? ', …' : ''}`
   }
 }
 

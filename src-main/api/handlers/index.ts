@@ -14,6 +14,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   ownBlocks: async () => (await import('./own-blocks')).ownBlockHandlers,
   runs: async () => (await import('./runs')).runHandlers,
   truth: async () => (await import('./truth')).truthHandlers,
+  weights: async () => (await import('./weights')).weightsHandlers,
   workspace: async () => (await import('./workspace')).workspaceHandlers,
 }
 

@@ -1,15 +1,12 @@
 import { basename } from 'node:path'
 import type { interopMethods } from '#shared/api/interop'
-import { withQueue } from '../../runtime/cluster/with-queue'
 import { forgetDataset, listDatasets, openDataset } from '../../interop/datasets/library'
-import { newDatasetFolder, writeDataset } from '../../interop/datasets/write'
 import { archiveFile } from '../../interop/export/archive'
 import { findHarness, installHarness } from '../../interop/harness/python'
 import { runEstimator } from '../../experiments/run-estimator'
 import { exportPipeline, packExport, planExport } from '../../experiments/export'
 import { importReport } from '../../interop/reports/import'
 import { unwatched } from '../../runtime/jobs'
-import { resolveSuite, truthOf } from '../../experiments/suites'
 import type { Handlers } from './handler'
 
 export const interopHandlers: Handlers<typeof interopMethods> = {
@@ -34,17 +31,6 @@ export const interopHandlers: Handlers<typeof interopMethods> = {
   listDatasets: (_, { store }) => listDatasets(store),
   startOpenDataset: (choice, host) =>
     host.jobs.start('dataset', `Open ${choice.source}`, (watcher) => openDataset(host, choice, watcher)),
-  startWriteDataset: (request, host) => {
-    const folder = newDatasetFolder(request.folder)
-    return host.jobs.start('dataset', `Write ${basename(folder)}`, async (watcher) => {
-      const { members } = await resolveSuite(host, request.suite, watcher)
-      const truths = await withQueue(host, request.queue, watcher, (queued) =>
-        truthOf(queued, members, request, watcher),
-      )
-      await writeDataset(host, folder, members, truths, watcher)
-      return openDataset(host, { source: folder }, watcher)
-    })
-  },
   forgetDataset: ({ source, split }, host) => {
     forgetDataset(host, source, split)
     return null

@@ -1,53 +1,42 @@
 import type { Progress } from '#shared/api/job'
-import type { truthMethods, TruthSummary } from '#shared/api/truth'
+import type { truthMethods } from '#shared/api/truth'
 import { describeMlps } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
 import { undoable } from '../../store/deletions'
 import { withQueue } from '../../runtime/cluster/with-queue'
-import { ensureTruth, estimateBake } from '../../truth/ensure'
 import { deleteTruths, listTruths } from '../../truth/inventory'
-import { resolveSuite } from '../../experiments/suites'
+import { forgetBake, listUnfinishedBakes } from '../../truth/unfinished'
+import { bake } from '../../experiments/bake'
 import { startJob, type Handlers } from './handler'
 
 export const truthHandlers: Handlers<typeof truthMethods> = {
-  estimateBake: ({ suite, truth, backend, queue }, host) => {
+  estimateBake: async ({ queue, ...target }, host) => {
     // Nothing can stop this call, so it gives up where a bake would wait for its cluster.
     const waiting = new AbortController()
     const giveUp = ({ label }: Progress): void => waiting.abort(new UserError(`${label}.`))
-    const watcher = { signal: waiting.signal, progress: () => {} }
-    return withQueue(host, queue, { progress: giveUp }, async (services) => {
-      const { members } = await resolveSuite(services, suite, watcher)
-      return estimateBake(
-        members.map(({ mlp }) => mlp),
-        truth,
-        { ...services, backend, signal: watcher.signal },
-      )
-    })
+    const { estimate } = await withQueue(host, queue, { progress: giveUp }, (services) =>
+      bake(
+        services,
+        { ...target, dryRun: true, withValues: false },
+        { signal: waiting.signal, progress: () => {} },
+      ),
+    )
+    return estimate!
   },
 
-  startBake: ({ suite, truth, backend, queue }, host) => {
-    const title = `Ground truth for ${describeMlps(suite.mlps)}`
-    return startJob(host, { kind: 'bake', title, queue }, async (services, watcher) => {
-      const { members } = await resolveSuite(services, suite, watcher)
-      const ready: TruthSummary[] = []
-      const result = (): { mlps: TruthSummary[] } => ({ mlps: ready.filter(Boolean) })
-      await ensureTruth(
-        members.map(({ mlp }) => mlp),
-        truth,
-        {
-          ...services,
-          backend,
-          signal: watcher.signal,
-          onProgress: watcher.progress,
-          onTruth(index, { noiseFloors, samples }) {
-            ready[index] = { name: members[index].name, noiseFloor: noiseFloors.at(-1)!, samples }
-            watcher.partial?.(result)
-          },
-        },
-      )
-      return result()
-    })
+  startBake: ({ queue, ...request }, host) => {
+    const title = `Ground truth for ${describeMlps(request.suite.mlps)}`
+    return startJob(host, { kind: 'bake', title, queue }, (services, watcher) =>
+      bake(services, request, watcher),
+    )
+  },
+
+  listUnfinishedBakes: (_, { store }) => listUnfinishedBakes(store),
+
+  forgetBake: ({ id }, { store }) => {
+    forgetBake(store, id)
+    return null
   },
 
   listTruths: (_, { store }) => listTruths(store),

@@ -1,12 +1,8 @@
 import { Option, type Command } from 'commander'
 import type { BackendChoice } from '#shared/api/runs'
-import type { BakeEstimate } from '#shared/api/truth'
-import { samplingMethods, type Truth, type TruthMethod } from '#shared/contest/truth'
+import type { Bake, BakedMlp, BakeEstimate } from '#shared/api/truth'
+import { samplingMethods, type TruthMethod } from '#shared/contest/truth'
 import { formatCount, formatInteger, formatScientific, formatSeconds } from '#shared/format'
-import type { Member } from '#shared/contest/member'
-import { resolveSuite } from '../../experiments/suites'
-import { ensureTruth, estimateBake } from '../../truth/ensure'
-import { addInto, rowsOf } from '../../truth/sampling/vectors'
 import {
   addBackendOption,
   addQueueOption,
@@ -19,7 +15,7 @@ import {
   type TruthOptions,
 } from '../options'
 import { print, table, type JsonOption } from '../output'
-import { withServices } from '../session'
+import { withEngine } from '../session'
 
 interface Options extends SuiteOptions, TruthOptions, JsonOption {
   backend: BackendChoice
@@ -44,31 +40,20 @@ export default function bake(command: Command): void {
     .option('--output <dir>', 'also write a dataset that the official harness reads')
     .option('--dry-run', 'only say how long it would take')
     .action(async (options: Options) => {
-      const suite = suiteOf(options)
-      const request = { ...truthOf(options), method: options.method }
-      const datasets = options.output === undefined ? undefined : await import('../../interop/datasets/write')
-      const folder = datasets?.newDatasetFolder(options.output!)
-      const { members, estimate, truths } = await withServices(async (services, watcher) => {
-        const { members } = await resolveSuite(services, suite, watcher)
-        const mlps = members.map(({ mlp }) => mlp)
-        const baking = {
-          ...services,
-          backend: options.backend,
-          signal: watcher.signal,
-          onProgress: watcher.progress,
-        }
-        const estimate = await estimateBake(mlps, request, baking)
-        if (options.dryRun) return { members, estimate }
+      const { backend, queue, output, method, json: withValues } = options
+      const request = {
+        suite: suiteOf(options),
+        truth: { ...truthOf(options), method },
+        backend,
+        queue,
+        output,
+      }
+      await withEngine(async ({ call, finish }) => {
+        const estimate = (await finish(call('startBake', { ...request, dryRun: true }))).estimate!
+        if (options.dryRun) return printEstimate(options, estimate)
         if (estimate.mlps > 0) console.error(describe(estimate))
-        const truths = await ensureTruth(mlps, request, baking)
-        await datasets?.writeDataset(services, folder!, members, truths, watcher)
-        return { members, estimate, truths }
+        printBake(options, await finish(call('startBake', { ...request, withValues })))
       }, options)
-      if (truths) return report(options, members, truths, folder)
-      const { mlps, seconds, cores, method } = estimate
-      print(options, { mlps_to_bake: mlps, estimated_seconds: seconds, cores, method }, () =>
-        describe(estimate),
-      )
     })
 }
 
@@ -77,38 +62,45 @@ function describe({ mlps, seconds, cores, method }: BakeEstimate): string {
   return `${formatCount(mlps, 'MLP')} to bake in ${method}: about ${formatSeconds(Math.ceil(seconds))} on ${formatCount(cores, 'core')}.`
 }
 
-function report(options: Options, members: Member[], truths: Truth[], folder?: string): void {
-  const mlps = options.json
-    ? truths.map((truth, index) => ({ mlp_index: index, mlp_name: members[index].name, ...jsonOf(truth) }))
-    : []
-  print(options, { mlps, dataset: folder }, () => [
+function printEstimate(options: Options, estimate: BakeEstimate): void {
+  const { mlps, seconds, cores, method } = estimate
+  print(options, { mlps_to_bake: mlps, estimated_seconds: seconds, cores, method }, () => describe(estimate))
+}
+
+function printBake(options: Options, { mlps, dataset }: Bake): void {
+  const outdone = mlps.filter(({ isOutdone }) => isOutdone).length
+  print(options, { mlps: mlps.map(jsonOf), dataset: dataset ?? undefined }, () => [
     table(
       ['MLP', '>noise floor', '>as precise as plain samples', '>final variance', ''],
-      truths.map(({ noiseFloors, samples, finalVariance, reused }, index) => [
-        members[index].name,
-        formatScientific(noiseFloors.at(-1)),
+      mlps.map(({ name, noiseFloor, samples, finalVariance, reused }) => [
+        name,
+        formatScientific(noiseFloor),
         formatInteger(samples),
         formatScientific(finalVariance),
         reused ? 'already at hand' : 'baked',
       ]),
     ),
-    folder ? `Wrote the dataset ${folder}.` : '',
+    outdone > 0
+      ? `The dataset's own truth is more precise for ${formatCount(outdone, 'MLP')}, so runs use that unless they ask for a precision.`
+      : '',
+    dataset ? `Wrote the dataset ${dataset}.` : '',
   ])
 }
 
-function jsonOf({ means, groups, noiseFloors, finalVariance, samples, reused }: Truth): object {
-  const width = groups[0].length
-  const layers = rowsOf(means, width).map((layer) => [...layer])
-  const halves = [new Float64Array(width), new Float64Array(width)]
-  groups.forEach((group, index) => addInto(halves[index % 2], group, 2 / groups.length))
+function jsonOf(
+  { name, noiseFloor, samples, finalVariance, reused, values }: BakedMlp,
+  index: number,
+): object {
   return {
-    noise_floor: noiseFloors.at(-1),
+    mlp_index: index,
+    mlp_name: name,
+    noise_floor: noiseFloor,
     n_samples: samples,
     avg_variance: finalVariance,
     reused,
-    per_layer_noise_floor: noiseFloors,
-    final_means: layers.at(-1),
-    final_halves: halves.map((half) => [...half]),
-    all_layer_means: layers,
+    per_layer_noise_floor: values?.noiseFloors,
+    final_means: values?.means.at(-1),
+    final_halves: values?.finalHalves,
+    all_layer_means: values?.means,
   }
 }

@@ -99,7 +99,7 @@ async function readDataset(
   ): Promise<(string | null)[]> {
     if (shard.groups.at(-1)!.end * depth * width ** 2 <= fewWeights) return digestsOfUnseeded(shard, claim)
     if (!maySpotCheck || claim.seeded.includes(null))
-      return runOnFile(options, 'checkWeights', { ...claim, path: await files.onDisk(path) }, signal)
+      return runOnFile(options, 'checkWeights', { ...claim, path: await files.onDisk(path) }, { signal })
     if (!(await opensWith(shard, group, claim.seeded[0]!))) return digestsOfUnseeded(shard, claim)
     tally.spotChecked++
     return claim.seeded.map(() => null)

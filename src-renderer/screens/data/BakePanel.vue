@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Flame, FolderOutput } from '@lucide/vue'
-import { computed, ref } from 'vue'
+import { computed } from 'vue'
 import { truthLimits } from '#shared/contest/truth'
 import { formatCount, formatSeconds } from '#shared/format'
 import { api } from '../../bridge'
@@ -18,6 +18,7 @@ import { useAnswer } from '../../stores/answer'
 import { useCluster } from '../../stores/cluster'
 import { useConditions } from '../../stores/conditions'
 import { useJobs } from '../../stores/jobs'
+import { useSetting } from '../../stores/settings'
 
 /** `revision` changes whenever the truth at hand does. */
 const { revision } = defineProps<{ revision: string }>()
@@ -30,9 +31,9 @@ const targets = [
   { value: 'samples', label: 'Plain samples' },
 ] as const
 
-const target = ref<(typeof targets)[number]['value']>('runs')
-const noiseFloor = ref<number | undefined>(1e-8)
-const samples = ref<number | undefined>(1e7)
+const target = useSetting<(typeof targets)[number]['value']>('bake.target', 'runs')
+const noiseFloor = useSetting<number | undefined>('bake.noiseFloor', 1e-8)
+const samples = useSetting<number | undefined>('bake.samples', 1e7)
 
 const request = computed(() => {
   const { suite, truth, backend } = conditions.current
@@ -66,8 +67,8 @@ const outlook = computed(() => {
 })
 const isAtHand = computed(() => !isPending.value && estimate.value?.mlps === 0)
 
-async function writeDataset(folder: string): Promise<void> {
-  await jobs.start('startWriteDataset', { ...request.value, folder })
+async function writeDataset(output: string): Promise<void> {
+  await jobs.start('startBake', { ...request.value, output })
   emit('write')
 }
 </script>

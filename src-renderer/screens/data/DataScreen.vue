@@ -15,11 +15,14 @@ import BakePanel from './BakePanel.vue'
 import Cluster from './Cluster.vue'
 import Datasets from './Datasets.vue'
 import Imports from './Imports.vue'
+import Networks from './Networks.vue'
 import TruthTable from './TruthTable.vue'
+import UnfinishedBakes from './UnfinishedBakes.vue'
 
 const [jobs, runs] = [useJobs(), useRuns()]
-const tab = useSetting<'truth' | 'datasets' | 'imports' | 'cluster'>('data.tab', 'truth')
+const tab = useSetting<'truth' | 'datasets' | 'networks' | 'imports' | 'cluster'>('data.tab', 'truth')
 
+const bake = computed(() => jobs.ofKind('bake').find((job) => !hasEnded(job)) ?? jobs.latest('bake'))
 const changes = ref(0)
 onActivated(() => changes.value++)
 // A deletion that is undone.
@@ -27,16 +30,24 @@ onEngineEvent((event) => event.type === 'runs' && changes.value++)
 
 // Any job may have baked truth, and so may the command line while another screen was shown.
 const { answer: held, error } = useAnswer(
-  () => [changes.value, jobs.all.findLast(hasEnded)?.id, jobs.latest('bake')?.result?.mlps.length],
-  async () => ({ truths: await api.listTruths({}), datasets: await api.listDatasets({}) }),
+  () => [changes.value, jobs.all.findLast(hasEnded)?.id, bake.value?.state, bake.value?.result?.mlps.length],
+  async () => ({
+    truths: await api.listTruths({}),
+    datasets: await api.listDatasets({}),
+    networks: await api.listWeights({}),
+    unfinished: await api.listUnfinishedBakes({}),
+  }),
 )
-const revision = computed(() => String(held.value?.truths.reduce((sum, { samples }) => sum + samples, 0)))
+const revision = computed(() =>
+  String(held.value?.truths.flatMap(({ entries }) => entries).reduce((sum, { samples }) => sum + samples, 0)),
+)
 const imported = computed(() => runs.all.filter(({ source }) => source !== 'pipeline'))
 const tabs = computed(
   () =>
     [
       { value: 'truth', label: 'Ground truth' },
       { value: 'datasets', label: 'Datasets', count: held.value?.datasets.length },
+      { value: 'networks', label: 'Your networks', count: held.value?.networks.length },
       { value: 'imports', label: 'Imports', count: imported.value.length },
       { value: 'cluster', label: 'Cluster' },
     ] as const,
@@ -48,16 +59,24 @@ const tabs = computed(
     <div class="layout">
       <BakePanel :revision="revision" @write="tab = 'datasets'" />
       <div class="stack main">
-        <JobStatus :job="jobs.latest('bake')" />
+        <JobStatus v-if="bake?.state !== 'stopped'" :job="bake" />
+        <UnfinishedBakes
+          v-if="held && (!bake || hasEnded(bake))"
+          :bakes="held.unfinished"
+          @forgot="changes++"
+        />
 
         <Callout v-if="error" tone="danger">{{ error }}</Callout>
         <Panel flush class="grow">
           <Tabs v-model="tab" class="tabs" label="Data" :tabs="tabs">
             <template #truth
-              ><div class="page"><TruthTable v-if="held" :entries="held.truths" @deleted="changes++" /></div
+              ><div class="page"><TruthTable v-if="held" :suites="held.truths" @deleted="changes++" /></div
             ></template>
             <template #datasets
               ><div class="page"><Datasets v-if="held" :entries="held.datasets" @forgot="changes++" /></div
+            ></template>
+            <template #networks
+              ><div class="page"><Networks v-if="held" :entries="held.networks" @forgot="changes++" /></div
             ></template>
             <template #imports
               ><div class="page"><Imports :imported="imported" /></div
@@ -90,7 +109,7 @@ const tabs = computed(
   min-height: 100%;
 }
 
-/* What the four tabs share. */
+/* What the tabs share. */
 .page :deep(.toolbar) {
   padding: 10px 12px;
   border-bottom: 1px solid var(--border);

@@ -58,8 +58,8 @@ const isDownload = ({ source }: DatasetEntry): boolean => source.startsWith('hf:
   </form>
   <div v-if="job && job.state !== 'done'" class="toolbar"><JobStatus :job="job" /></div>
   <EmptyState v-if="entries.length === 0" class="grow" :icon="Database" title="No datasets yet">
-    Only a dataset's seeds and truth are read, since the weights follow from the seeds. That is about 20 MB of
-    an official mini split's gigabytes.
+    Only an official dataset's seeds and truth are downloaded, since its weights follow from the seeds. That
+    is about 20 MB of a mini split's gigabytes.
     <template #actions>
       <Button
         v-for="round in roundNames"

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { ChevronDown, ChevronRight, Trash2 } from '@lucide/vue'
-import { computed, ref, shallowRef } from 'vue'
-import type { TruthEntry } from '#shared/api/truth'
+import { ref, shallowRef } from 'vue'
+import type { TruthEntry, TruthSuite } from '#shared/api/truth'
+import { describeMlps } from '#shared/contest/suite'
 import { formatBytes, formatCount, formatScientific } from '#shared/format'
 import { api } from '../../bridge'
 import Badge from '../../components/Badge.vue'
@@ -9,11 +10,9 @@ import Button from '../../components/Button.vue'
 import Dialog from '../../components/Dialog.vue'
 import { offerUndo } from '../../stores/deletions'
 import { scoreOn } from './score-on'
-import { suitesOf, type TruthSuite } from './suites'
 
-const { entries } = defineProps<{ entries: TruthEntry[] }>()
+defineProps<{ suites: TruthSuite[] }>()
 const emit = defineEmits<{ deleted: [] }>()
-const suites = computed(() => suitesOf(entries))
 const opened = ref<string | null>(null)
 const doomed = shallowRef<TruthEntry[]>([])
 
@@ -21,13 +20,9 @@ const total = (some: TruthEntry[], key: 'noiseFloor' | 'samples' | 'bytes'): num
   some.reduce((sum, entry) => sum + entry[key], 0)
 const baked = (some: TruthEntry[]): TruthEntry[] => some.filter(({ shipped }) => !shipped)
 
-function use(suite: TruthSuite): void {
-  const {
-    kind,
-    entries: [{ samples }],
-  } = suite
-  scoreOn(suite, suite.mlps!, kind === 'official' ? { kind, samples } : { kind })
-}
+/** Official truth is whole only at its sample count. Using it takes it the rest of the way. */
+const isShort = ({ truth, entries }: TruthSuite): boolean =>
+  entries.some(({ samples }) => samples < (truth.samples ?? 0))
 
 async function remove(): Promise<void> {
   offerUndo(await api.deleteTruths({ keys: doomed.value.map(({ key }) => key) }))
@@ -63,8 +58,13 @@ async function remove(): Promise<void> {
               class="muted"
               aria-hidden="true"
             />
-            <span class="truncate">{{ suite.title }}</span>
-            <Badge v-if="suite.kind === 'official'">as whest</Badge>
+            <span class="truncate" :data-tip="suite.mlps ? describeMlps(suite.mlps) : undefined">{{
+              suite.title
+            }}</span>
+            <Badge v-if="isShort(suite)" tone="warning"
+              >stopped short of {{ formatScientific(suite.truth.samples) }}</Badge
+            >
+            <Badge v-if="suite.truth.kind === 'official'">as whest</Badge>
             <Badge v-else-if="baked(suite.entries).length === 0">built in</Badge>
           </button>
         </td>
@@ -79,9 +79,9 @@ async function remove(): Promise<void> {
           <div class="row actions">
             <Button
               small
-              :blocked="suite.mlps ? null : 'Choose its dataset instead.'"
+              :blocked="suite.mlps ? null : 'Choose its list of seeds or its file instead.'"
               label="Score runs on these MLPs"
-              @click="use(suite)"
+              @click="scoreOn(suite, suite.mlps!, suite.truth)"
               >Use</Button
             >
             <Button

@@ -1,10 +1,14 @@
-import type { Shape } from '#shared/contest/rounds'
-import type { MlpChoice } from '#shared/contest/suite'
+import { rounds, type Shape } from '#shared/contest/rounds'
+import type { MlpChoice, RoundChoice } from '#shared/contest/suite'
 import type { TruthRequest } from '#shared/contest/truth'
 import { mlpsLabel } from '../../frame/labels'
 import { useConditions } from '../../stores/conditions'
 import { toast } from '../../stores/toasts'
-import { roundOfShape } from './suites'
+
+function roundOfShape({ width, depth }: Shape): RoundChoice {
+  const own = Object.values(rounds).find((round) => round.width === width && round.depth === depth)
+  return own && own.name !== 'custom' ? { round: own.name } : { width, depth }
+}
 
 /** Makes runs score on these MLPs. The round changes only if its shape must. */
 export function scoreOn(shape: Shape, mlps: MlpChoice, truth: TruthRequest = { kind: 'fast' }): void {
