@@ -77,7 +77,6 @@ test("one click replays the write-up's ladder, with its lineage and marks", asyn
   const rungs = (await jobEnd(page, id)).result.runIds.length
   expect(rungs).toBeGreaterThanOrEqual(10)
   await expect(main().getByText(`${rungs} runs`, { exact: true })).toBeVisible()
-  await main().getByLabel('Select all').check()
   await expect(chart('Ladder').locator('svg text', { hasText: /^#\d+ / })).toHaveCount(rungs)
   await expect(row(await idOf('scale-in-chain'))).toContainText('Killed')
 })

@@ -5,6 +5,7 @@ import { headlineOf } from '#shared/contest/score'
 import { UserError } from '#shared/errors'
 import { formatCount, formatPercent } from '#shared/format'
 import { wasFittedOn, withFitRecords } from '#shared/pipeline/fit-records'
+import { withRound } from '#shared/pipeline/round'
 import { catalogueFor } from '../../own-blocks/recorded'
 import { freshSuite, withShapeOf } from '../fresh'
 import { scoreAll } from '../scoring'
@@ -25,7 +26,7 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   })
   const training = during(() => `Step ${history.length}`)
   const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
-  const recorded = withFitRecords(pipeline, [fitRecordOf(bench, parameters)])
+  const recorded = withFitRecords(withRound(pipeline, bench.round), [fitRecordOf(bench, parameters)])
   const suite = request.test
     ? { round: withShapeOf(request.suite.round, bench.round), mlps: request.test }
     : freshSuite(request.suite.round, bench.round, [recorded], bench.members.length)

@@ -50,7 +50,7 @@ const { isInPlace, apply } = useApply(() => {
     parameter,
     value: values[at],
   }))
-  return { origin: sweep.request.pipeline, settings, isOwn }
+  return { origin: sweep.request.pipeline, round: sweep.request.suite.round, settings, isOwn }
 })
 </script>
 

@@ -10,6 +10,7 @@ import { frontier } from '../../charts/figures/frontier'
 import { familyOf, ladder, nearest } from '../../charts/figures/ladder'
 import Segmented from '../../components/Segmented.vue'
 import { roundTitle } from '../../frame/labels'
+import { useJobs } from '../../stores/jobs'
 import { useRuns } from '../../stores/runs'
 import { useSetting } from '../../stores/settings'
 import { useStandings } from '../../stores/standings'
@@ -23,13 +24,17 @@ const [RUNG, FRAME] = [14, 110]
 const MOST_NAMED = 12
 
 const { focused, rows } = defineProps<{ focused: RunSummary; rows: RunSummary[] }>()
-const runs = useRuns()
+const [runs, jobs] = [useRuns(), useJobs()]
 const chart = useSetting<'ladder' | 'frontier'>('runs.chart', 'ladder')
 const { height } = useElementSize(useTemplateRef('pane'))
 
 const related = computed(() => {
   const chosen = runs.selected.filter((run) => run.roundLabel === focused.roundLabel)
-  return chosen.length > 1 ? chosen : familyOf(focused, runs.all)
+  if (chosen.length > 1) return chosen
+  // A replay has more than one root, and is drawn whole while it is the latest thing.
+  const replayed = jobs.latest('ladder')?.result?.runIds ?? []
+  const isReplay = chosen.length === 0 && replayed.includes(focused.id)
+  return isReplay ? replayed.flatMap((id) => runs.byId.get(id) ?? []) : familyOf(focused, runs.all)
 })
 
 const standings = useStandings(() => {
