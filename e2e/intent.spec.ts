@@ -140,9 +140,14 @@ test("a sweep's best goes into its own pipeline alone, and its bin deletes one, 
   await bench.goTo('Experiments')
   await button('Open champion with the best').click()
   await expect(page).toHaveTitle('• champion – Whetstone')
-  const drafts = await callEngine(page, 'listDrafts', {})
-  const { blocks } = drafts.find(({ pipeline }) => pipeline.name === 'monte-carlo').pipeline
-  expect(blocks.find(({ id }) => id === 'points').parameters.rows).toBe(123)
+  await expect
+    .poll(async () => {
+      const drafts = await callEngine(page, 'listDrafts', {})
+      const other = drafts.find(({ pipeline }) => pipeline.name === 'monte-carlo')
+      // Once the result's own draft is stored, so is everything before it.
+      return drafts[0] !== other && other?.pipeline.blocks.find(({ id }) => id === 'points').parameters.rows
+    })
+    .toBe(123)
 
   const bins = button('Delete this sweep')
   const count = await bins.count()
