@@ -1,5 +1,5 @@
 /** A comparison as the command line shows it. */
-import type { Comparison } from '#shared/api/experiments'
+import type { Comparison, SourceChange } from '#shared/api/experiments'
 import { describeBasis } from '#shared/contest/basis'
 import { formatFactor, formatScientific, missing } from '#shared/format'
 import { printable, table } from './output'
@@ -22,6 +22,7 @@ export function comparisonJson(comparison: Comparison, { layers = false } = {}):
     pairings: all,
     per_layer_corrected_mse: layers ? layersOf(comparison) : undefined,
     differences: differencesOf(comparison).map(({ label, values }) => ({ label, values })),
+    source_changes: comparison.sourceChanges.map(({ runId, ...change }) => ({ run_id: runId, ...change })),
     kill_tests: killTests.map(({ runId, ...test }) => ({ run_id: runId, ...test })),
   }
 }
@@ -37,6 +38,13 @@ function layerTable([baselineId, ...ids]: number[], [baseline, ...challengers]: 
         .flatMap((mse) => [formatScientific(mse), formatFactor(mse > 0 && before > 0 ? mse / before : null)]),
     ]),
   )
+}
+
+function sourceText({ runId, file, patch }: SourceChange, baselineId: number): string {
+  const body = patch?.replaceAll('\t', '  ').split('\n') ?? [
+    'It is no text, or too much of it changed to show.',
+  ]
+  return [`--- ${file}, run ${baselineId}`, `+++ ${file}, run ${runId}`, ...body].map(printable).join('\n')
 }
 
 export function comparisonText(comparison: Comparison, { layers = false } = {}): string[] {
@@ -56,6 +64,7 @@ export function comparisonText(comparison: Comparison, { layers = false } = {}):
           ['differences', ...runIds.map((id) => `run ${id}`)],
           differences.map(({ label, values }) => [label, ...values.map((value) => value ?? missing)]),
         ),
+    ...comparison.sourceChanges.map((change) => sourceText(change, runIds[0])),
     table(
       ['>run', 'kill criterion', '', ''],
       killTests.map(({ runId, criterion, state, message }) => [String(runId), criterion, state, message]),

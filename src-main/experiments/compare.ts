@@ -2,6 +2,7 @@
 import type { BriefPairing, Comparison, Standings } from '#shared/api/experiments'
 import type { Run, RunSummary } from '#shared/api/runs'
 import type { Catalogue } from '#shared/blocks/define'
+import { builtInBlocks } from '#shared/blocks/index'
 import { comparableWithFirst, onOneBasis, sideOn, type TimeChoice } from '#shared/contest/basis'
 import { compare, restated } from '#shared/contest/comparison'
 import { pair, pairSides, type Pairing } from '#shared/contest/pairing'
@@ -9,10 +10,12 @@ import { mean } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
 import { formatInteger, formatNumber, formatScientific } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
+import { sha256 } from '../files/digest'
 import { ownBlocks } from '../own-blocks/index'
 import { catalogueFor } from '../own-blocks/recorded'
 import { findRun, getRun } from '../store/runs'
 import type { Services } from '../runtime/services'
+import { sourceChanges } from './source-changes'
 
 /** A run's own blocks may have had other defaults. Where their source cannot be loaded, today's are the best there is. */
 function catalogueOf(services: Services, pipeline: Pipeline): Catalogue {
@@ -22,6 +25,14 @@ function catalogueOf(services: Services, pipeline: Pipeline): Catalogue {
     if (error instanceof UserError) return ownBlocks(services.home).catalogue
     throw error
   }
+}
+
+/** Runs that kept no source are told apart by all that they computed. */
+function versionOf({ request, fingerprint }: Run, type: string): string {
+  const hashes = request!.pipeline.code?.[type]
+  return hashes
+    ? sha256(JSON.stringify(hashes)).slice(0, 8)
+    : `not kept; fingerprint ${fingerprint!.slice(0, 8)}`
 }
 
 function settingsOf(services: Services, run: Run): { settings: Map<string, string>; atDefault: Set<string> } {
@@ -45,6 +56,7 @@ function settingsOf(services: Services, run: Run): { settings: Map<string, strin
   settings.set('first draw', String(firstDraw)).set('output', pipeline.output)
   for (const { id, type, parameters, inputs, bypass } of pipeline.blocks) {
     settings.set(id, bypass ? `${type} (bypassed)` : type)
+    if (!builtInBlocks.has(type)) settings.set(`${id} source`, versionOf(run, type))
     const declared = catalogue.get(type)?.declaration.parameters ?? []
     const defaults = Object.fromEntries(declared.map((one) => [one.name, one.default]))
     for (const [name, value] of Object.entries({ ...defaults, ...parameters })) {
@@ -95,6 +107,7 @@ export function compareRuns(services: Services, runIds: number[], time?: TimeCho
     ...{ ...compared, runIds },
     runs: compared.runs.map((run, at) => ({ ...run, name: stored[at].name })),
     settings: settingsTable(services, stored),
+    sourceChanges: sourceChanges(services.store, runIds),
   }
 }
 

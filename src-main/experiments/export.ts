@@ -20,16 +20,18 @@ import { getRun, listRuns } from '../store/runs'
 import { openBench } from './runs'
 import { resolveSuite } from './suites'
 
-/** Stored runs of the same program. One MLP that failed in any of them could decide a whole submission. */
+/** Stored runs of the same program. One failed MLP could decide a whole submission, unless it is a user's own. */
 function trialOnRecord({ store }: Services, { fingerprint, round }: Design): CheckItem | undefined {
   const runs = listRuns(store).filter(
     (run) => run.fingerprint === fingerprint && run.roundLabel === roundLabel(round),
   )
-  const failed = runs.find(({ failedMlps }) => failedMlps > 0)
-  if (!failed)
-    return runs[0] && checkTrial(`${formatCount(runs[0].mlpCount, 'MLP')} of run ${runs[0].id}`, null)
-  const { name, failure } = getRun(store, failed.id).score.mlps.find((mlp) => mlp.failure)!
-  return checkTrial(`${name} of run ${failed.id}`, failure)
+  for (const { id } of runs.filter(({ failedMlps }) => failedMlps > 0)) {
+    const { request, score } = getRun(store, id)
+    const { name, failure } = score.mlps.find((mlp) => mlp.failure)!
+    if (request!.suite.mlps.kind !== 'weights') return checkTrial(`${name} of run ${id}`, failure)
+  }
+  const sound = runs.find(({ failedMlps }) => failedMlps === 0)
+  return sound && checkTrial(`${formatCount(sound.mlpCount, 'MLP')} of run ${sound.id}`, null)
 }
 
 /** It needs no truth. Undefined where it would take longer than `seconds`. */

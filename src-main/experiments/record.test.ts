@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, onTestFinished, test } from 'vitest'
+import { jsonOf, whetstone } from '#test/commands'
 import { preset, testEngine } from '#test/engine'
 import { openStore } from '../store/store'
 
@@ -84,6 +85,15 @@ test("a run's pipeline follows its files again where they are unchanged, and out
   expect(await inspected(first.id)).toEqual(errors)
 })
 
+test('a comparison has the diff of the source, on the command line too', async () => {
+  const patch = '@@ -1,2 +1,2 @@\n // Fitted.\n-export const K = 0.94\n+export const K = 0.5'
+  const printed = await jsonOf(whetstone(['compare', String(first.id), String(second.id)], home))
+  expect(printed.source_changes).toEqual([{ run_id: second.id, file: 'constants.ts', patch }])
+  expect(printed.differences.map(({ label }) => label)).toEqual(['scaled source'])
+  const again = await run(pipeline)
+  expect((await call('compare', { runIds: [second.id, again.id] })).sourceChanges).toEqual([])
+})
+
 test('stored source runs only while its folder is trusted, and only if a run here recorded it', async () => {
   await call('distrustFolder', { folder })
   onTestFinished(() => call('trustFolder', { folder }))
@@ -104,6 +114,7 @@ test('a run that kept no source is refused once its fingerprint differs', async 
   setK(0.6)
   await expect(resolved(id)).rejects.toThrow('kept no source for the block "scaled"')
   await expect(inspected(id)).rejects.toThrow('kept no source')
+  expect((await jsonOf(whetstone(['show', `run:${id}`], home))).output).toBe('scaled')
 })
 
 test('after built-in blocks change, a run stands only if it scores the same, even on refined truth', async () => {

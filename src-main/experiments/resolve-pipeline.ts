@@ -1,16 +1,18 @@
 /** From what a user types for a pipeline to the pipeline, and the round to use it in. */
 import { existsSync, statSync } from 'node:fs'
 import type { PipelineChoice, ResolvedPipeline } from '#shared/api/local'
+import type { RunPipeline } from '#shared/api/runs'
 import { isFromFiles, type RoundChoice } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { parsePipeline, pipelineLimits, type Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { roundFor, withRound } from '#shared/pipeline/round'
+import { PipelineError, problemsOf } from '#shared/pipeline/validate'
 import { withTrueNote } from '#shared/pipeline/variant'
 import { readTextFile } from '../files/text-file'
 import { ownBlocks } from '../own-blocks/index'
-import { catalogueFor, followingFiles } from '../own-blocks/recorded'
+import { catalogueFor, followingFiles, recordedBlocks } from '../own-blocks/recorded'
 import { unwatched } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
 
@@ -26,25 +28,15 @@ async function readPipeline(path: string): Promise<Pipeline> {
 }
 
 /** A preset wins over a file of its name, which `./name` reaches. */
-async function findPipeline(
-  services: Services,
-  { source, exact }: PipelineChoice,
-  warnings: string[],
-): Promise<Pipeline> {
-  if (typeof source !== 'string') return source
+async function findPipeline(services: Services, source: PipelineChoice['source']): Promise<RunPipeline> {
+  if (typeof source !== 'string') return { pipeline: source, doubt: null }
   const id = /^run:(\d+)$/.exec(source)?.[1]
-  if (id) {
-    const { pipeline, doubt } = await (await import('./record')).pipelineOfRun(services, Number(id))
-    if (doubt && exact)
-      throw new UserError(`${doubt} \`whetstone show ${source}\` prints its pipeline, for a new run.`)
-    if (doubt) warnings.push(doubt)
-    return pipeline
-  }
+  if (id) return (await import('./record')).pipelineOfRun(services, Number(id))
   const isPreset = presets.some(({ pipeline }) => pipeline.name === source)
   const isPath = /[./\\]/.test(source) || statSync(source, { throwIfNoEntry: false })?.isFile()
   if (!isPreset && !isPath && existsSync(`${source}.json`))
     throw new UserError(`There is no preset "${source}". Did you mean the file ${source}.json?`)
-  return isPreset || !isPath ? presetNamed(source) : readPipeline(source)
+  return { pipeline: isPreset || !isPath ? presetNamed(source) : await readPipeline(source), doubt: null }
 }
 
 /** A file of MLPs sets the shape. One of a contest round's shape is for that round; any other keeps the pipeline's rules. */
@@ -62,15 +54,23 @@ async function roundOn(
 }
 
 export async function resolvePipeline(services: Services, choice: PipelineChoice): Promise<ResolvedPipeline> {
-  const { set } = choice
-  const { catalogue, faults } = ownBlocks(services.home)
-  const warnings = [...faults]
-  const found = followingFiles(await findPipeline(services, choice, warnings), services.home)
-  for (const type of Object.keys(found.code ?? {}))
-    warnings.push(`The block "${type}" is as a run recorded it, and not as its file is now.`)
+  const { source, set, exact } = choice
+  const { pipeline: named, doubt } = await findPipeline(services, source)
+  if (doubt && exact)
+    throw new UserError(`${doubt} \`whetstone show ${source}\` prints its pipeline, for a new run.`)
+  const found = followingFiles(named, services.home)
+  const today = ownBlocks(services.home)
+  // The doubt may be that its own blocks cannot be loaded.
+  const catalogue = doubt ? today.catalogue : catalogueFor(services, found, today.catalogue)
   const settings = Array.isArray(set) ? set : Object.entries(set).map(([path, value]) => `${path}=${value}`)
-  const changed =
-    settings.length > 0 ? applyOverrides(found, settings, catalogueFor(services, found, catalogue)) : found
-  const pipeline = withTrueNote(changed, presets)
-  return { pipeline, round: await roundOn(services, pipeline, choice), warnings }
+  const pipeline = withTrueNote(applyOverrides(found, settings, catalogue), presets)
+  const reminders = recordedBlocks(pipeline, services.home).map(
+    (problem) => new PipelineError(problem).message,
+  )
+  return {
+    pipeline,
+    round: await roundOn(services, pipeline, choice),
+    warnings: [...today.faults, ...(doubt ? [doubt] : reminders)],
+    problems: doubt ? [] : problemsOf(pipeline, catalogue),
+  }
 }

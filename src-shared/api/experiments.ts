@@ -18,11 +18,20 @@ export const experimentLimits = {
   fittedParameters: 200,
 }
 
+/** One file, from the baseline to another run. */
+export interface SourceChange {
+  runId: number
+  file: string
+  /** The hunks of a unified diff. Null where the file is no text, or too much of it changed. */
+  patch: string | null
+}
+
 export interface Comparison extends Compared<Run> {
   /** The first is the baseline. */
   runIds: number[]
   /** Each setting, with its value in each run (null where a run lacks it). */
   settings: { label: string; values: (string | null)[]; differs: boolean }[]
+  sourceChanges: SourceChange[]
 }
 
 /** A pairing without its figures for each MLP. */

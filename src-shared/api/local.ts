@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { mlpChoiceSchema, roundChoiceSchema, type RoundChoice } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
+import type { Problem } from '../pipeline/validate'
 import { exportRequestSchema, type ExportReport } from './interop'
 import type { Started } from './job'
 import { nameSchema, noInput, queueField, returning } from './method'
@@ -45,6 +46,8 @@ export interface ResolvedPipeline {
   /** For a suite, or for any method that takes a round. */
   round: RoundChoice
   warnings: string[]
+  /** What the validator finds with nothing traced. */
+  problems: Problem[]
 }
 
 export const localMethods = {

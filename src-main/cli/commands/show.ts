@@ -1,7 +1,6 @@
 import type { Command } from 'commander'
 import { pipelineText } from '#shared/pipeline/file'
-import { PipelineError, problemsOf } from '#shared/pipeline/validate'
-import { ownBlocks } from '../../own-blocks/index'
+import { PipelineError } from '#shared/pipeline/validate'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
 import { withEngine } from '../session'
 
@@ -9,8 +8,10 @@ export default function define(command: Command): void {
   addPipelineArgument(command)
     .description('print a pipeline file, to save and edit')
     .action(async (source: string, options: PipelineOptions) => {
-      const { pipeline } = await withEngine((session) => loadPipeline(session, source, options))
-      const problem = problemsOf(pipeline, ownBlocks().catalogue).find(({ harmless }) => !harmless)
+      const { pipeline, problems } = await withEngine((session) =>
+        loadPipeline(session, source, { ...options, exact: false }),
+      )
+      const problem = problems.find(({ harmless }) => !harmless)
       if (problem) throw new PipelineError(problem)
       process.stdout.write(pipelineText(pipeline))
     })

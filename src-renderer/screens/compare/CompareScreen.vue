@@ -30,6 +30,7 @@ import Decision from './Decision.vue'
 import Differences from './Differences.vue'
 import FreshButton from './FreshButton.vue'
 import KillTests from './KillTests.vue'
+import SourceChanges from './SourceChanges.vue'
 
 const MOST_LISTED = 200
 const BY_LAYER = [
@@ -153,6 +154,12 @@ const decision = computed(() => {
           :runs="shown.runs"
         />
         <ChartCard class="ratios" :figure="figures.ratios" @open-run="runs.show" />
+        <SourceChanges
+          v-if="shown.sourceChanges.length"
+          class="wide"
+          :changes="shown.sourceChanges"
+          :baseline-id="shown.runIds[0]"
+        />
         <ChartCard class="tall" :figure="figures.layers">
           <template #actions
             ><Segmented v-model="byLayer" label="Show by layer" :options="BY_LAYER"

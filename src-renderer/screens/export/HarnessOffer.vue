@@ -20,6 +20,7 @@ const { answer, error } = useAnswer(
   () => [visits.value, job.value?.state === 'done'],
   async () => ({ harness: await api.findHarness({}) }),
 )
+defineExpose({ isMissing: computed(() => answer.value?.harness === null || error.value !== null) })
 </script>
 
 <template>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { ShieldCheck } from '@lucide/vue'
-import { computed } from 'vue'
+import { computed, useTemplateRef } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
 import { firstMlpOf } from '#shared/contest/suite'
 import Badge from '../../components/Badge.vue'
@@ -20,6 +20,12 @@ const job = computed(() => jobs.own('verify').at(-1))
 /** Readings of any other export are not shown. */
 const result = computed(() => (job.value?.result?.stamp === stamp ? job.value.result : null))
 
+const offer = useTemplateRef('offer')
+const obstacle = computed(() => {
+  if (offer.value?.isMissing) return 'It needs the official harness.'
+  return job.value && !hasEnded(job.value) ? 'It is under way.' : null
+})
+
 /** One MLP is enough, since a design does the same work on each. */
 async function verify(): Promise<void> {
   const suite = firstMlpOf(conditions.current.suite)
@@ -34,15 +40,9 @@ async function verify(): Promise<void> {
       <Badge v-else-if="result && !isPending" :tone="result.passed ? 'good' : 'danger'">{{
         result.passed ? 'Verified' : 'Do not submit'
       }}</Badge>
-      <Button
-        small
-        :icon="ShieldCheck"
-        :blocked="blocked ?? (job && !hasEnded(job) ? 'It is under way.' : null)"
-        @click="verify"
-        >Verify</Button
-      >
+      <Button small :icon="ShieldCheck" :blocked="blocked ?? obstacle" @click="verify">Verify</Button>
     </template>
-    <HarnessOffer>
+    <HarnessOffer ref="offer">
       <table v-if="result" class="table readings">
         <thead>
           <tr>
