@@ -35,11 +35,14 @@ export interface RatioTest {
 }
 
 /** Each part's chance of missing, in units of alpha. */
-const levels = { means: 0.7, meansOfAlikeDraws: 6, typical: 0.9 }
+const levels = { means: 0.7, meansOfAlikeDraws: 6, typical: 0.8 }
 /** Fewer MLPs cannot show whether two estimators are equally subject to luck. */
 const fewestToCompareLuck = 10
-/** A lognormal's mean lies half its log variance above its typical value, and lucky draws understate that. */
-const luckWeight = 0.5
+/**
+ * A lognormal's mean lies half its log variance above its typical value. A slight imbalance between two such
+ * variances is mostly chance, and a large one is understated by lucky draws.
+ */
+const luckWeight = 1.5
 
 function testPositive({ baseline, challenger, variances }: Pairs, alpha: number): RatioTest {
   const count = baseline.length
@@ -70,7 +73,9 @@ function testPositive({ baseline, challenger, variances }: Pairs, alpha: number)
     // Two estimators' skews cancel as far as their luck is equal, so the typical MLP can carry more of the weight.
     const luck = (scores: number[]): number =>
       count * varianceOfMean(scores.map((score, index) => Math.log(score / variances[index])))
-    takeIn(typical + luckWeight * (luck(challenger) - luck(baseline)), typicalError, levels.typical)
+    const [before, after] = [luck(baseline), luck(challenger)]
+    const imbalance = Math.abs(after - before) / (after + before) || 0
+    takeIn(typical + luckWeight * imbalance * (after - before), typicalError, levels.typical)
     takeIn(ofMeans, ownError, levels.meansOfAlikeDraws)
   } else {
     // The jackknife trusts the few MLPs that carry the mean. They could have varied as much as the others did.
