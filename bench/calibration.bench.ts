@@ -1,24 +1,31 @@
 // Do verdicts keep their stated error rates? On real draws, with fixed seeds.
 import { formatPercent } from '#shared/format'
-import { sampleScores, verdictRate } from '#test/calibration'
+import { rivals, sampleScores, verdictRate } from '#test/calibration'
 import { decisionRate, type Match } from '#test/decisions'
 import { openBackend } from '../src-main/backends/index'
 import { report } from './measure'
 
-const trials = 2000
+const trials = 4000
+/** The rule's constants were chosen on the MLPs of seeds 7, 8 and 9. */
+const seed = process.env.CALIBRATION_SEED ?? '1001'
 const backend = await openBackend('cpu', { threads: 1 })
 
-const shallow = await sampleScores(backend, 100, 24)
-const deep = await sampleScores(backend, 100, 24, 32)
+const shallow = await sampleScores(backend, 100, 24, 8, seed)
+const deep = await sampleScores(backend, 100, 24, 32, seed)
 await backend.dispose()
 
 report(
-  `Comparisons that name a winner in ${trials} trials: plain sampling, one draw for each MLP`,
-  (['itself', 'twice as bad', 'its expectation'] as const).map((rival) => ({
+  `Comparisons that name a winner in ${trials} trials, by shape and MLPs: plain sampling, one draw for each MLP`,
+  (Object.keys(rivals) as (keyof typeof rivals)[]).map((rival) => ({
     against: rival,
-    '64×8, 3 MLPs': formatPercent(verdictRate(shallow, rival, 3, trials)),
-    '64×8, 16 MLPs': formatPercent(verdictRate(shallow, rival, 16, trials)),
-    '64×32, 16 MLPs': formatPercent(verdictRate(deep, rival, 16, trials)),
+    ...Object.fromEntries(
+      Object.entries({ '64×8': shallow, '64×32': deep }).flatMap(([shape, pool]) =>
+        [3, 16, 48].map((mlps) => [
+          `${shape}, ${mlps}`,
+          formatPercent(verdictRate(pool, rival, mlps, trials)),
+        ]),
+      ),
+    ),
   })),
 )
 

@@ -73,7 +73,8 @@ function everyFigure(size, name) {
     width: 2,
     samples: 256,
     layers: [layer, layer],
-    restarts: { chain, points: [0, 1].map((layer) => ({ layer, mse: size, noise: size / 9 })) },
+    restarted: { name, isOutput: false },
+    restarts: [0, 1].map((layer) => ({ layer, mse: size, noise: size / 9 })),
   }
   const moments = { mean: 0, deviation: 1, firing: 0.5, meanAfter: size }
   const neuron = {

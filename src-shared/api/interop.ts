@@ -5,8 +5,8 @@ import type { Round } from '../contest/rounds'
 import { MAX_FILE_BYTES } from '../desktop'
 import type { CheckItem } from '../meter/checklist'
 import type { Started } from './job'
-import { nameSchema, noInput, returning } from './method'
-import { conditionsSchema, runRequestSchema, type RunProgress } from './runs'
+import { noInput, returning } from './method'
+import { conditionsSchema, notebookSchema, runRequestSchema, type RunProgress } from './runs'
 
 export interface FileEntry {
   name: string
@@ -120,7 +120,7 @@ export const interopMethods = {
 
   /** Gives the new run, and what the report contradicts or leaves unknown. */
   importReport: returning<{ id: number; notices: string[] }>()(
-    z.object({ fileName: nameSchema, text: z.string().max(MAX_FILE_BYTES) }),
+    notebookSchema.partial().extend({ fileName: z.string().max(4096), text: z.string().max(MAX_FILE_BYTES) }),
   ),
   startPythonRun: returning<Started<'run', RunProgress>>()(conditionsSchema.extend({ path: pathSchema })),
 }

@@ -47,8 +47,10 @@ export interface NetworkSurvey {
   layers: LayerSurvey[]
   /** Whose Gaussians `neuronSurvey` gives. */
   assumedBy: Chain
-  /** Null until they are done. */
-  restarts: { chain: Chain; points: Restart[] } | null
+  /** The pipeline's own block that can be restarted from true moments, if it has one. */
+  restarted: { name: string; isOutput: boolean } | null
+  /** Null until they are done, and for good with no such block. */
+  restarts: Restart[] | null
 }
 
 export interface NeuronSurvey {

@@ -35,14 +35,14 @@ export interface RatioTest {
 }
 
 /** Each part's chance of missing, in units of alpha. */
-const levels = { means: 0.7, meansOfAlikeDraws: 6, typical: 0.8 }
+const levels = { means: 0.7, meansOfAlikeDraws: 6, typical: 0.85 }
 /** Fewer MLPs cannot show whether two estimators are equally subject to luck. */
 const fewestToCompareLuck = 10
 /**
  * A lognormal's mean lies half its log variance above its typical value. A slight imbalance between two such
  * variances is mostly chance, and a large one is understated by lucky draws.
  */
-const luckWeight = 1.5
+const luckWeight = 1.3
 
 function testPositive({ baseline, challenger, variances }: Pairs, alpha: number): RatioTest {
   const count = baseline.length

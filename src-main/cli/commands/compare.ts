@@ -3,7 +3,7 @@ import { experimentLimits } from '#shared/api/experiments'
 import { timeChoices, type TimeChoice } from '#shared/contest/basis'
 import { UserError } from '#shared/errors'
 import { comparisonJson, comparisonText } from '../comparison-output'
-import { freshOption, onFreshMlps, type FreshOptions } from '../fresh'
+import { addFreshOptions, onFreshMlps, type FreshOptions } from '../fresh'
 import { runIdsArgument } from '../notebook'
 import { addQueueOption } from '../options'
 import { print, type JsonOption } from '../output'
@@ -22,11 +22,10 @@ export default function define(command: Command): void {
         .choices(timeChoices)
         .default('recorded'),
     )
-    .addOption(
-      freshOption(
-        'run their pipelines again on MLPs that chose none of their numbers, and compare those runs',
-      ),
-    )
+  addFreshOptions(
+    command,
+    'run their pipelines again on MLPs that chose none of their numbers, and compare those runs',
+  )
   addQueueOption(command).action(
     async (ids: number[], options: JsonOption & FreshOptions & { layers?: boolean; time: TimeChoice }) => {
       if (ids.length < 2 || ids.length > experimentLimits.comparedRuns)

@@ -1,13 +1,11 @@
 import { basename } from 'node:path'
 import type { Command } from 'commander'
 import { MAX_FILE_BYTES } from '#shared/desktop'
-import { openDataset } from '../../interop/datasets/library'
-import { importReport } from '../../interop/reports/import'
 import { readTextFile } from '../../files/text-file'
 import { addNotebookOptions, notebookOf, type NotebookOptions } from '../notebook'
 import type { JsonOption } from '../output'
 import { printRun } from '../run-output'
-import { withServices } from '../session'
+import { withEngine } from '../session'
 
 interface Options extends NotebookOptions, JsonOption {
   dataset?: string
@@ -27,10 +25,11 @@ export default function define(command: Command): void {
         fileName: basename(path),
         text: readTextFile(path, MAX_FILE_BYTES),
       }
-      const run = await withServices(async (services, watcher) => {
+      const run = await withEngine(async ({ call, finish }) => {
         const { dataset: source, split } = options
-        if (source !== undefined) await openDataset(services, { source, split }, watcher)
-        return importReport(services, saved, watcher)
+        if (source !== undefined) await finish(call('startOpenDataset', { source, split }))
+        const { id } = await call('importReport', saved)
+        return call('getRun', { id })
       })
       printRun(options, run)
     })

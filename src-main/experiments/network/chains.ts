@@ -7,35 +7,27 @@ import type { Pipeline, PipelineBlock } from '#shared/pipeline/file'
 import { presetNamed } from '#shared/pipeline/presets/index'
 import { PipelineError, wiringOf } from '#shared/pipeline/validate'
 import { compileProbed, keyOf, publishedValues } from '#shared/pipeline/values'
+import { splitWire } from '#shared/pipeline/wiring'
 
 const CHAIN_TYPE = 'covariance-propagation'
 /** Each restart runs the rest of the chain, so a deep network is restarted at every few layers. */
 const MOST_RESTARTS = 32
 
-type Found<Parts> = Parts & { name: string; program: Program }
+type Found<Parts> = Parts & { name: string; program: Program; isOutput: boolean }
 
-/** What `find` finds in the user's pipeline, or else in the starter kit. */
-function ownOrKit<Parts>(
-  pipeline: Pipeline,
-  find: (pipeline: Pipeline) => Found<Parts> | null,
-): Found<Parts> & { chain: Chain } {
-  try {
-    const own = find(pipeline)
-    if (own) return { ...own, chain: { name: own.name, isOwn: true } }
-  } catch (error) {
-    if (!(error instanceof PipelineError)) throw error
-  }
-  const kit = find(presetNamed('covariance'))!
-  return { ...kit, chain: { name: kit.name, isOwn: false } }
-}
-
-/** The first block that publishes all of `values` and passes the test, with a program that keeps them. */
+/** The first block that publishes all of `values` and passes the test, with a program that keeps them. A pipeline with a problem has none. */
 function firstPublisher(
   [pipeline, round, catalogue]: [Pipeline, Round, Catalogue],
   values: string[],
   isWanted: (block: PipelineBlock) => boolean,
 ): Found<{ nodeOf: (value: string, layer: number) => NodeId }> | null {
-  const names = publishedValues(pipeline, round, catalogue).map(({ name }) => name)
+  let names: string[]
+  try {
+    names = publishedValues(pipeline, round, catalogue).map(({ name }) => name)
+  } catch (error) {
+    if (error instanceof PipelineError) return null
+    throw error
+  }
   const block = wiringOf(pipeline, catalogue)
     .upstream(pipeline.output)
     .find((each) => isWanted(each) && values.every((value) => names.includes(`${each.id}.${value}`)))
@@ -45,13 +37,14 @@ function firstPublisher(
   return {
     name: block.label ?? catalogue.get(block.type)!.declaration.title,
     program,
+    isOutput: splitWire(pipeline.output).block === block.id,
     nodeOf: (value, layer) => program.results[keyOf({ name: `${block.id}.${value}`, layer: layer + 1 })],
   }
 }
 
 const ASSUMED = ['preMean', 'preVariance', 'gate', 'mean']
 
-/** For each layer, the nodes of those four values, in the first block that propagates them. */
+/** For each layer, the nodes of those four values, in the first block that propagates them, or else in the starter kit. */
 export function assumedGaussians(
   pipeline: Pipeline,
   round: Round,
@@ -59,13 +52,13 @@ export function assumedGaussians(
 ): Found<{ layers: NodeId[][] }> & { chain: Chain } {
   const propagates = ({ type }: PipelineBlock): boolean =>
     catalogue.get(type)!.declaration.family !== 'sampling'
-  const { nodeOf, ...found } = ownOrKit(pipeline, (candidate) =>
-    firstPublisher([candidate, round, catalogue], ASSUMED, propagates),
-  )
+  const own = firstPublisher([pipeline, round, catalogue], ASSUMED, propagates)
+  const { nodeOf, ...found } =
+    own ?? firstPublisher([presetNamed('covariance'), round, catalogue], ASSUMED, propagates)!
   const layers = Array.from({ length: round.depth }, (_, layer) =>
     ASSUMED.map((value) => nodeOf(value, layer)),
   )
-  return { ...found, layers }
+  return { ...found, layers, chain: { name: found.name, isOwn: own !== null } }
 }
 
 interface States {
@@ -74,21 +67,19 @@ interface States {
 }
 
 /**
- * The pipeline's covariance chain with its steps, and the nodes at which it can be given other moments. That block
- * holds its moments just as it publishes them, so the kept nodes are the ones that the next layer reads.
+ * The pipeline's covariance chain with its steps, if it has one, and the nodes at which it can be given other
+ * moments. That block holds its moments just as it publishes them, so the kept nodes are the ones that the next
+ * layer reads.
  */
 export function restartableChain(
   pipeline: Pipeline,
   round: Round,
   catalogue: Catalogue,
-): Found<States> & { chain: Chain } {
-  const { nodeOf, ...found } = ownOrKit(pipeline, (candidate) =>
-    firstPublisher(
-      [candidate, round, catalogue],
-      ['mean', 'covariance', 'estimate'],
-      ({ type }) => type === CHAIN_TYPE,
-    ),
-  )
+): Found<States> | null {
+  const values = ['mean', 'covariance', 'estimate']
+  const chain = firstPublisher([pipeline, round, catalogue], values, ({ type }) => type === CHAIN_TYPE)
+  if (!chain) return null
+  const { nodeOf, ...found } = chain
   const stride = Math.ceil(round.depth / MOST_RESTARTS)
   const states = Array.from({ length: round.depth - 1 }, (_, layer) => layer)
     .filter((layer) => (layer + 1) % stride === 0)

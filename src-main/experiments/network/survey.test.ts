@@ -129,7 +129,7 @@ describe('a survey', () => {
       const predicted = (
         await evaluate(compile(pipeline, resolveRound({ width, depth })), { weights, seed: 0 })
       ).slice(-width)
-      const { points } = (await survey(pipeline)).restarts
+      const points = (await survey(pipeline)).restarts
       expect(points.map(({ layer }) => layer)).toEqual([0, 1, 2, 3, 4, 5])
       expect(
         Math.abs(
@@ -152,20 +152,17 @@ describe('a survey', () => {
       for (let t = -8; t < 8; t += 0.01) gaussian += Math.max(0, mu + sigma * t) * Math.exp((-t * t) / 2)
       return (gaussian * 0.01) / Math.sqrt(2 * Math.PI) - mean(z.map((value) => Math.max(0, value)))
     })
-    expect(
-      Math.abs(kit.restarts.points.at(-1).mse / mean(errors.map((error) => error ** 2)) - 1),
-    ).toBeLessThan(0.15)
+    expect(Math.abs(kit.restarts.at(-1).mse / mean(errors.map((error) => error ** 2)) - 1)).toBeLessThan(0.15)
   })
 
-  test('falls back on the starter kit, and says so, for a pipeline with no chain or with a problem', async () => {
+  test('gives no error curve for a pipeline with no chain or with a problem, and says whose Gaussians it shows', async () => {
     const broken = { ...presetNamed('covariance'), blocks: presetNamed('covariance').blocks.slice(1) }
     for (const pipeline of [presetNamed('monte-carlo'), broken, { ...broken, blocks: [], output: '' }]) {
-      const { assumedBy, restarts } = await survey(pipeline)
-      expect([assumedBy.isOwn, restarts.chain.isOwn, restarts.points]).toEqual([
-        false,
-        false,
-        kit.restarts.points,
-      ])
+      expect(await survey(pipeline)).toMatchObject({
+        assumedBy: { isOwn: false },
+        restarted: null,
+        restarts: null,
+      })
     }
     expect((await survey(presetNamed('mean-propagation'))).assumedBy).toEqual({
       name: 'Mean propagation',

@@ -84,6 +84,7 @@ export async function surveyNetwork(
     if ('error' in result) throw new UserError(`${assumed.name} fails on ${name}: ${result.error}`)
     return { tallies, gaussians: result.values }
   })
+  const chain = restartableChain(pipeline, round, catalogue)
   const survey = {
     key,
     mlpName: name,
@@ -91,11 +92,14 @@ export async function surveyNetwork(
     samples: tallies[0].rows,
     layers: tallies.map(layerOf),
     assumedBy: assumed.chain,
+    restarted: chain && { name: chain.name, isOutput: chain.isOutput },
+    restarts: null,
   }
-  watcher.partial?.(() => ({ ...survey, restarts: null }))
+  if (!chain) return survey
+  watcher.partial?.(() => survey)
 
-  const { chain, program, states, finalMean } = restartableChain(pipeline, round, catalogue)
-  const points = await remembered(kept.restarts, keyOf(mlp, request, program), async () => {
+  const { program, states, finalMean } = chain
+  const restarts = await remembered(kept.restarts, keyOf(mlp, request, program), async () => {
     const momentBytes = 16 * states.length * mlp.width ** 2
     const { processes, threads } = spread(pool.size, 2, processBytes(program) + momentBytes)
     const input = { mlp, samples: Math.ceil(samples / 2), backend, program, states, finalMean }
@@ -111,7 +115,7 @@ export async function surveyNetwork(
     const layers = [0, ...states.map(({ layer }) => layer + 1)]
     return layers.map((layer, index) => restartOf(layer, first[index], second[index]))
   })
-  return { ...survey, restarts: { chain, points } }
+  return { ...survey, restarts }
 }
 
 export function surveyNeuron(key: string, layer: number, neuron: number): NeuronSurvey {

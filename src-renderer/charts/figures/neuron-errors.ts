@@ -1,7 +1,7 @@
 /** One MLP's errors, neuron by neuron. */
 import { clamp } from '@vueuse/core'
 import type { NeuronErrors } from '#shared/api/runs'
-import { dot, mean } from '#shared/contest/statistics'
+import { mean } from '#shared/contest/statistics'
 import { formatNumber, formatPercent, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point, Tip } from '../figure'
 import { nearestPlace } from '../layout'
@@ -24,6 +24,13 @@ function neuronTip({ truth, errors }: NeuronErrors, layer: number, neuron: numbe
     { label: 'Prediction − truth', value: formatScientific(errors[layer]?.[neuron]) },
   ]
   return { title: `Layer ${layer + 1}, neuron ${neuron + 1}`, rows }
+}
+
+function readingOf({ draws }: NeuronErrors): string {
+  if (draws === null) return 'Nothing is drawn at random, so all that is not the noise of the truth is bias.'
+  return draws === 1
+    ? 'This is one random draw, whose luck can colour a whole row.'
+    : `This is the mean of ${draws} random draws, which still holds some of their luck.`
 }
 
 export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: HeatmapOptions): Figure {
@@ -60,7 +67,7 @@ export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: Heatma
   const end = perLayer ? `${limit} rms` : exponentTick(limit)
   return {
     title: 'Signed error',
-    caption: 'Prediction less truth for every neuron. One colour along a row is a bias; speckle is noise.',
+    caption: `Prediction less truth for every neuron. ${readingOf(neurons)}`,
     x: countScale(sorted ? 'Neuron, ranked by true mean' : 'Neuron', width),
     y: { ...countScale('Layer', depth), downward: true },
     // The largest go on top, where cells are narrower than a pixel.
@@ -98,14 +105,13 @@ export function errorHeatmap(neurons: NeuronErrors, { sorted, perLayer }: Heatma
   }
 }
 
-/** The factor on a prediction that leaves the least squared error, and the share of it that goes. */
-export function bestScale(truth: number[], errors: number[]): { scale: number; removed: number } {
-  const predictions = truth.map((mean, neuron) => mean + errors[neuron])
-  const overlap = dot(predictions, errors)
-  const [power, error] = [dot(predictions, predictions), dot(errors, errors)]
-  return power && error
-    ? { scale: 1 - overlap / power, removed: overlap ** 2 / (power * error) }
-    : { scale: 1, removed: 0 }
+function scaleCaption({ errors, draws, scales }: NeuronErrors, layer: number): string {
+  const best = scales[layer - 1]
+  if (!errors[layer - 1]) return 'This block does not estimate this layer.'
+  if (best)
+    return `A scale of ${formatNumber(best.scale, 5)} would remove ${formatPercent(best.removed)} of ${draws ? "one draw's" : 'this'} error.`
+  if (draws === 1) return 'One random draw cannot tell a bias from luck. Run it with repeats.'
+  return `Any slope is within ${draws ? `the luck of these ${draws} draws` : "the truth's noise"}, so no scale is known to help.`
 }
 
 export function residuals(neurons: NeuronErrors, layer: number): Figure {
@@ -118,9 +124,8 @@ export function residuals(neurons: NeuronErrors, layer: number): Figure {
     horizontalRule(0, x),
     { kind: 'dots', points, ink: 'blue', size: 4.5, opacity: 0.6, legend: 'One neuron' },
   ]
-  let caption = 'This block does not estimate this layer.'
-  if (errors.length) {
-    const { scale, removed } = bestScale(truth, errors)
+  const scale = neurons.scales[layer - 1]?.scale
+  if (scale) {
     const trend: Point[] = [
       [0, 0],
       [x.max, x.max * (1 / scale - 1)],
@@ -133,11 +138,10 @@ export function residuals(neurons: NeuronErrors, layer: number): Figure {
       size: 1.2,
       legend: 'What a scale can remove',
     })
-    caption = `A scale of ${formatNumber(scale, 5)} would remove ${formatPercent(removed)} of this error.`
   }
   return {
     title: `Residuals at layer ${layer}`,
-    caption,
+    caption: scaleCaption(neurons, layer),
     x,
     y,
     marks,

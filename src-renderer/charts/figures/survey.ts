@@ -105,8 +105,9 @@ export function radiusAndAngle(survey: NetworkSurvey): Figure {
   }
 }
 
-export function errorOrigin({ layers, restarts }: NetworkSurvey & { restarts: object }): Figure {
-  const { chain, points } = restarts
+/** For a survey whose restarts are done. */
+export function errorOrigin({ layers, restarted, restarts }: NetworkSurvey): Figure {
+  const [{ name, isOutput }, points] = [restarted!, restarts!]
   const depth = layers.length
   const whole = points[0]
   const x = { ...countScale('Restart from the true moments after layer', depth), min: -0.5 }
@@ -124,7 +125,7 @@ export function errorOrigin({ layers, restarts }: NetworkSurvey & { restarts: ob
         : 'Most of the error is made in the last layers.'
   return {
     title: 'Where does my error come from?',
-    caption: `${finding} A diagnosis only: it cannot be exported.`,
+    caption: `${isOutput ? '' : `This is the error of ${name} alone, not of the output. `}${finding} A diagnosis only: it cannot be exported.`,
     x: { ...x, ticks: [{ value: 0, label: 'none' }, ...x.ticks.filter(({ value }) => value > depth / 16)] },
     y,
     marks: [
@@ -136,7 +137,7 @@ export function errorOrigin({ layers, restarts }: NetworkSurvey & { restarts: ob
       ),
       ...logLine(curve, y, {
         ...seriesStyle(0),
-        legend: chain.isOwn ? `${chain.name} alone` : 'The starter kit',
+        legend: `${name} alone`,
       }),
     ],
     layers: { axis: 'x', depth },

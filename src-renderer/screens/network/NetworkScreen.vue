@@ -2,7 +2,6 @@
 import { Microscope } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { hasEnded } from '#shared/api/jobs'
-import type { Chain } from '#shared/api/network'
 import { formatInteger } from '#shared/format'
 import { api } from '../../bridge'
 import ChartCard from '../../charts/ChartCard.vue'
@@ -64,9 +63,12 @@ const distribution = computed(
 const byLayer = computed(() =>
   [shapeByLayer, neuronStates, radiusAndAngle].map((draw) => draw(survey.value!)),
 )
-const origin = computed(
-  () => survey.value?.restarts && errorOrigin({ ...survey.value, restarts: survey.value.restarts }),
-)
+const origin = computed(() => survey.value?.restarts && errorOrigin(survey.value))
+const noOrigin = computed(() => {
+  if (!survey.value?.restarted)
+    return 'This is worked out only for a Covariance propagation block, and none leads to this output.'
+  return job.value && hasEnded(job.value) ? 'Not worked out yet.' : 'Restarting the chain at each layer…'
+})
 const taxed = computed(() => {
   const isCurrent = result.standing === 'stored' || result.standing === 'live'
   return tax({
@@ -75,7 +77,7 @@ const taxed = computed(() => {
   })
 })
 
-function sourceOf(chain?: Chain): Source {
+function sourceOf(chain?: { name: string } | null): Source {
   const { mlpName, width, layers, samples } = survey.value!
   return { MLP: `${mlpName}, ${width}×${layers.length}`, Inputs: formatInteger(samples), Block: chain?.name }
 }
@@ -120,8 +122,8 @@ function sourceOf(chain?: Chain): Source {
         <ChartCard
           title="Where does my error come from?"
           :figure="origin ?? null"
-          :source="sourceOf(survey.restarts?.chain)"
-          :message="job && hasEnded(job) ? 'Not worked out yet.' : 'Restarting the chain at each layer…'"
+          :source="sourceOf(survey.restarted)"
+          :message="noOrigin"
         />
       </div>
       <EmptyState v-else class="grow" :icon="Microscope" title="Look inside the network">
