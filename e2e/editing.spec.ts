@@ -84,12 +84,14 @@ test('a block dropped on a fitting wire is spliced in, and one undo reverses it'
   await expectInputs('readout-scale', {})
 })
 
-test('a new block that pushes the output aside leaves the whole pipeline in view', async () => {
+test('a block from the library that is spliced in leaves the whole pipeline in view', async () => {
+  const library = page.getByRole('complementary', { name: 'Library' })
   const [from, to] = [
     await bench.portPoint('outputs', 'points.points'),
     await bench.portPoint('inputs', 'forward.points'),
   ]
-  await bench.addBlock('whiten points', { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 })
+  const whiten = await middleOf(library.getByRole('button', { name: 'Whiten points' }))
+  await bench.drag(whiten, { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 })
   await expectInputs('forward', { network: 'network', points: 'whiten' })
   await expect(bench.card('_output')).toBeInViewport({ ratio: 0.99 })
 })

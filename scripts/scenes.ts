@@ -1,7 +1,7 @@
 // What each of the docs' pictures shows. A scene starts on the Build screen, and needs no other before it.
 import type { Locator } from '@playwright/test'
 import { callEngine } from '../e2e/engine'
-import type { Workbench } from '../e2e/workbench'
+import { Workbench } from '../e2e/workbench'
 
 const main = ({ page }: Workbench): Locator => page.getByRole('main')
 const button = (bench: Workbench, name: string): Locator =>
@@ -9,7 +9,10 @@ const button = (bench: Workbench, name: string): Locator =>
 const chart = (bench: Workbench, name: string): Promise<void> =>
   main(bench).getByRole('figure', { name }).first().waitFor()
 
+export const suite = { round: { round: 'phase1' }, mlps: { kind: 'seed', seed: '42', count: 8 } }
+
 async function scored(bench: Workbench, preset: string): Promise<void> {
+  await Workbench.under(bench.page, { suite, repeats: 4 })
   await bench.openPreset(preset)
   await bench.runAndWait()
 }

@@ -41,14 +41,15 @@ describe('where a bill goes', () => {
     expect(partOf('points', 'normal').byLayer.map(Math.sign)).toEqual([1, 0, 0, 0])
   })
 
-  test('a saving is what the bill rises by without that block, and a worker finds it', async () => {
+  test('a saving is what the bill rises by without that block, and for a page a worker finds it', async () => {
     const pipeline = preset('kerdock-pruned')
     const savings = await engine.call('savings', { pipeline, round: phase1 })
     expect(savings.map(({ block }) => block)).toEqual(['strassen', 'prune', 'fold'])
     const without = { ...pipeline, blocks: pipeline.blocks.slice(0, -1), output: 'forward' }
     const [whole, plain] = [await billOf(pipeline, phase1), await billOf(without, phase1)]
     expect(savings[0]).toMatchObject({ flops: plain.flops - whole.flops, calls: plain.calls - whole.calls })
-    expect(engine.sent.map(({ name }) => name)).toContain('savings')
+    expect(await engine.answer('savings', { pipeline, round: phase1 }, 'a page')).toEqual(savings)
+    expect(engine.sent.map(({ name }) => name)).toEqual(['savings'])
   })
 
   test('the command gives the same parts and savings', async () => {

@@ -9,7 +9,7 @@ export const tasks = {
   truthPilot: () => import('../truth/tasks/pilot'),
   truthPiece: () => import('../truth/tasks/piece'),
   truthOfficial: () => import('../truth/tasks/official'),
-  savings: () => import('../experiments/savings'),
+  savings: () => import('../experiments/savings-task'),
   networkTally: () => import('../experiments/network/tasks/tally'),
   networkRestarts: () => import('../experiments/network/tasks/restarts'),
 }

@@ -124,10 +124,18 @@ describe('a block dropped on a wire', () => {
   const { x, y } = portPoint(cards.get('blend'), 'outputs', 'estimate')
   const drop = (type) => addBlock(champion, type, { x: x - 80, y: y - 40 })
 
-  test('is spliced in if it fits, and the output makes room', () => {
+  test('is spliced in if it fits, and a tidy pipeline stays so', () => {
     const { pipeline, ids } = drop('readout-scale')
     const spliced = spliceIn(pipeline, ids[0], declarations)
     expect([blockOf(spliced, ids[0]).inputs, spliced.output]).toEqual([{ estimate: 'blend' }, ids[0]])
+    expect(spliced).toEqual(tidy(spliced, declarations))
+  })
+
+  test("leaves the user's own arrangement, but for the room that it needs", () => {
+    const { pipeline, ids } = drop('readout-scale')
+    const aside = { x: -500, y: 700 }
+    const spliced = spliceIn(moveCards(pipeline, new Map([['points', aside]])), ids[0], declarations)
+    expect(blockOf(spliced, 'points').position).toEqual(aside)
     expect(spliced.outputPosition.x).toBeGreaterThan(blockOf(spliced, ids[0]).position.x + 200)
   })
 

@@ -13,7 +13,7 @@ import {
   type Wire,
 } from './graph'
 
-export const GAP = { across: 32, besideStacks: 52, down: 22 }
+export const GAP = { across: 32, besideStacks: 52, down: 21 }
 /** What the canvas has for cards in a 1440 × 900 window, and the zoom from which their text is 11 pixels high. */
 export const ROOM = { width: 822, height: 400, legibleZoom: 0.85 }
 
@@ -118,6 +118,13 @@ export function tidy(pipeline: Pipeline, declarations: Declarations): Pipeline {
     if (zoom >= ROOM.legibleZoom) break
   }
   return moveCards(pipeline, new Map(best.cards.map(({ id, position }) => [id, position])))
+}
+
+/** Whether every card is where `tidy` puts it, so that no arrangement of the user's would be lost. */
+export function isTidy(pipeline: Pipeline, declarations: Declarations): boolean {
+  const places = (each: Pipeline): string =>
+    JSON.stringify(cardsOf(each, declarations).map(({ position }) => position))
+  return places(pipeline) === places(tidy(pipeline, declarations))
 }
 
 /** A file may leave positions out. */

@@ -7,7 +7,7 @@ type Curve = [Point, Point, Point, Point]
 type Box = Pick<Card, 'position' | 'width' | 'height'>
 
 /** How far a detour runs straight out of a port, how clear of a card it keeps, and how round its corners are. */
-const DETOUR = { stub: 12, clearance: 11, radius: 7 }
+const DETOUR = { stub: 12, clearance: 10, radius: 7 }
 const SAMPLES = 40
 
 const toward = (from: Point, to: Point, share: number): Point => ({

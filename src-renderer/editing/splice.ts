@@ -2,8 +2,9 @@
 import type { Pipeline } from '#shared/pipeline/file'
 import type { Declarations } from '#shared/pipeline/wiring'
 import { connect, portFor, WireRules } from './connections'
+import { removeBlocks } from './edits'
 import { cardsOf, moveCards, portPoint, wiresOf, type Card, type Point, type Wire } from './graph'
-import { GAP } from './layout'
+import { GAP, isTidy, tidy } from './layout'
 import { isUnder, pointsAlong, routeOf } from './route'
 
 /** The two wires that would take the place of one, if the block takes and gives its type. */
@@ -45,10 +46,15 @@ export function wireUnder(pipeline: Pipeline, id: string, declarations: Declarat
     .sort((a, b) => a.distance - b.distance)[0]?.wire
 }
 
-/** Splices a block into the wire under it, and moves what comes after it to make room. */
+/** Splices a block into the wire under it, and moves what comes after it to make room. A tidy pipeline stays so. */
 export function spliceIn(pipeline: Pipeline, id: string, declarations: Declarations): Pipeline {
   const wire = wireUnder(pipeline, id, declarations)
   if (!wire) return pipeline
+  const joined = detour(pipeline, id, wire, declarations)!.reduce(
+    (next, part) => connect(next, part, declarations),
+    pipeline,
+  )
+  if (isTidy(removeBlocks(pipeline, [id]), declarations)) return tidy(joined, declarations)
   const cards = cardsOf(pipeline, declarations)
   const [source, card, target] = [wire.from.block, id, wire.to.block].map((each) =>
     cards.find((card) => card.id === each)!,
@@ -60,9 +66,5 @@ export function spliceIn(pipeline: Pipeline, id: string, declarations: Declarati
       .filter((other) => other !== source && other.position.x >= target.position.x)
       .map(({ id, position }) => [id, { x: position.x + push, y: position.y }]),
   )
-  const spaced = moveCards(pipeline, positions.set(id, { x, y: card.position.y }))
-  return detour(pipeline, id, wire, declarations)!.reduce(
-    (next, part) => connect(next, part, declarations),
-    spaced,
-  )
+  return moveCards(joined, positions.set(id, { x, y: card.position.y }))
 }

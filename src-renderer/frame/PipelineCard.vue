@@ -25,8 +25,8 @@ defineProps<{ pipeline: Pipeline; utilization?: number; note?: string; isBest?: 
 <style scoped>
 .best {
   position: absolute;
-  top: 8px;
-  left: 8px;
+  top: 52px;
+  right: 8px;
 }
 
 .card {

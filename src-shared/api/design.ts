@@ -1,4 +1,4 @@
-/** What the editor needs. Nothing here runs an estimator, so each call answers at once. */
+/** What the editor needs. Nothing here runs an estimator. */
 import { z } from 'zod'
 import type { BlockDeclaration } from '../blocks/declaration'
 import type { Charge, Round } from '../contest/rounds'
@@ -54,7 +54,7 @@ export const designMethods = {
   check: returning<Check>()(design),
   /** The bill, opened into blocks, routines and layers. Unlike `check`, it refuses a pipeline with a problem. */
   cost: returning<Cost>()(design),
-  /** The blocks that lower the bill, most first. It traces the pipeline once for each block, in a worker. */
+  /** The blocks that lower the bill, most first. It traces the pipeline once for each block. */
   savings: returning<Saving[]>()(design),
   /** The largest value of a parameter that keeps C/B at or under `utilization`. */
   fitToBudget: returning<{ value: number; bill: Bill }>()(

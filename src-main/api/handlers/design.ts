@@ -11,6 +11,7 @@ import { catalogueFor, recordedBlocks } from '../../own-blocks/recorded'
 import { check, designOf } from '../../runtime/design'
 import { diagnose } from '../../experiments/doctor'
 import { fitToBudget } from '../../experiments/fit-to-budget'
+import { savingsOf } from '../../experiments/savings'
 import type { Handlers } from './handler'
 
 export const designHandlers: Handlers<typeof designMethods> = {
@@ -34,7 +35,11 @@ export const designHandlers: Handlers<typeof designMethods> = {
     return { round, bill, parts: breakdown(program, round) }
   },
 
-  savings: (design, { home, pool }) => pool.run('savings', { ...design, home }, { urgent: true }),
+  // A page's meter must not wait for the traces. A script has no meter, and may have blocks that no worker knows.
+  savings: ({ pipeline, round }, host, page) =>
+    page === null
+      ? savingsOf(pipeline, resolveRound(round), catalogueFor(host, pipeline))
+      : host.pool.run('savings', { pipeline, round, home: host.home }, { urgent: true }),
 
   fitToBudget: ({ pipeline, round, utilization, ...parameter }, host) =>
     fitToBudget(pipeline, resolveRound(round), catalogueFor(host, pipeline), pathOf(parameter), utilization),

@@ -9,6 +9,7 @@ import { runLabel } from '../../charts/figures/parts'
 import { scoreByMlp } from '../../charts/figures/score-by-mlp'
 import LayerCursor from '../../charts/LayerCursor.vue'
 import ScoreSummary from '../../charts/ScoreSummary.vue'
+import { chartSource } from '../../charts/source'
 import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import EmptyState from '../../components/EmptyState.vue'
@@ -16,6 +17,7 @@ import Panel from '../../components/Panel.vue'
 import Screen from '../../components/Screen.vue'
 import Select from '../../components/Select.vue'
 import { useCheck } from '../../stores/check'
+import { useDocument } from '../../stores/document'
 import { useFocus } from '../../stores/focus'
 import { useResult } from '../../stores/result'
 import { useRuns } from '../../stores/runs'
@@ -25,7 +27,7 @@ import { useInspection } from './inspection'
 /** Older runs are opened from the Runs screen. */
 const MOST_LISTED = 100
 
-const [runs, result, focus, check] = [useRuns(), useResult(), useFocus(), useCheck()]
+const [document, runs, result, focus, check] = [useDocument(), useRuns(), useResult(), useFocus(), useCheck()]
 const { run, score, bill, blockIds, block, mlp, titleOf, neurons, ownError } = useInspection()
 const heatmap = useSetting('inspect.heatmap', { sorted: true, perLayer: false })
 
@@ -54,6 +56,12 @@ const byLayer = computed(() => {
     block: own && !ownError.isPending.value ? { name: titleOf(own.block), layerMse: own.layerMse } : null,
   })
 })
+const source = computed(() => chartSource(run.value, document.pipeline))
+const neuronSource = computed(() => ({
+  ...source.value,
+  MLP: mlps.value[mlp.value]?.label,
+  Block: block.value ? titleOf(block.value) : 'the output',
+}))
 const whose = computed(() =>
   [block.value && titleOf(block.value), mlps.value[mlp.value]?.label].filter(Boolean).join(', '),
 )
@@ -86,11 +94,12 @@ const byMlp = computed(() => scoreByMlp(score.value!))
       </Callout>
       <Panel class="summary"><ScoreSummary :score="score" /></Panel>
       <div class="charts">
-        <ChartCard class="half" :figure="byLayer" />
+        <ChartCard class="half" :figure="byLayer" :source="source" />
         <ChartCard
           class="half"
           title="Signed error"
           :figure="signed"
+          :source="neuronSource"
           :message="neurons.error.value"
           :stale="neurons.isPending.value"
         >
@@ -118,20 +127,23 @@ const byMlp = computed(() => scoreByMlp(score.value!))
           class="half"
           title="Bias and variance"
           :figure="split"
+          :source="source"
           message="One draw cannot tell a bias from luck. Run it again with repeats, which split each layer's error."
         />
         <ChartCard
           :class="{ half: score.random }"
           title="Residuals"
           :figure="residual"
+          :source="neuronSource"
           :message="neurons.error.value"
           :stale="neurons.isPending.value"
         />
-        <ChartCard :class="{ half: score.random }" :figure="byMlp" />
+        <ChartCard :class="{ half: score.random }" :figure="byMlp" :source="source" />
         <ChartCard
           :class="{ half: score.random }"
           title="Cost by block"
           :figure="cost"
+          :source="source"
           message="This run has no blocks to bill."
         />
       </div>

@@ -7,7 +7,9 @@ export default defineBlock({
   title: 'Forward pass',
   family: 'sampling',
   help: {
-    summary: "Runs the points through the network, and averages each layer's activations.",
+    summary:
+      'Estimates the means with no bias, and an error that falls as its bill rises. It runs the points through ' +
+      "the network, and averages each layer's activations.",
     formula: String.raw`\hat m_t = \frac 1 N \sum_s h_t(x_s)`,
     assumptions:
       'The variance treats rows, or mirrored pairs, as independent. For a design, or after a control variate, that overstates it.',

@@ -8,7 +8,7 @@ import { splitWire } from '#shared/pipeline/wiring'
 import { api } from '../../../bridge'
 import Chart from '../../../charts/Chart.vue'
 import { errorByLayer } from '../../../charts/figures/error-by-layer'
-import { runLabel } from '../../../charts/figures/parts'
+import { chartSource } from '../../../charts/source'
 import { portFor } from '../../../editing/connections'
 import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
@@ -42,10 +42,9 @@ const figure = computed(() => {
     block: block && { name: document.titleOf(block.block), layerMse: block.layerMse },
   })
 })
-const source = computed(() => {
-  const run = result.lastRun?.score === score ? result.lastRun : undefined
-  return run ? { Run: runLabel(run) } : { Pipeline: `${document.pipeline.name}, not stored` }
-})
+const source = computed(() =>
+  chartSource(result.lastRun?.score === score ? result.lastRun : null, document.pipeline),
+)
 </script>
 
 <template>

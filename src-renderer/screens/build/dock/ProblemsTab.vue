@@ -3,11 +3,12 @@ import { CircleCheck } from '@lucide/vue'
 import EmptyState from '../../../components/EmptyState.vue'
 import { toneIcons } from '../../../components/tone'
 import { OUTPUT } from '../../../editing/graph'
+import { useCanvas } from '../../../stores/canvas'
 import { useCheck } from '../../../stores/check'
 import { useDocument } from '../../../stores/document'
 import { toneOf, visit } from '../problems'
 
-const [check, document] = [useCheck(), useDocument()]
+const [canvas, check, document] = [useCanvas(), useCheck(), useDocument()]
 </script>
 
 <template>
@@ -22,7 +23,9 @@ const [check, document] = [useCheck(), useDocument()]
         />
         <strong class="truncate">{{ document.titleOf(problem.block ?? OUTPUT) }}</strong>
         <span class="grow">{{ problem.message }}</span>
-        <span v-if="toneOf(problem) === 'warning'" class="small muted">Not wired to the output</span>
+        <span v-if="problem.block && canvas.used?.has(problem.block) === false" class="small muted"
+          >Not wired to the output</span
+        >
       </button>
     </li>
   </ul>
