@@ -87,6 +87,19 @@ test('a design leaves as a verified submission, and its report comes back as a r
     expect(imported.officialScore / officialScore).toBeCloseTo(1, 3)
   })
 
+  await test.step('"Verified" goes when the round changes, though the program does not', async () => {
+    const harness = window.getByRole('region', { name: 'Official harness' })
+    await bench.goTo('Export')
+    await expect(harness).toContainText('Verified')
+    await Workbench.under(window, {
+      ...conditions,
+      suite: { ...conditions.suite, round: { ...round, flopBudget: 2.1e8 } },
+    })
+    await bench.goTo('Export')
+    await expect(harness).toContainText('Changed since the last check')
+    await expect(harness).not.toContainText('Verified')
+  })
+
   await test.step('a design over the budget cannot be exported, and the checklist leads to the parameter', async () => {
     await bench.goTo('Build')
     await bench.card('points').click()

@@ -237,7 +237,7 @@ export function checkTrial(mlps: string, failure: Failure | null): CheckItem {
     id: 'trial',
     title: 'Trial',
     reading: `${failure ? 'fails' : 'runs'} on ${mlps}`,
-    remedy: `There ${failure?.message.replace(/^(?!it )/, 'it raises: ')}, which the grader scores as zeros. Look for a square root, logarithm or division that needs a guard.`,
+    remedy: `The grader would score that MLP as zeros: ${failure?.message}. Look for a square root, logarithm or division that needs a guard.`,
   })
 }
 

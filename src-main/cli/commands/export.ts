@@ -64,7 +64,7 @@ export default function define(command: Command): void {
     )
     .option('--output <dir>', 'where to write them', 'submission')
     .option('--force', 'overwrite files that have been edited')
-    .option('--dry-run', 'show the checklist, and write nothing')
+    .option('--dry-run', 'show the checklist, with a trial on one MLP, and write nothing')
     .addOption(
       command
         .createOption('--verify', 'run the archive under the official harness, on one MLP by default')

@@ -16,7 +16,7 @@ import { runPipeline } from '../../experiments/runs'
 import { unwatched } from '../../runtime/jobs'
 import { createServices } from '../../runtime/services'
 import { archiveOf, submissionOf } from '../export/submission'
-import { requireHarness } from './python'
+import { requireHarness, systemPython } from './python'
 import { runEstimator } from '../../experiments/run-estimator'
 import { verify } from '../../experiments/verify'
 
@@ -104,6 +104,21 @@ test("a user's estimator.py is scored on the same MLPs and truth, and its faults
 
   writeFileSync(path, 'import not_installed\n')
   await expect(runEstimator(services, { ...request, path }, unwatched)).rejects.toThrow('not_installed')
+})
+
+test('a python3 that is too old is passed over for a newer one', async () => {
+  const folder = scratchFolder()
+  const pretend = (name, version) =>
+    writeFileSync(
+      join(folder, name),
+      `#!/bin/sh\nexec ${python} -c "import sys; sys.version_info = ${version}; $2"\n`,
+      { mode: 0o755 },
+    )
+  vi.stubEnv('PATH', folder)
+  pretend('python3', '(3, 9)')
+  await expect(systemPython()).rejects.toThrow('needs Python 3.10')
+  pretend('python3.12', '(3, 12)')
+  expect(await systemPython()).toBe(join(folder, 'python3.12'))
 })
 
 test('a missing Python is named', async () => {
