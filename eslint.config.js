@@ -11,6 +11,7 @@ const TESTS = ['**/*.test.ts', 'e2e/**/*.spec.ts']
 const main = { regex: '(^|/)src-main/', message: 'Imports point one way: renderer → shared ← main.' }
 const renderer = { ...main, regex: '(^|/)src-renderer/' }
 const electron = { regex: '^electron($|/)', message: 'Only src-main/app may use Electron.' }
+const internals = { regex: '^[^.#].*/src/', message: "Use a package's public interface." }
 const node = { regex: '^node:', message: 'This code also runs in a page.' }
 const blocks = {
   regex: '^#shared/blocks/',
@@ -54,7 +55,7 @@ const downwardsOnly = (root, patternsOf) =>
 const forbidImports = (files, patterns) => ({
   files: [files],
   ignores: TESTS,
-  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns: [...patterns, internals] }] },
 })
 
 export default defineConfig(

@@ -15,23 +15,36 @@ import { checkOneRound } from './compare'
 import { recordedRequest } from './record'
 import { keepRun, openBench } from './runs'
 import { scoreAll } from './scoring'
+import { resolveSuite } from './suites'
 
 /** The choice that gives `round` with any MLPs, where a dataset may have set its shape. */
 export function withShapeOf(choice: RoundChoice, { name, width, depth }: Round): RoundChoice {
   return { ...choice, width, depth, ...(name !== 'custom' && { round: name }) }
 }
 
-/** The first MLPs of the default suite that chose none of the pipelines' numbers, since their truth is the likeliest to be at hand. */
-export function freshSuite(
-  choice: RoundChoice,
-  round: Round,
-  pipelines: readonly Pipeline[],
-  wanted: number,
-): Suite {
+/**
+ * MLPs that chose none of the pipelines' numbers. After a user's own networks, they are the next in those files.
+ * Otherwise they are the first of the default suite, since their truth is the likeliest to be at hand.
+ */
+export async function freshSuite(
+  services: Services,
+  { round: choice, mlps }: Suite,
+  { round, pipelines, wanted }: { round: Round; pipelines: readonly Pipeline[]; wanted: number },
+  watcher: Watcher,
+): Promise<Suite> {
   const count = Math.max(fewestFreshMlps, wanted)
   const tests = pipelines.map(wasFittedOn)
   const isFresh = (mlp: Mlp): boolean => !tests.some((wasSeen) => wasSeen(mlp))
   const own = withShapeOf(choice, round)
+  if (mlps.kind === 'weights') {
+    const all = { kind: mlps.kind, files: mlps.files }
+    const { members } = await resolveSuite(services, { round: own, mlps: all }, watcher)
+    const skip = members.findLastIndex(({ mlp }) => !isFresh(mlp)) + 1
+    const left = members.length - skip
+    if (left >= fewestFreshMlps) return { round: own, mlps: { ...all, skip, count: Math.min(count, left) } }
+    const message = `The fresh MLPs are random ones, and may be unlike your networks. To be judged on your own, leave the last ${fewestFreshMlps} or more of them out of the fit or sweep.`
+    services.emit({ type: 'notice', message })
+  }
   const seeds =
     defaultMlps(own).kind === 'list' ? miniSeeds.filter((seed) => isFresh(rootMlp(round, seed))) : []
   if (seeds.length >= count) return { round: own, mlps: { kind: 'list', seeds: seeds.slice(0, count) } }
@@ -55,7 +68,12 @@ export async function runOnFreshMlps(
   const requests = await Promise.all(runs.map((run) => recordedRequest(services, run)))
   const pipelines = given.map((each) => ('id' in each ? requests[runs.indexOf(each)].pipeline : each))
   const [{ round, mlpCount }, request] = [runs[0], requests[0]]
-  const suite = freshSuite(request.suite.round, round, pipelines, count ?? mlpCount)
+  const suite = await freshSuite(
+    services,
+    request.suite,
+    { round, pipelines, wanted: count ?? mlpCount },
+    watcher,
+  )
   const repeats = Math.max(...requests.map((each) => each.repeats))
   const bench = await openBench(services, { ...request, suite, repeats }, pipelines, watcher)
   const designs = pipelines.map(bench.design)

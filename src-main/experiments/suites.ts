@@ -88,7 +88,7 @@ async function resolveMlps(
         members,
         (first, second) => `${members[first].name} and ${members[second].name} have the same weights`,
       )
-      const spelt = { kind: 'weights', files, count: mlps.count } as const
+      const spelt = { kind: 'weights', files, count: mlps.count, skip: mlps.skip || undefined } as const
       return { round: roundOfFile(choice, members[0].mlp, files[0].path), members, mlps: spelt }
     }
   }

@@ -37,15 +37,16 @@ function impliedBy(key: string): { suite: Omit<Group, 'members'>; member: Indexe
 
 function titleOf(mlps: MlpChoice | null): string {
   const andMore = (all: unknown[]): string => (all.length > 1 ? ` and ${all.length - 1} more` : '')
+  const from = ({ skip }: { skip?: number }): string => (skip ? `, from MLP ${skip + 1}` : '')
   switch (mlps?.kind) {
     case 'seed':
-      return `Seed ${mlps.seed}${mlps.skip ? `, from MLP ${mlps.skip + 1}` : ''}`
+      return `Seed ${mlps.seed}${from(mlps)}`
     case 'list':
       return isMini(mlps) ? 'Official mini' : `MLP seed ${mlps.seeds[0]}${andMore(mlps.seeds)}`
     case 'dataset':
       return `Dataset ${basename(mlps.source)} (${mlps.split})`
     case 'weights':
-      return `${basename(mlps.files[0].path)}${andMore(mlps.files)}`
+      return `${basename(mlps.files[0].path)}${andMore(mlps.files)}${from(mlps)}`
     default:
       return 'Of no known suite'
   }

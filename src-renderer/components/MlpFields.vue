@@ -93,15 +93,26 @@ watch(mlps, (choice) => ([kind.value, fault.value] = [kindOf(choice), null]))
         />
       </Field>
     </div>
-    <div v-if="kind === 'seed' && mlps.kind === 'seed'" class="columns">
-      <Field label="Seed" hint="As whest run --seed." :error="fault">
+    <div v-if="kind === 'seed' || kind === 'weights'" class="columns">
+      <Field v-if="kind === 'weights'" label="Files" :error="fault">
+        <Button @click="showNetworks">
+          <span class="truncate">{{
+            mlps.kind === 'weights' ? describeMlps({ ...mlps, skip: 0 }) : 'Choose on the Data screen'
+          }}</span>
+        </Button>
+      </Field>
+      <Field v-else-if="mlps.kind === 'seed'" label="Seed" hint="As whest run --seed." :error="fault">
         <TextInput
           class="number"
           :model-value="mlps.seed"
           @update:model-value="choose(() => ({ ...mlps, seed: parseSeed($event) }))"
         />
       </Field>
-      <Field label="Skip the first" hint="To reach fresh MLPs.">
+      <Field
+        v-if="kind === mlps.kind && (mlps.kind === 'seed' || mlps.kind === 'weights')"
+        label="Skip the first"
+        hint="To reach fresh MLPs."
+      >
         <NumberInput
           :model-value="mlps.skip"
           integer
@@ -125,13 +136,6 @@ watch(mlps, (choice) => ([kind.value, fault.value] = [kindOf(choice), null]))
         :model-value="mlps.kind === 'list' ? mlps.seeds.join('\n') : ''"
         @update:model-value="choose(() => ({ kind: 'list', seeds: parseSeedList($event) }))"
       />
-    </Field>
-    <Field v-else-if="kind === 'weights'" label="Files" :error="fault">
-      <Button @click="showNetworks">
-        <span class="truncate">{{
-          mlps.kind === 'weights' ? describeMlps(mlps) : 'Choose on the Data screen'
-        }}</span>
-      </Button>
     </Field>
     <div v-else-if="kind === 'dataset'" class="columns">
       <Field label="Folder or hf:// address" :error="fault">

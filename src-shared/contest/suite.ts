@@ -29,13 +29,15 @@ export const weightsFileSchema = z.object({
 })
 export type WeightsFile = z.output<typeof weightsFileSchema>
 
+const skip = z.int().min(0).max(suiteLimits.mlps).optional()
+
 export const mlpChoiceSchema = z.discriminatedUnion('kind', [
   /** The MLPs of `whest run --seed S --n-mlps N`, after leaving out the first `skip`. */
   z.object({
     kind: z.literal('seed'),
     seed: seedText,
     count,
-    skip: z.int().min(0).max(suiteLimits.mlps).optional(),
+    skip,
   }),
   /** One MLP for each root seed, as a dataset's rows are made. */
   z.object({
@@ -52,11 +54,12 @@ export const mlpChoiceSchema = z.discriminatedUnion('kind', [
     split: z.string().max(100).optional(),
     count: count.optional(),
   }),
-  /** The user's own networks: the first of those in some files, or all of them. */
+  /** The user's own networks: the first of those in some files, or all of them, after leaving out the first `skip`. */
   z.object({
     kind: z.literal('weights'),
     files: z.array(weightsFileSchema).min(1, 'give a file').max(suiteLimits.mlps),
     count: count.optional(),
+    skip,
   }),
 ])
 export type MlpChoice = z.output<typeof mlpChoiceSchema>
@@ -87,16 +90,17 @@ export function firstMlpOf({ round, mlps }: Suite): Suite {
 }
 
 export function describeMlps(mlps: MlpChoice): string {
+  const from = ({ skip }: { skip?: number }): string => (skip ? ` from MLP ${skip + 1}` : '')
   switch (mlps.kind) {
     case 'seed':
-      return `seed ${mlps.seed}${mlps.skip ? ` from MLP ${mlps.skip + 1}` : ''}`
+      return `seed ${mlps.seed}${from(mlps)}`
     case 'list':
       if (mlps.seeds.every((seed) => miniSeeds.includes(seed))) return 'mini'
       return mlps.seeds.length === 1 ? `MLP seed ${mlps.seeds[0]}` : `MLP seeds ${mlps.seeds[0]}, …`
     case 'dataset':
       return mlps.split ? `${mlps.source} (${mlps.split})` : mlps.source
     case 'weights':
-      return `${mlps.files[0].path.split(/[\\/]/).at(-1)}${mlps.files.length > 1 ? ', …' : ''}`
+      return `${mlps.files[0].path.split(/[\\/]/).at(-1)}${mlps.files.length > 1 ? ', …' : ''}${from(mlps)}`
   }
 }
 

@@ -29,7 +29,12 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   const recorded = withFitRecords(withRound(pipeline, bench.round), [fitRecordOf(bench, parameters)])
   const suite = request.test
     ? { round: withShapeOf(request.suite.round, bench.round), mlps: request.test }
-    : freshSuite(request.suite.round, bench.round, [recorded], bench.members.length)
+    : await freshSuite(
+        services,
+        request.suite,
+        { round: bench.round, pipelines: [recorded], wanted: bench.members.length },
+        training,
+      )
   const test = await openBench(services, { ...request, suite }, [], training)
   const shared = test.members.map(({ mlp }) => mlp).filter(wasFittedOn(recorded)).length
   if (shared > 0)

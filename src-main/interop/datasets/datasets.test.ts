@@ -80,7 +80,7 @@ test("the harness's datasets and ours give the same figures here and there, unde
     false,
   )
   const request = (mlps: object) =>
-    runRequestSchema.parse({ pipeline, suite: { round, mlps }, backend: 'cpu', truth: {} })
+    runRequestSchema.parse({ pipeline, suite: { round, mlps }, backend: 'cpu', truth: { kind: 'official' } })
   const ours = {
     'ours-seed': { kind: 'seed', seed: '9007199254740993', count: 2 },
     'ours-list': { kind: 'list', seeds: ['5', '9223372036854775807'] },

@@ -3,7 +3,7 @@ import { statSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { NetworksEntry } from '#shared/api/weights'
 import type { Member } from '#shared/contest/member'
-import type { WeightsFile } from '#shared/contest/suite'
+import type { MlpChoice, WeightsFile } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
 import { absolutePath } from '../../files/user-paths'
@@ -53,10 +53,10 @@ export async function openNetworks(
   return { entry, members }
 }
 
-/** The networks of several files as one suite, or its first `count`. */
+/** The networks of several files as one suite. */
 export async function loadNetworks(
   services: Services,
-  { files, count }: { files: WeightsFile[]; count?: number },
+  { files, count, skip = 0 }: Extract<MlpChoice, { kind: 'weights' }>,
   watcher: Watcher,
 ): Promise<{ files: WeightsFile[]; members: Member[] }> {
   const opened: OpenedNetworks[] = []
@@ -74,9 +74,11 @@ export async function loadNetworks(
     opened.push(one)
   }
   const members = opened.flatMap((one) => one.members)
-  if (count !== undefined && count > members.length)
-    throw new UserError(`The weights are of only ${formatCount(members.length, 'network')}, not ${count}.`)
-  return { files: opened.map(({ entry }) => entry.file), members: members.slice(0, count) }
+  if (skip + (count ?? 1) > members.length)
+    throw new UserError(
+      `The weights are of only ${formatCount(members.length, 'network')}, not ${skip + (count ?? 1)}.`,
+    )
+  return { files: opened.map(({ entry }) => entry.file), members: members.slice(skip).slice(0, count) }
 }
 
 /** Newest first. */

@@ -1,12 +1,13 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { beforeAll, expect, test } from 'vitest'
+import { beforeAll, expect, onTestFinished, test } from 'vitest'
 import { mlpKey } from '#shared/contest/seeds'
 import { jsonOf, whetstone } from '#test/commands'
 import { preset, testEngine } from '#test/engine'
 import { runScript } from '#test/whest'
 import { refuseUnpicked } from '../../app/picked-paths'
 import { resolveSuite } from '../../experiments/suites'
+import { npzBytes } from '../../files/npz'
 import { unwatched } from '../../runtime/jobs'
 import { weightsOf } from '../../runtime/weights'
 
@@ -121,6 +122,41 @@ test('a file that is saved again is scored anew, and its old run is not redrawn 
   await inspect(runs[1])
   writeFileSync(at('latest.npz'), readFileSync(at('shallow.npz')))
   await expect(inspect(runs[1])).rejects.toThrow('no longer holds the MLPs that it scored')
+})
+
+test("a fit is judged on the user's networks that it left out, or says that it is not", async () => {
+  const notices = []
+  onTestFinished(engine.subscribe((event) => event.type === 'notice' && notices.push(event.message)))
+  const all = await mlpsOf('dump.npz')
+  const files = [{ path: at('unnamed.npz'), layout: 'out-in' }, { path: at('four.npz') }]
+  const layers = await weightsOf(all[0])
+  const scaled = [1, 2, 3, 4].flatMap((factor) =>
+    layers.flatMap((layer, at) => [...layer].map((weight) => (at ? weight : factor * weight))),
+  )
+  writeFileSync(
+    at('four.npz'),
+    npzBytes({ weights: { shape: [4, 12, 6, 6], data: Float32Array.from(scaled) } }),
+  )
+  const judgedOn = async (count) => {
+    const { report } = await engine.finish(
+      engine.call('startFit', {
+        ...{
+          pipeline: preset('readout-scale', 'points.rows=20'),
+          maxSteps: 1,
+          truth: { samples: 1000 },
+          backend: 'cpu',
+        },
+        suite: { round: {}, mlps: { kind: 'weights', files, count } },
+        parameters: [{ block: 'readout', parameter: 'scale' }],
+      }),
+    )
+    return (await engine.call('getRun', { id: report.afterRunId })).score.mlps.map(({ name }) => name)
+  }
+  expect([await judgedOn(2), notices]).toEqual([['four.npz 2', 'four.npz 3', 'four.npz 4'], []])
+  expect([await judgedOn(3), notices]).toEqual([
+    ['MLP 1', 'MLP 2', 'MLP 3'],
+    [expect.stringContaining('are random ones')],
+  ])
 })
 
 test('a page reaches only weights that were picked, now or before', async () => {
