@@ -108,10 +108,12 @@ test("Inspect shows a block's own error, and one layer cursor moves every chart"
   await expectAccessible()
 })
 
-test('a chart saves as SVG, as PNG and as CSV at full precision', async ({ shared }) => {
-  const save = (format) =>
+test('a chart saves as SVG, PNG and CSV, with its caption and source, and at full precision', async ({
+  shared,
+}) => {
+  const save = (format, name = 'Error by layer') =>
     saved(shared, `chart.${format}`, async () => {
-      await chart('Error by layer').getByRole('button', { name: 'Save chart' }).click()
+      await chart(name).getByRole('button', { name: 'Save chart' }).click()
       await page.getByRole('menuitem', { name: format }).click()
     })
   const svg = String(await save('svg'))
@@ -119,7 +121,7 @@ test('a chart saves as SVG, as PNG and as CSV at full precision', async ({ share
     (text) => new DOMParser().parseFromString(text, 'image/svg+xml').documentElement.textContent,
     svg,
   )
-  expect(texts).toMatch(/^\s*Error by layer[^]*MSE[^]*noise floor/)
+  expect(texts).toMatch(/^\s*Error by layer[^]*MSE[^]*noise floor[^]*Each layer's MSE[^]*Run: #\d+ \S/)
   const png = await save('png')
   expect([png.toString('latin1', 1, 4), png.readUInt32BE(16), png.length > 30_000]).toEqual([
     'PNG',
@@ -128,6 +130,18 @@ test('a chart saves as SVG, as PNG and as CSV at full precision', async ({ share
   ])
   const [{ correctedMse }] = await callEngine(page, 'listRuns', {})
   expect(cellsOf(await save('csv'))[4].slice(0, 2)).toEqual(['4', String(correctedMse)])
+
+  await main().getByRole('combobox', { name: 'MLP' }).selectOption('1')
+  await main().getByRole('combobox', { name: 'Block' }).selectOption('forward')
+  await main().getByRole('button', { name: 'Scale each layer to its own error' }).click()
+  const { data } = Papa.parse<Record<string, string>>(String(await save('csv', 'Signed error')), {
+    header: true,
+  })
+  const layer = data.filter((row) => row.Layer === '4')
+  expect(layer[0]).toMatchObject({ MLP: 'MLP 2', Block: 'Forward pass', 'Rank by true mean': '1' })
+  const column = (name) => layer.map((row) => Number(row[name]))
+  expect(column('True mean')).toEqual(column('True mean').sort((a, b) => a - b))
+  expect(Math.hypot(...column("Error over the layer's rms")) ** 2).toBeCloseTo(64)
 })
 
 test("Network draws its six pictures for the editor's pipeline, at the shared layer", async () => {

@@ -26,7 +26,7 @@ const exports = [
       <span class="grow" />
       <slot name="actions" />
       <Menu :actions="exports" align="end">
-        <Button variant="ghost" small :icon="Download" label="Save chart" />
+        <Button class="save" variant="ghost" small :icon="Download" label="Save chart" />
       </Menu>
     </div>
     <p v-if="captioned" class="caption small muted"><Sentence :text="figure.caption" /></p>

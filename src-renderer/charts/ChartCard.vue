@@ -46,6 +46,11 @@ defineEmits<{ openRun: [id: number] }>()
   }
 }
 
+/* It would be saved under the name of the chart that is on its way. */
+.stale :deep(.save) {
+  visibility: hidden;
+}
+
 .stale :deep(.plot) {
   opacity: 0.4;
   transition: opacity var(--quick) 300ms;

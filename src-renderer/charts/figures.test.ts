@@ -136,7 +136,7 @@ test('200 blocks make a dozen bars that add up, and 10,000 runs make a small pic
   const byBlock = Array.from({ length: 200 }, (_, at) => ({ block: `b${at}`, ...part }))
   const cost = costByBlock({ effectiveCompute: 200, utilization: 0.2, byBlock })
   expect(textsOf(cost)).toEqual(expect.arrayContaining(['189 others', '18.9%']))
-  expect(cost.table().rows).toHaveLength(200)
+  expect(cost.table().rows.at(-1)!.slice(0, 2)).toEqual(['189 others', 189])
 
   const run = madeUpRun(1)
   const others = Array.from({ length: 10_000 }, (_, id) => ({ ...run, id, utilization: 0.01 + id / 1e4 }))

@@ -71,15 +71,8 @@ export function costByBlock(bill: Bill, titleOf: (block: string) => string = (bl
       return { title: part.name, rows }
     },
     table: () => ({
-      columns: ['Block', 'Name', 'FLOPs', 'Calls', 'C', 'C/B'],
-      rows: parts.map((part) => [
-        part.block,
-        part.name,
-        part.flops,
-        part.calls,
-        part.effectiveCompute,
-        part.share,
-      ]),
+      columns: ['Block', 'FLOPs', 'Calls', 'C', 'C/B'],
+      rows: bars.map((part) => [part.name, part.flops, part.calls, part.effectiveCompute, part.share]),
     }),
   }
 }

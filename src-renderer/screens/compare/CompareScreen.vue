@@ -66,6 +66,10 @@ const headline = computed(() => {
   const { pairings, leaderId, verdict } = shown.value!
   return { outcome: pairings.find(({ runId }) => runId === leaderId)!.outcome, verdict }
 })
+const source = computed(() => {
+  const { runs } = shown.value!
+  return { Runs: runs.map(runLabel).join(', '), Round: roundTitle(runs[0].roundLabel) }
+})
 const canChooseTime = computed(
   () => time.value === 'estimated' || ['measured', 'mixed'].includes(shown.value?.basis.time ?? ''),
 )
@@ -153,19 +157,19 @@ const decision = computed(() => {
           :settings="shown.settings"
           :runs="shown.runs"
         />
-        <ChartCard class="ratios" :figure="figures.ratios" @open-run="runs.show" />
+        <ChartCard class="ratios" :figure="figures.ratios" :source="source" @open-run="runs.show" />
         <SourceChanges
           v-if="shown.sourceChanges.length"
           class="wide"
           :changes="shown.sourceChanges"
           :baseline-id="shown.runIds[0]"
         />
-        <ChartCard class="tall" :figure="figures.layers">
+        <ChartCard class="tall" :figure="figures.layers" :source="source">
           <template #actions
             ><Segmented v-model="byLayer" label="Show by layer" :options="BY_LAYER"
           /></template>
         </ChartCard>
-        <ChartCard class="tall frontier" :figure="figures.frontier" @open-run="runs.show" />
+        <ChartCard class="tall frontier" :figure="figures.frontier" :source="source" @open-run="runs.show" />
         <KillTests class="wide" :tests="shown.killTests" :runs="shown.runs" />
       </div>
       <EmptyState

@@ -2,6 +2,7 @@
 import { Check } from '@lucide/vue'
 import { computed, ref } from 'vue'
 import { experimentLimits, type Sweep } from '#shared/api/experiments'
+import { describeMlps } from '#shared/contest/suite'
 import { formatCount } from '#shared/format'
 import ChartCard from '../../charts/ChartCard.vue'
 import { frontier } from '../../charts/figures/frontier'
@@ -10,6 +11,7 @@ import { axisNames, sweepCurves, sweepFigure } from '../../charts/figures/sweep'
 import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import Select from '../../components/Select.vue'
+import { roundTitle } from '../../frame/labels'
 import { useRuns } from '../../stores/runs'
 import { useStandings } from '../../stores/standings'
 import FreshButton from '../compare/FreshButton.vue'
@@ -22,6 +24,11 @@ const axes = computed(() => axisNames(sweep).map((label, value) => ({ value, lab
 const axis = computed(() => (chosenAxis.value < axes.value.length ? chosenAxis.value : 0))
 
 const curve = computed(() => sweepFigure(sweep, axis.value))
+const source = computed(() => ({
+  Pipeline: sweep.request.pipeline.name,
+  Round: roundTitle(sweep.roundLabel),
+  Suite: describeMlps(sweep.request.suite.mlps),
+}))
 const bestRun = computed(() => runs.byId.get(sweep.bestRunId ?? 0))
 /** Other runs are drawn as they score on the sweep's MLPs, which are those of its best run. */
 const { answer: standings, isPending } = useStandings(() => {
@@ -68,7 +75,7 @@ const { isInPlace, apply } = useApply(() => {
     :tone="kind === 'one-draw' ? 'accent' : 'warning'"
     >{{ message }}</Callout
   >
-  <ChartCard class="card" :figure="curve">
+  <ChartCard class="card" :figure="curve" :source="source">
     <template #actions>
       <Select
         v-if="axes.length > 1"
@@ -83,7 +90,7 @@ const { isInPlace, apply } = useApply(() => {
       }}</Button>
     </template>
   </ChartCard>
-  <ChartCard class="card" :figure="onFrontier" @open-run="runs.show" />
+  <ChartCard class="card" :figure="onFrontier" :source="source" @open-run="runs.show" />
 </template>
 
 <style scoped>

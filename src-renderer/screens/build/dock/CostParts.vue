@@ -153,7 +153,8 @@ watch(
 }
 
 @container (width < 700px) {
-  .calls {
+  .calls,
+  .layers :deep(.caption) {
     display: none;
   }
 
