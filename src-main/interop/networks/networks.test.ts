@@ -141,7 +141,7 @@ test("a fit is judged on the user's networks that it left out, or says that it i
     const { report } = await engine.finish(
       engine.call('startFit', {
         ...{
-          pipeline: preset('readout-scale', 'points.rows=20'),
+          pipeline: preset('readout-scale'),
           maxSteps: 1,
           truth: { samples: 1000 },
           backend: 'cpu',
