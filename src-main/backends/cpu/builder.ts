@@ -84,14 +84,14 @@ export class Builder {
     return target
   }
 
-  write(target: View, given: Value): void {
+  write(target: View, given: Value, staysLast = false): void {
     const value = broadcast(given, target.shape)
     // The diagonal of a large matrix is written in step with its rows.
     const isLarge = this.isLarge(target.shape) || target.buffer.length >= this.sizes.large
     if (isLarge && isView(value) && value.type === 'float32' && value.shape.length > 1 && !isAlongRows(value))
       if (value.strides.at(-2) === 1 && value.shape.slice(-2).every((length) => length >= TURNED_SIDE))
         return this.transpose(target, value)
-    this.tasks.push(nestOf(target, value, isLarge))
+    this.tasks.push(Object.assign(nestOf(target, value, isLarge), { staysLast }))
   }
 
   apply(op: FormulaOp, given: readonly Value[], shape: Shape, type: FloatDType): Formula {

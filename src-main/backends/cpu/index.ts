@@ -20,7 +20,7 @@ const TUNING: Tuning = {
   tileSize: { elements: 2 ** 19, rows: 2048, stacks: 2 ** 26 },
   large: 2 ** 14,
   smallProduct: 150_000,
-  sweptElements: 2048,
+  sweptElements: 8192,
   bytes: 2 ** 32 - 2 ** 16,
 }
 
@@ -49,13 +49,13 @@ function compile(schedule: Schedule, library: Library, tuning: Tuning): Runner {
 export async function openCpu(threads: number, change: Partial<Tuning> = {}): Promise<Backend> {
   const tuning = { ...TUNING, ...change }
   const library = new Library(threads)
-  const multiply: Multiply = async (a, b) => {
-    if (a.data.length * b.columns < tuning.smallProduct / 3) return multiplyPlainly(a, b)
-    const matrices = [a, b, new Matrix(a.rows, b.columns)]
+  const multiply: Multiply = async (a, b, isTurned = false) => {
+    if (a.rows * b.data.length < tuning.smallProduct / 3) return multiplyPlainly(a, b, isTurned)
+    const matrices = [a, b, new Matrix(a.rows, isTurned ? b.rows : b.columns)]
     const shapes = matrices.map(({ rows, columns }) => [rows, columns])
     await library.multiply(
       matrices.map(({ data }) => data),
-      { shapes, isTurned: [false, false] },
+      { shapes, isTurned: [false, isTurned] },
     )
     return matrices[2]
   }

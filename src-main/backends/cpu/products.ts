@@ -1,5 +1,5 @@
 /** Products. The large ones go to onnxruntime. Thin ones wait on memory, so they join the kernels around them. */
-import { sizeOf, type Node, type NodeId, type Shape } from '#shared/array/program'
+import { sizeOf, type Node, type Shape } from '#shared/array/program'
 import type { Builder } from './builder'
 import { arranged, broadcast, isAlongRows, isDense, sliced, turned, type Value, type View } from './values'
 
@@ -59,13 +59,19 @@ function byLoops(left: View, right: View, shape: Shape, b: Builder): View {
   return turned(b.fold('add', dots, (axis) => axis === across + 1))
 }
 
+/** onnxruntime reads a left factor's transpose a fifth slower. With this many columns, turning it first is quicker. */
+const WIDE = 400
+
+const mayTurn = (shape: Shape, factor: number): boolean =>
+  shape.length === 2 && (factor === 1 || shape[1] < WIDE)
+
 /** onnxruntime reads a dense array, or a dense matrix's transpose. */
-function readable(x: View, mayTurn: boolean, b: Builder): View {
-  return mayTurn && !isAlongRows(x) && isAlongRows(turned(x)) ? turned(b.stored(turned(x))) : b.stored(x)
+function readable(x: View, canTurn: boolean, b: Builder): View {
+  return canTurn && !isAlongRows(x) && isAlongRows(turned(x)) ? turned(b.stored(turned(x))) : b.stored(x)
 }
 
 function byLibrary(left: View, right: View, shape: Shape, b: Builder): View {
-  const factors = [left, right].map((x) => readable(x, shape.length === 2, b))
+  const factors = [left, right].map((x, at) => readable(x, mayTurn(shape, at), b))
   const reads = factors.map((x) => (isDense(x) ? x : turned(x)))
   const layout = {
     shapes: [reads[0].shape, reads[1].shape, shape],
@@ -93,7 +99,8 @@ function matmul({ inputs, shape }: Node, b: Builder): Value {
   const batch = shape.slice(0, Math.max(2, left.length, right.length) - 2)
   const full = [...batch, left.at(-2) ?? 1, right.length > 1 ? right.at(-1)! : 1]
   const isForLibrary = methodFor(full, left.at(-1)!, b) === 'library'
-  const factor = (id: NodeId, axes: number[]): View => {
+  const factor = (at: number, axes: number[]): View => {
+    const id = inputs[at]
     const x = b.view(id)
     if (x.shape.length === 1)
       return arranged(
@@ -101,9 +108,9 @@ function matmul({ inputs, shape }: Node, b: Builder): Value {
         axes,
         axes.map((axis) => x.shape[axis] ?? 1),
       )
-    return isForLibrary ? (b.values[id] = readable(x, full.length === 2, b)) : x
+    return isForLibrary ? (b.values[id] = readable(x, mayTurn(full, at), b)) : x
   }
-  const result = product(factor(inputs[0], [-1, 0]), factor(inputs[1], [0, -1]), full, b)
+  const result = product(factor(0, [-1, 0]), factor(1, [0, -1]), full, b)
   const kept = [
     ...batch.keys(),
     ...(left.length > 1 ? [batch.length] : []),

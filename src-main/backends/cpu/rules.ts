@@ -70,10 +70,10 @@ function reshaped({ inputs: [x], shape }: Node, b: Builder): Value {
 function joined({ inputs, shape, dtype }: Node, axis: number, b: Builder): View {
   const result = b.allocate(shape, heldAs(dtype))
   let start = 0
-  for (const input of inputs) {
-    const piece = b.values[input]
+  // Pieces side by side are written in one sweep, which their reader may then join.
+  for (const piece of inputs.map((input) => (axis > 0 ? b.operand(input) : b.values[input]))) {
     const length = piece.shape.length < shape.length ? 1 : piece.shape[axis]
-    b.write(sliced(result, axis, start, (start += length)), piece)
+    b.write(sliced(result, axis, start, (start += length)), piece, axis > 0)
   }
   return result
 }

@@ -49,7 +49,7 @@ export function stepsOf(tasks: readonly Task[], buffers: number, roomBytes: numb
   const sweptIn = new Int32Array(buffers).fill(-1)
 
   function sweepFor(nest: Nest, first: number): number {
-    let earliest = first
+    let earliest = nest.staysLast ? Math.max(0, stages.length - 2) : first
     for (const access of nest.arrays) {
       const { id } = access.buffer
       earliest = Math.max(

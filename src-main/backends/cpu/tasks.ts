@@ -25,6 +25,8 @@ export interface Nest {
   extra?: readonly number[]
   /** Whether it gains by running a few rows at a time, in step with others. */
   isLarge: boolean
+  /** Whether it joins no sweep but the latest. */
+  staysLast?: boolean
 }
 
 export interface Run extends HostContext {

@@ -21,74 +21,76 @@ export function reflect(x: Float64Array, v: Float64Array): { beta: number; tau: 
   return { beta, tau: (beta - x[0]) / beta }
 }
 
-/** The product of the reflections from `start` to `stop` is I − Vᵀ T V, from row and column `start` on. */
-async function compact(
-  { vectors, taus }: Reflections,
+/**
+ * The triangle T with which the product of the reflections from `start` to `stop` is I − Vᵀ T V. Given `columns`,
+ * it also finds those reflections, as the ones that make them triangular.
+ */
+async function triangleOf(
+  reflections: Reflections,
   start: number,
   stop: number,
   multiply: Multiply,
-): Promise<{ v: Matrix; t: Matrix }> {
+  columns?: Matrix,
+): Promise<Matrix> {
+  const { vectors, taus } = reflections
   const size = stop - start
-  const v = vectors.block(start, stop, start)
-  const overlaps = await multiply(v, v.transposed())
   const t = new Matrix(size, size)
-  for (let j = 0; j < size; j++) {
-    for (let i = 0; i < j; i++) {
-      t.data[i * size + j] = -taus[start + j] * dot(t.data, i * size, overlaps.data, j * size, j)
+  if (size <= PANEL) {
+    if (columns) factorPanel(reflections, columns, start, stop)
+    const { data: overlaps } = await multiply(vectors.band(start, stop), vectors.band(start, stop), true)
+    for (let j = 0; j < size; j++) {
+      for (let i = 0; i < j; i++)
+        t.data[i * size + j] = -taus[start + j] * dot(t.data, i * size, overlaps, j * size, j)
+      t.data[j * size + j] = taus[start + j]
     }
-    t.data[j * size + j] = taus[start + j]
+    return t
   }
-  return { v, t }
+  const half = size >> 1
+  const [early, late] = [vectors.band(start, start + half), vectors.band(start + half, stop)]
+  const first = await triangleOf(reflections, start, start + half, multiply, columns)
+  if (columns) {
+    const shadows = await multiply(columns.band(start + half, stop), early, true)
+    columns.subtract(await multiply(await multiply(shadows, first), early), start + half)
+  }
+  const second = await triangleOf(reflections, start + half, stop, multiply, columns)
+  t.subtract(await multiply(await multiply(first, await multiply(early, late, true)), second), 0, half)
+  for (let row = 0; row < half; row++) t.row(row).set(first.row(row))
+  for (let row = half; row < size; row++) t.row(row, half).set(second.row(row - half))
+  return t
 }
 
-/** Takes each row x of `target` from `top` on to x − x Vᵀ T V, in its last columns. */
-async function reflectRows(
-  target: Matrix,
-  top: number,
-  v: Matrix,
-  t: Matrix,
-  multiply: Multiply,
-): Promise<void> {
-  const left = target.columns - v.columns
-  const shadows = await multiply(target.block(top, target.rows, left), v.transposed())
-  target.subtract(await multiply(await multiply(shadows, t), v), top, left)
+function factorPanel({ vectors, taus }: Reflections, columns: Matrix, start: number, stop: number): void {
+  const { columns: m, data } = columns
+  for (let k = start; k < stop; k++) {
+    const v = vectors.row(k, k)
+    const { beta, tau } = reflect(columns.row(k, k), v)
+    taus[k] = tau
+    columns.row(k, k).fill(0)[0] = beta
+    for (let j = k + 1; j < stop; j++)
+      addScaled(data, j * m + k, -tau * dot(v, 0, data, j * m + k, m - k), v, 0, m - k)
+  }
 }
 
-/** Takes each row x to Q x, for Q the product of all the reflections. `isIdentity` lets it skip zeros. */
+/** Takes each row x to Q x, for Q the product of all the reflections. */
 export async function applyReflections(
   reflections: Reflections,
   target: Matrix,
   multiply: Multiply,
-  isIdentity = false,
 ): Promise<void> {
-  for (let stop = reflections.taus.length; stop > 0; stop -= PANEL) {
-    const start = Math.max(0, stop - PANEL)
-    const { v, t } = await compact(reflections, start, stop, multiply)
-    await reflectRows(target, isIdentity ? start : 0, v, t.transposed(), multiply)
-  }
+  const { vectors } = reflections
+  const t = await triangleOf(reflections, 0, vectors.rows, multiply)
+  target.subtract(await multiply(await multiply(await multiply(target, vectors, true), t, true), vectors), 0)
 }
 
 /** Reduced, of a tall or square matrix. */
 export async function qr(a: Matrix, multiply: Multiply): Promise<[q: Matrix, r: Matrix]> {
   const { rows: m, columns: n } = a
-  const columns = a.transposed()
-  const reflections = { vectors: new Matrix(n, m), taus: new Float64Array(n) }
-  for (let start = 0; start < n; start += PANEL) {
-    const stop = Math.min(n, start + PANEL)
-    for (let k = start; k < stop; k++) {
-      const v = reflections.vectors.row(k, k)
-      const { beta, tau } = reflect(columns.row(k, k), v)
-      reflections.taus[k] = tau
-      columns.row(k, k).fill(0)[0] = beta
-      for (let j = k + 1; j < stop; j++) {
-        addScaled(columns.data, j * m + k, -tau * dot(v, 0, columns.data, j * m + k, m - k), v, 0, m - k)
-      }
-    }
-    if (stop === n) break
-    const { v, t } = await compact(reflections, start, stop, multiply)
-    await reflectRows(columns, stop, v, t, multiply)
-  }
-  const q = Matrix.identity(n, m)
-  await applyReflections(reflections, q, multiply, true)
-  return [q.transposed(), columns.block(0, n, 0, n).transposed()]
+  const [columns, vectors] = [a.transposed(), new Matrix(n, m)]
+  const t = await triangleOf({ vectors, taus: new Float64Array(n) }, 0, n, multiply, columns)
+  // The first n columns of I − Vᵀ T V.
+  const weights = await multiply(t, vectors.block(0, n, 0, n))
+  for (let at = 0; at < n * n; at++) weights.data[at] *= -1
+  const q = await multiply(vectors.transposed(), weights)
+  for (let at = 0; at < n; at++) q.data[at * (n + 1)] += 1
+  return [q, columns.block(0, n, 0, n).transposed()]
 }

@@ -19,6 +19,15 @@ export class Matrix {
     return this.data.subarray(row * this.columns + start, row * this.columns + stop)
   }
 
+  /** A view of some rows. */
+  band(top: number, bottom: number): Matrix {
+    return new Matrix(
+      bottom - top,
+      this.columns,
+      this.data.subarray(top * this.columns, bottom * this.columns),
+    )
+  }
+
   /** A copy of some rows and columns. */
   block(top: number, bottom: number, left = 0, right = this.columns): Matrix {
     const block = new Matrix(bottom - top, right - left)
@@ -28,7 +37,7 @@ export class Matrix {
   }
 
   /** Subtracts a smaller matrix in place, with its corner at (top, left). */
-  subtract({ rows, columns, data }: Matrix, top: number, left: number): void {
+  subtract({ rows, columns, data }: Matrix, top: number, left = 0): void {
     for (let row = 0; row < rows; row++) {
       addScaled(this.data, (top + row) * this.columns + left, -1, data, row * columns, columns)
     }
@@ -48,10 +57,11 @@ export class Matrix {
   }
 }
 
-export type Multiply = (a: Matrix, b: Matrix) => Matrix | Promise<Matrix>
+/** A B, or A Bᵀ where `isTurned`. */
+export type Multiply = (a: Matrix, b: Matrix, isTurned?: boolean) => Matrix | Promise<Matrix>
 
-/** How many columns a factorisation takes in plain loops before it updates the rest with a product. */
-export const PANEL = 32
+/** A factorisation halves its work until this many rows or columns are left, and takes those in plain loops. */
+export const PANEL = 12
 
 export function asFloat64(data: Data): Float64Array<ArrayBuffer> {
   return (data instanceof Float64Array ? data : new Float64Array(data)) as Float64Array<ArrayBuffer>
@@ -82,10 +92,9 @@ export function dot(x: Float64Array, xFrom: number, y: Float64Array, yFrom: numb
 }
 
 /** Each entry is a dot product. They are taken two rows by four columns at a time, to share their loads. */
-export function multiply(a: Matrix, b: Matrix): Matrix {
+export function multiply(a: Matrix, b: Matrix, isTurned = false): Matrix {
   const { rows, columns: inner, data: x } = a
-  const { columns } = b
-  const y = b.transposed().data
+  const { rows: columns, data: y } = isTurned ? b : b.transposed()
   const product = new Matrix(rows, columns)
   const z = product.data
   const pairedRows = rows & ~1

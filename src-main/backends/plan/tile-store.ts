@@ -32,6 +32,7 @@ export class TileStore {
   /** Once a tile has waited for a join, all later work waits too. Running ahead would pile up its results. */
   private stage = 0
   private readonly turns = new Map<NodeId, Turn>()
+  private readonly rows = new Map<string, NodeId>()
   private readonly tiles = new Map<NodeId, Tile[]>()
 
   constructor(
@@ -110,10 +111,30 @@ export class TileStore {
   /** Some rows of any array, for the tile at `index`. */
   rowsOf(id: NodeId, { start, stop }: Span, index: number): NodeId {
     const tiles = this.tiles.get(id)
-    if (!tiles) return this.add('slice', [id], { axis: 0, start, stop, step: 1 }, index)
-    if (tiles[index]?.start === start && tiles[index].stop === stop) return tiles[index].id
-    const pieces = this.piecesOf(id, { start, stop })
-    return pieces.length === 1 ? pieces[0] : this.add('concatenate', pieces, { axis: 0 })
+    if (tiles?.[index]?.start === start && tiles[index].stop === stop) return tiles[index].id
+    const key = `${id} ${start} ${stop}`
+    if (!this.rows.has(key))
+      this.rows.set(
+        key,
+        tiles
+          ? this.joined(this.piecesOf(id, { start, stop }))
+          : this.add('slice', [id], { axis: 0, start, stop, step: 1 }, index),
+      )
+    return this.rows.get(key)!
+  }
+
+  /** Tiles from these pieces. Small ones join their neighbours, since a product pays for each. */
+  gathered(pieces: readonly NodeId[]): NodeId[] {
+    const groups: { pieces: NodeId[]; rows: number }[] = []
+    for (const piece of pieces) {
+      const { shape } = this.nodes[piece]
+      const [last, small] = [groups.at(-1), this.size.elements / 4 / sizeOf(shape.slice(1))]
+      if (last && Math.min(last.rows, shape[0]) <= small && last.rows + shape[0] <= this.rowsPerTile(shape)) {
+        last.pieces.push(piece)
+        last.rows += shape[0]
+      } else groups.push({ pieces: [piece], rows: shape[0] })
+    }
+    return groups.map((group) => this.joined(group.pieces))
   }
 
   /** Some rows of an array that is already cut. */
@@ -127,6 +148,10 @@ export class TileStore {
       const isWhole = stop - start === tile.stop - tile.start
       return isWhole ? tile.id : this.add('slice', [tile.id], { axis: 0, start, stop, step: 1 })
     })
+  }
+
+  private joined(pieces: readonly NodeId[]): NodeId {
+    return pieces.length === 1 ? pieces[0] : this.add('concatenate', pieces, { axis: 0 })
   }
 
   private rowsPerTile(shape: Shape): number {

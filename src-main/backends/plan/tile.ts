@@ -13,8 +13,8 @@ function split(node: Node, store: TileStore): NodeId[] | undefined {
   const tiles = store.tilesOf(node.inputs[0])
   if (node.op === 'concatenate' && node.attributes.axis === 0) {
     if (!store.isTall(node.shape)) return undefined
-    return node.inputs.flatMap(
-      (id) => store.spansOf([id])?.map((span, at) => store.rowsOf(id, span, at)) ?? id,
+    return store.gathered(
+      node.inputs.flatMap((id) => store.spansOf([id])?.map((span, at) => store.rowsOf(id, span, at)) ?? id),
     )
   }
   if (node.op === 'slice' && node.attributes.axis === 0 && node.attributes.step === 1) {
