@@ -3,7 +3,7 @@ import { join, sep } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { app, net, protocol } from 'electron'
 import { builtPath } from '../paths'
-import { pageHeaders } from '../server/page-headers'
+import { gpuPageHeaders, pageHeaders } from '../server/page-headers'
 
 const SCHEME = 'whetstone'
 const developmentServer = app.isPackaged ? undefined : process.env.ELECTRON_RENDERER_URL
@@ -26,7 +26,8 @@ export function servePages(): void {
       if (!url.startsWith(pagesUrl) || !path.startsWith(folder + sep))
         return new Response(null, { status: 403 })
       const file = await net.fetch(pathToFileURL(path).href)
-      return new Response(file.body, { headers: { ...Object.fromEntries(file.headers), ...pageHeaders } })
+      const headers = url === `${pagesUrl}gpu.html` ? gpuPageHeaders : pageHeaders
+      return new Response(file.body, { headers: { ...Object.fromEntries(file.headers), ...headers } })
     } catch {
       return new Response(null, { status: 404 })
     }

@@ -17,3 +17,9 @@ export const pageHeaders = {
   'X-Content-Type-Options': 'nosniff',
   'Referrer-Policy': 'no-referrer',
 }
+
+/** The hidden GPU page shows nothing and takes no text, and makes its random draws in WebAssembly. */
+export const gpuPageHeaders = {
+  ...pageHeaders,
+  'Content-Security-Policy': POLICY.join('; ').replace("script-src 'self'", "$& 'wasm-unsafe-eval'"),
+}

@@ -1,5 +1,6 @@
 /** numpy's `default_rng`: the same seed gives the same draws. */
-import { type Pcg64, advance, fillOutputs, seedPcg64 } from './pcg64'
+import { BATCH, core } from './core'
+import { seedPcg64 } from './pcg64'
 import { type SeedSequence, seedSequence } from './seed-sequence'
 import { inverseTailStart, strips32, strips64, tailStart } from './ziggurat'
 
@@ -17,21 +18,15 @@ export interface FloatArrays {
 }
 
 const { fround } = Math
-const bufferedWords = 2048
 
 export class Generator {
-  private readonly words = new Int32Array(bufferedWords)
-  private next = 0
-  private hasSpare: boolean
-  private readonly spare = new Int32Array(1)
-  private bufferStart: Pcg64
-  private bufferEnd: Pcg64
+  private readonly core = core()
+  /** As the core holds it. */
+  private readonly held: BigUint64Array
 
   constructor({ state, increment, spare }: GeneratorState) {
-    this.bufferStart = { state: BigInt(state), increment: BigInt(increment) }
-    this.bufferEnd = fillOutputs(this.bufferStart, this.words)
-    this.hasSpare = spare !== null
-    this.spare[0] = spare ?? 0
+    const halves = [state, increment].flatMap((text) => [BigInt(text), BigInt(text) >> 64n])
+    this.held = BigUint64Array.of(...halves, spare === null ? 0n : BigInt(spare + 2 ** 32))
   }
 
   static fromSeed(seed: SeedSequence | bigint | number | string): Generator {
@@ -40,11 +35,11 @@ export class Generator {
   }
 
   get state(): GeneratorState {
-    const { state, increment } = advance(this.bufferStart, this.next / 2)
+    const [low, high, addLow, addHigh, spare] = this.held
     return {
-      state: String(state),
-      increment: String(increment),
-      spare: this.hasSpare ? this.spare[0] >>> 0 : null,
+      state: String((high << 64n) | low),
+      increment: String((addHigh << 64n) | addLow),
+      spare: spare >> 32n ? Number(BigInt.asUintN(32, spare)) : null,
     }
   }
 
@@ -56,38 +51,36 @@ export class Generator {
 
   /** Each dtype has its own ziggurat, so float32 draws are not the float64 ones rounded. */
   fillNormal(draws: Float32Array | Float64Array): void {
-    if (draws instanceof Float32Array) this.fillNormal32(draws)
-    else this.fillNormal64(draws)
+    this.inCore(() => {
+      for (let filled = 0; filled < draws.length; filled += BATCH) {
+        const count = Math.min(BATCH, draws.length - filled)
+        draws.set(draws instanceof Float32Array ? this.batch32(count) : this.batch64(count), filled)
+      }
+    })
   }
 
   permutation(count: number): Int32Array {
     const order = Int32Array.from({ length: count }, (_, at) => at)
-    for (let last = count - 1; last > 0; last--) {
-      const mask = -1 >>> Math.clz32(last)
-      let other = this.word() & mask
-      while (other > last) other = this.word() & mask
-      ;[order[last], order[other]] = [order[other], order[last]]
-    }
+    this.inCore(() => {
+      for (let last = count - 1; last > 0; last--) {
+        const mask = -1 >>> Math.clz32(last)
+        let other = this.word() & mask
+        while (other > last) other = this.word() & mask
+        ;[order[last], order[other]] = [order[other], order[last]]
+      }
+    })
     return order
   }
 
-  /** Takes one 64-bit output, and returns where its low word lies in `words`. */
-  private output(): number {
-    if (this.next === bufferedWords) {
-      this.bufferStart = this.bufferEnd
-      this.bufferEnd = fillOutputs(this.bufferStart, this.words)
-      this.next = 0
-    }
-    this.next += 2
-    return this.next - 2
+  private inCore(work: () => void): void {
+    this.core.state.set(this.held)
+    work()
+    this.held.set(this.core.state)
   }
 
   private word(): number {
-    this.hasSpare = !this.hasSpare
-    if (!this.hasSpare) return this.spare[0]
-    const at = this.output()
-    this.spare[0] = this.words[at + 1]
-    return this.words[at]
+    this.core.word()
+    return this.core.last[0]
   }
 
   private uniform32(): number {
@@ -95,23 +88,19 @@ export class Generator {
   }
 
   private uniform64(): number {
-    const at = this.output()
-    return ((this.words[at + 1] >>> 0) * 2 ** 21 + (this.words[at] >>> 11)) / 2 ** 53
+    const { output, last } = this.core
+    output()
+    return (last[1] * 2 ** 21 + (last[0] >>> 11)) / 2 ** 53
   }
 
-  private fillNormal64(draws: Float64Array): void {
-    const { words } = this
-    const { scale, limit } = strips64
-    for (let filled = 0; filled < draws.length;) {
-      const at = this.output()
-      const low = words[at]
-      const strip = low & 0xff
-      const whole = (words[at + 1] & 0x1fffffff) * 2 ** 23 + (low >>> 9)
-      draws[filled] = whole * scale[strip] * (1 - ((low >> 7) & 2))
-      if (whole < limit[strip]) filled++
-      else if (strip === 0) draws[filled++] = this.tail64() * (low & (1 << 17) ? -1 : 1)
-      else if (this.underDensity64(strip, draws[filled])) filled++
+  private batch64(count: number): Float64Array {
+    const { normals64, draws64: draws, last } = this.core
+    for (let at = normals64(0, count); at < count; at = normals64(at, count)) {
+      const bits = last[0]
+      if ((bits & 0xff) === 0) draws[at++] = this.tail64() * (bits & (1 << 17) ? -1 : 1)
+      else if (this.underDensity64(bits & 0xff, draws[at])) at++
     }
+    return draws.subarray(0, count)
   }
 
   private underDensity64(strip: number, draw: number): boolean {
@@ -128,17 +117,14 @@ export class Generator {
     }
   }
 
-  private fillNormal32(draws: Float32Array): void {
-    const { scale, limit } = strips32
-    for (let filled = 0; filled < draws.length;) {
-      const word = this.word()
-      const strip = word & 0xff
-      const whole = word >>> 9
-      draws[filled] = whole * scale[strip] * (1 - ((word >> 7) & 2))
-      if (whole < limit[strip]) filled++
-      else if (strip === 0) draws[filled++] = this.tail32() * (word & (1 << 17) ? -1 : 1)
-      else if (this.underDensity32(strip, draws[filled])) filled++
+  private batch32(count: number): Float32Array {
+    const { normals32, draws32: draws, last } = this.core
+    for (let at = normals32(0, count); at < count; at = normals32(at, count)) {
+      const bits = last[0]
+      if ((bits & 0xff) === 0) draws[at++] = this.tail32() * (bits & (1 << 17) ? -1 : 1)
+      else if (this.underDensity32(bits & 0xff, draws[at])) at++
     }
+    return draws.subarray(0, count)
   }
 
   private underDensity32(strip: number, draw: number): boolean {

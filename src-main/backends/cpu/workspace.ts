@@ -1,21 +1,8 @@
 /** The one WebAssembly memory of this process, in which every program runs, and the kernels that work on it. */
-import compile from 'watr/compile'
+import { PAGE_BYTES, assemble, newMemory, type Memory } from '#shared/webassembly'
 import { LANE_BY_LANE } from './formulas'
 import { moduleText, type Kernel, type KernelPlan } from './kernels'
 
-interface Memory {
-  buffer: ArrayBuffer
-  grow(pages: number): void
-}
-
-/** TypeScript declares it only together with a browser's globals. */
-declare const WebAssembly: {
-  Memory: new (limits: { initial: number }) => Memory
-  Module: new (bytes: Uint8Array) => object
-  Instance: new (module: object, imports: object) => { exports: Record<number, Kernel> }
-}
-
-const PAGE_BYTES = 2 ** 16
 /** A memory cannot shrink, so one that nothing has used for this long is dropped. */
 const IDLE_MS = 20_000
 
@@ -27,7 +14,7 @@ export interface Workspace {
 
 const numbers = new Map<string, number>()
 const unwritten = new Map<number, KernelPlan>()
-const modules: object[] = []
+const modules: ((host: { memory: Memory }) => Record<number, Kernel>)[] = []
 
 let current: { memory: Memory; kernels: Kernel[]; modules: number } | undefined
 let turn: Promise<unknown> = Promise.resolve()
@@ -43,16 +30,12 @@ export function kernelNamed(name: string, plan: KernelPlan): number {
 }
 
 function open(bytes: number): Workspace {
-  if (unwritten.size > 0) modules.push(new WebAssembly.Module(compile(moduleText(unwritten))))
+  if (unwritten.size > 0) modules.push(assemble(moduleText(unwritten)))
   unwritten.clear()
-  current ??= { memory: new WebAssembly.Memory({ initial: 0 }), kernels: [], modules: 0 }
+  current ??= { memory: newMemory(0), kernels: [], modules: 0 }
   const { memory, kernels } = current
-  for (; current.modules < modules.length; current.modules++) {
-    const { exports } = new WebAssembly.Instance(modules[current.modules], {
-      host: { memory, ...LANE_BY_LANE },
-    })
-    Object.assign(kernels, exports)
-  }
+  while (current.modules < modules.length)
+    Object.assign(kernels, modules[current.modules++]({ memory, ...LANE_BY_LANE }))
   const missing = bytes - memory.buffer.byteLength
   if (missing > 0) memory.grow(Math.ceil(missing / PAGE_BYTES))
   return { bytes: memory.buffer, kernels }

@@ -5,12 +5,11 @@ import { UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 import { peakMemory } from '#shared/meter/memory'
 
-/** Kept to even on a large machine, unless the processes are small. */
-const sharedBytes = 1.3e9
-const smallProcessBytes = 350e6
-const idleProcessBytes = 130e6
-/** A back end holds the weights and its arrays about twice over. */
-const overhead = 2
+/** Of the machine's memory, for all the processes of a job together. */
+const sharedPart = 1 / 3
+const idleProcessBytes = 150e6
+/** A back end holds some arrays twice, and leaves gaps between others. */
+const overhead = 1.25
 const largestArrayBytes = 2 ** 31
 
 function machineBytes(): number {
@@ -46,8 +45,7 @@ export interface Spread {
 }
 
 export function spread(cores: number, tasks: number, bytes: number): Spread {
-  const room = bytes <= smallProcessBytes ? machineBytes() / 2 : sharedBytes
-  const mostProcesses = Math.max(1, Math.floor(room / bytes))
+  const mostProcesses = Math.max(1, Math.floor((sharedPart * machineBytes()) / bytes))
   const threads = Math.max(Math.floor(cores / tasks), Math.ceil(cores / mostProcesses))
   return { processes: Math.floor(cores / threads), threads }
 }
