@@ -21,8 +21,8 @@ async function startEndlessRun(app, window) {
 }
 
 test('a run on the GPU back end scores as it does on the CPU', async ({ app, window }) => {
-  const onCpu = await runPreset(window, 'exact-pairs', { ...small, backend: 'cpu' })
-  const onGpu = await runPreset(window, 'exact-pairs', { ...small, backend: 'gpu' })
+  const onCpu = await runPreset(window, 'champion', { ...small, backend: 'cpu' })
+  const onGpu = await runPreset(window, 'champion', { ...small, backend: 'gpu' })
   expect([onCpu.backend, onGpu.backend]).toEqual(['cpu', 'gpu'])
   expect(onGpu.score.officialMse / onCpu.score.officialMse).toBeCloseTo(1, 2)
   expect(app.windows().map((page) => page.url())).toContain('whetstone://app/gpu.html')
