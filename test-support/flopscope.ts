@@ -8,8 +8,9 @@ import { rounds } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
 import { bill } from '#shared/meter/bill'
-import { printEstimator } from '#shared/python/estimator'
+import { DATA_FILE, printEstimator } from '#shared/python/estimator'
 import { evaluate } from '../src-main/backends'
+import { tablesFile } from '../src-main/interop/export/tables'
 import { scratchFolder } from './scratch'
 import { projectRoot, python, toolFolders } from './tools'
 
@@ -36,10 +37,11 @@ export async function expectFlopscopeToAgree(
   const root = scratchFolder()
   const cases = programs.map((program, index) => {
     const [mlp] = suiteMlps(program, String(index), 1)
-    const { source } = printEstimator(program, rounds.phase2, { name: `case ${index}` })
+    const { source, data } = printEstimator(program, rounds.phase2, { name: `case ${index}` })
     const folder = join(root, String(index))
     mkdirSync(folder)
     writeFileSync(join(folder, 'estimator.py'), source)
+    if (data.length > 0) writeFileSync(join(folder, DATA_FILE), tablesFile(data))
     const weights = generateWeights(mlp).map((W) => W.map((x) => gain * x))
     return { program, source, folder, seed: Number(mlp.seed), weights }
   })
