@@ -14,10 +14,10 @@ export interface Shortcuts {
   twoLegs: boolean
   /** Without the thin repair, the star alone keeps the column sums of each newborn slice. */
   repair: boolean
-  /** The first layer that has block T, and the first that has block E. */
+  /** The first layer that has tree terms, and the first that has core feedback. */
   treeFrom: number
   feedbackFrom: number
-  /** How many of the newest sources block T reads. */
+  /** How many of the newest sources the tree terms read. */
   treeSources: number
   bendGenerations: number
   bendFrom: number
@@ -56,24 +56,24 @@ export interface Sharing {
 
 /** Theory gives 1 for each. */
 export const GAINS = {
-  slice: 'the third cumulant of pairs',
-  skew: "each neuron's third cumulant",
-  kurtosis: "each neuron's fourth cumulant",
-  pairKurtosis: 'the (2,2) slice of the fourth cumulant',
-  lopsidedKurtosis: 'the (3,1) slice of the fourth cumulant',
-  core: "the core's off-diagonal",
-  coreDiagonal: "the off-diagonal that the core's diagonal gives the next layer",
-  birthRows: "the slice's rows in a newborn leg",
-  birthColumns: "the slice's columns in a newborn leg",
-  birthSquares: 'the squared correlations in a newborn leg',
-  star: 'the star',
-  tree: "block T's fourth cumulant",
-  treeFold: "block T's fold",
-  single: "block T's single-neuron term",
-  bend: "block C's fourth cumulant",
-  bendFold: "block C's fold",
-  feedback: "block E's fourth cumulant",
-  feedbackFold: "block E's fold",
+  slice: "the pairs' skew, where it shifts their covariance",
+  skew: "each neuron's skew",
+  kurtosis: "each neuron's kurtosis",
+  pairKurtosis: "the pairs' heavy tails, κ4(i, i, j, j), where they shift their covariance",
+  lopsidedKurtosis: "the pairs' heavy tails, κ4(i, i, i, j), where they shift their covariance",
+  core: 'the heavy tails that pairs hand to the next layer',
+  coreDiagonal: "the heavy tails that single neurons hand to the next layer's pairs",
+  birthRows: 'the new skew that a ReLU makes from the skew κ3(i, i, j) of its own neuron i',
+  birthColumns: 'the new skew that a ReLU makes from the skew κ3(i, j, j) of its own neuron i',
+  birthSquares: 'the new skew that a ReLU makes from squared correlations',
+  star: 'the skew that follows the covariance, which is handed on as one vector',
+  tree: "what tree terms add to each neuron's kurtosis",
+  treeFold: 'what tree terms add to the covariance. 0 also saves its cost',
+  single: "what each neuron's own kurtosis adds to the next layer's. 0 also saves its cost",
+  bend: "what bend terms add to each neuron's kurtosis",
+  bendFold: 'what bend terms add to the covariance',
+  feedback: 'what core feedback adds to the heavy tails',
+  feedbackFold: 'what core feedback adds to the covariance. 0 also saves its cost',
 } as const
 export type Gains = Record<keyof typeof GAINS, number>
 

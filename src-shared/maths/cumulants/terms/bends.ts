@@ -1,6 +1,5 @@
 /**
- * Bend terms: the fourth cumulant that a ReLU creates when it bends a third cumulant that reaches it. Puffi calls
- * them block C.
+ * Bend terms: the fourth cumulant that a ReLU creates when it bends a third cumulant that reaches it.
  */
 import {
   add,

@@ -1,6 +1,5 @@
 /**
- * Core feedback: what the third cumulant adds to the core. It needs only products of a matrix and a vector. Puffi
- * calls it block E.
+ * Core feedback: what the third cumulant adds to the core. It needs only products of a matrix and a vector.
  */
 import {
   add,

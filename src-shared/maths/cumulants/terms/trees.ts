@@ -1,6 +1,6 @@
 /**
  * Tree terms: the fourth cumulant that a ReLU creates along trees of correlations, read elementwise from the legs
- * of the source born there, less the part that the core already holds. Puffi calls them block T.
+ * of the source born there, less the part that the core already holds.
  */
 import {
   add,
