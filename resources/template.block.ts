@@ -20,7 +20,7 @@ export default defineBlock({
       .default(0)
       .meta({ title: 'Shift', description: 'Taken off every mean.', range: [0, 0.01] }),
   },
-  // Port types: network, points, samples, estimate, propagationStep, samplingStep. End one with ? to make it optional.
+  // Port types: network, points, samples, estimate, step, propagationStep, samplingStep. A final ? makes one optional.
   inputs: { estimate: 'estimate' },
   outputs: { estimate: 'estimate' },
   // The body is traced, not run: arrays have a shape here but no values. `means` is [depth][width].

@@ -4,6 +4,7 @@ import type { Program } from '#shared/array/program'
 import { mlpSchema, seedSchema } from '#shared/contest/seeds'
 import { peakMemory } from '#shared/meter/memory'
 import { NumericalError, type Data, type Prepared } from '../../backends/backend'
+import { refuseFadingWeights } from '../weight-scale'
 import { weightsOf } from '../weights'
 import { backendFor, backendSchema } from './backend'
 import { programSchema } from './program-schema'
@@ -58,6 +59,7 @@ export default defineTask({
       context.progress({ fraction, label: '' })
     }
     const weights = readsWeights ? await weightsOf(mlp) : []
+    if (mlp.source.kind === 'file') refuseFadingWeights(program, weights)
     try {
       const values = await prepared.get(name)!.run({ weights, seed, inputs, onProgress })
       return { values: wanted.map((id) => values.get(id)!) }

@@ -28,17 +28,47 @@ export default defineBlock({
     live: cutoff(2.1, 'Pass skew on', 'A neuron further below the kink passes no skew to the next layer.'),
     deadHubs: cutoff(2.1, 'Make skew, below', 'A neuron further below the kink makes no skew of its own.'),
     onHubs: cutoff(2.4, 'Make skew, above', 'A neuron further above the kink makes no skew of its own.'),
-    deadSliceRows: cutoff(2.4, 'Pair skew, below', "A neuron further below the kink has its pairs' skew estimated, not computed."),
-    onSliceRows: cutoff(2.4, 'Pair skew, above', "A neuron further above the kink has its pairs' skew estimated, not computed."),
-    coreRows: cutoff(1.3, 'Pass tails on', 'A neuron further below the kink passes on only the heavy tails that follow its covariance.'),
-    coreColumns: cutoff(1, 'Receive tails', 'A neuron further below the kink receives only those, and its own.'),
-    lastColumns: cutoff(2.9, 'Last layer, skew', 'At the last layer, a neuron further from the kink has its skew and tails estimated.'),
-    lastSliceRows: cutoff(2, 'Last layer, terms', 'At the last layer, a neuron further from the kink gets no tree or bend terms.'),
-    taper: z.number().min(-2).max(20).default(0).meta({
-      title: 'Taper',
-      description: 'Higher is cheaper and less accurate. Every cutoff is this much lower at the first layer than at the last.',
-      range: [0, 4],
-    }),
+    deadSliceRows: cutoff(
+      2.4,
+      'Pair skew, below',
+      "A neuron further below the kink has its pairs' skew estimated, not computed.",
+    ),
+    onSliceRows: cutoff(
+      2.4,
+      'Pair skew, above',
+      "A neuron further above the kink has its pairs' skew estimated, not computed.",
+    ),
+    coreRows: cutoff(
+      1.3,
+      'Pass tails on',
+      'A neuron further below the kink passes on only the heavy tails that follow its covariance.',
+    ),
+    coreColumns: cutoff(
+      1,
+      'Receive tails',
+      'A neuron further below the kink receives only those, and its own.',
+    ),
+    lastColumns: cutoff(
+      2.9,
+      'Last layer, skew',
+      'At the last layer, a neuron further from the kink has its skew and tails estimated.',
+    ),
+    lastSliceRows: cutoff(
+      2,
+      'Last layer, terms',
+      'At the last layer, a neuron further from the kink gets no tree or bend terms.',
+    ),
+    taper: z
+      .number()
+      .min(-2)
+      .max(20)
+      .default(0)
+      .meta({
+        title: 'Taper',
+        description:
+          'Higher is cheaper and less accurate. Every cutoff is this much lower at the first layer than at the last.',
+        range: [0, 4],
+      }),
   },
   inputs: { after: 'chainOptions?' },
   outputs: { options: 'chainOptions' },

@@ -27,26 +27,61 @@ export default defineBlock({
       title: 'Two legs',
       description: 'A third fewer FLOPs, for about the same error. It merges the leg X into the leg U.',
     }),
-    repair: z.boolean().default(false).meta({
-      title: 'Thin repair',
-      description:
-        'A few per cent more FLOPs, and no less error at width 512. It mends what the legs get wrong about ' +
-        'pairs of neurons with three vectors, in place of one.',
-    }),
-    treeFrom: count(1, 1, 'Tree terms from', 'Later saves about 100 calls a layer, and adds a little error. Layers count from 0.'),
-    feedbackFrom: count(2, 2, 'Feedback from', 'Later saves about 100 calls a layer, and adds error. Layers count from 0.'),
-    treeSources: count(1, 3, 'Tree terms reach', 'More lowers the error a little, for few FLOPs. It is how many of the latest ReLUs get tree terms.'),
-    bendGenerations: count(1, 3, 'Bend terms reach', 'One more takes about 4% off the error and adds as much to the bill. It is how many of the latest ReLUs get bend terms.'),
-    bendFrom: count(2, 4, 'Bend terms from', 'Later saves about 1% of the bill a layer, and early layers hardly miss them. Layers count from 0.'),
+    repair: z
+      .boolean()
+      .default(false)
+      .meta({
+        title: 'Thin repair',
+        description:
+          'A few per cent more FLOPs, and no less error at width 512. It mends what the legs get wrong about ' +
+          'pairs of neurons with three vectors, in place of one.',
+      }),
+    treeFrom: count(
+      1,
+      1,
+      'Tree terms from',
+      'Later saves about 100 calls a layer, and adds a little error. Layers count from 0.',
+    ),
+    feedbackFrom: count(
+      2,
+      2,
+      'Feedback from',
+      'Later saves about 100 calls a layer, and adds error. Layers count from 0.',
+    ),
+    treeSources: count(
+      1,
+      3,
+      'Tree terms reach',
+      'More lowers the error a little, for few FLOPs. It is how many of the latest ReLUs get tree terms.',
+    ),
+    bendGenerations: count(
+      1,
+      3,
+      'Bend terms reach',
+      'One more takes about 4% off the error and adds as much to the bill. It is how many of the latest ReLUs get bend terms.',
+    ),
+    bendFrom: count(
+      2,
+      4,
+      'Bend terms from',
+      'Later saves about 1% of the bill a layer, and early layers hardly miss them. Layers count from 0.',
+    ),
     bendAtLastLayer: z.boolean().default(true).meta({
       title: 'Bend at the end',
-      description: 'Less error in the layer that is scored, for about 2% more FLOPs: there bend terms need products of their own.',
+      description:
+        'Less error in the layer that is scored, for about 2% more FLOPs: there bend terms need products of their own.',
     }),
     completeBend: z.boolean().default(false).meta({
       title: 'Whole bend terms',
-      description: 'About 1% more FLOPs and many calls, for no gain that can be measured. It adds their smallest part.',
+      description:
+        'About 1% more FLOPs and many calls, for no gain that can be measured. It adds their smallest part.',
     }),
-    earlyCoreLayers: count(0, 1, 'Early core layers', 'Each costs one more n³ product, and after the first they hardly lower the error. They give the heavy tails one more term.'),
+    earlyCoreLayers: count(
+      0,
+      1,
+      'Early core layers',
+      'Each costs one more n³ product, and after the first they hardly lower the error. They give the heavy tails one more term.',
+    ),
   },
   inputs: { after: 'chainOptions?' },
   outputs: { options: 'chainOptions' },

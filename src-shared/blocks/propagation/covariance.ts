@@ -33,7 +33,8 @@ export default defineBlock({
   title: 'Covariance propagation',
   family: 'propagation',
   help: {
-    summary: 'Far less error than mean propagation, well inside the free tenth of the budget. It carries a mean and a full covariance, and steps change how they pass the ReLU.',
+    summary:
+      'Far less error than mean propagation, well inside the free tenth of the budget. It carries a mean and a full covariance, and steps change how they pass the ReLU.',
     formula: String.raw`\mu = m W, \quad C = W^\top S W, \quad S'_{ij} = \Phi(\alpha_i)\, \Phi(\alpha_j)\, C_{ij} \;\; (i \ne j)`,
     assumptions:
       'Pre-activations are jointly Gaussian. Exact at the first layer; the bias then grows with depth.',

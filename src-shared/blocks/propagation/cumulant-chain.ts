@@ -49,7 +49,12 @@ export default defineBlock({
       .min(1)
       .max(200)
       .default(3)
-      .meta({ title: 'Sweeps', description: 'More cost calls and hardly change the error. They are the iterations of each small fit.', range: [1, 8] }),
+      .meta({
+        title: 'Sweeps',
+        description:
+          'More cost calls and hardly change the error. They are the iterations of each small fit.',
+        range: [1, 8],
+      }),
   },
   inputs: { network: 'network', options: 'chainOptions?', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },

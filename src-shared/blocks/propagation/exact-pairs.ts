@@ -9,7 +9,8 @@ export default defineBlock({
   title: 'Exact pairs',
   family: 'propagation',
   help: {
-    summary: "Lowers covariance propagation's error by a few per cent, for many more calls. It is a step that gives each pair of neurons its exact covariance after the ReLU, in float64.",
+    summary:
+      "Lowers covariance propagation's error by a few per cent, for many more calls. It is a step that gives each pair of neurons its exact covariance after the ReLU, in float64.",
     formula: String.raw`\frac{S_{ij}}{\sigma_i \sigma_j} = r\, \Phi(a) \Phi(b) + \frac 1 {2\pi} \int_0^{\arcsin r} (r - \sin t)\, e^{-\frac{a^2 + b^2 - 2ab \sin t}{2 \cos^2 t}}\, dt`,
     assumptions: 'The pair is Gaussian. That, and not the pair formula, is what limits the accuracy.',
     cost: 'About 33 n² a node and layer.',
@@ -18,7 +19,8 @@ export default defineBlock({
   parameters: {
     nodes: z.int().min(2).max(64).default(20).meta({
       title: 'Nodes',
-      description: 'Cost grows with them, and 20 are good to 1e-10 for correlations up to 0.99. They are the points of a Gauss-Legendre rule.',
+      description:
+        'Cost grows with them, and 20 are good to 1e-10 for correlations up to 0.99. They are the points of a Gauss-Legendre rule.',
       sizesBill: true,
     }),
   },

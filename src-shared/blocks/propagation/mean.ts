@@ -9,7 +9,8 @@ export default defineBlock({
   title: 'Mean propagation',
   family: 'propagation',
   help: {
-    summary: 'The cheapest estimate, and the least accurate. It carries a mean and a variance for each neuron, and no correlations.',
+    summary:
+      'The cheapest estimate, and the least accurate. It carries a mean and a variance for each neuron, and no correlations.',
     formula: String.raw`\mu = m W, \quad \sigma^2 = s\, W^{\odot 2}, \quad m' = \mu\, \Phi(\mu/\sigma) + \sigma\, \varphi(\mu/\sigma)`,
     assumptions: 'Pre-activations are independent Gaussians. Exact at the first layer only.',
     cost: '5 n² a layer.',

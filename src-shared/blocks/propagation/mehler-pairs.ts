@@ -15,12 +15,12 @@ export default defineBlock({
     source: 'Mehler, 1866.',
   },
   parameters: {
-    terms: z
-      .int()
-      .min(1)
-      .max(24)
-      .default(4)
-      .meta({ title: 'Terms', description: 'More cost a little each, and past 4 they hardly change the error. It is K, the highest power.', sizesBill: true }),
+    terms: z.int().min(1).max(24).default(4).meta({
+      title: 'Terms',
+      description:
+        'More cost a little each, and past 4 they hardly change the error. It is K, the highest power.',
+      sizesBill: true,
+    }),
   },
   inputs: { after: 'propagationStep?' },
   outputs: { steps: 'propagationStep' },

@@ -29,10 +29,27 @@ export default defineBlock({
       .min(0.01)
       .max(1)
       .default(0.3125)
-      .meta({ title: 'Rank', description: "Lower is cheaper and less accurate. It is the basis's size, as a share of the width.", range: [0.125, 0.5], sizesBill: true }),
-    foundedAt: layers(3, 'Founded at', 'Earlier lets the saving start sooner, with a worse basis. It is the layer, counting from 0, whose correlations give the basis.'),
-    jacobianAge: layers(7, 'Age for P', 'Lower is cheaper and less accurate. The leg P, a Jacobian, joins the basis this many layers after its ReLU.'),
-    covarianceAge: layers(4, 'Age for U', 'Lower is cheaper and less accurate. The other legs, covariances, can join sooner, but not while bend terms read them.'),
+      .meta({
+        title: 'Rank',
+        description: "Lower is cheaper and less accurate. It is the basis's size, as a share of the width.",
+        range: [0.125, 0.5],
+        sizesBill: true,
+      }),
+    foundedAt: layers(
+      3,
+      'Founded at',
+      'Earlier lets the saving start sooner, with a worse basis. It is the layer, counting from 0, whose correlations give the basis.',
+    ),
+    jacobianAge: layers(
+      7,
+      'Age for P',
+      'Lower is cheaper and less accurate. The leg P, a Jacobian, joins the basis this many layers after its ReLU.',
+    ),
+    covarianceAge: layers(
+      4,
+      'Age for U',
+      'Lower is cheaper and less accurate. The other legs, covariances, can join sooner, but not while bend terms read them.',
+    ),
     interval: layers(
       1,
       'Joins every',

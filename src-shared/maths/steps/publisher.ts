@@ -146,9 +146,9 @@ export class PublishedLayer<Name extends string = never> {
     return changes
   }
 
-  private fitted(given: Value, { shape, dtype }: Tensor, name: string): Tensor {
-    if (!(given instanceof Tensor) || given.shape.length === 0) return cast(add(zeros(shape), given), dtype)
-    if (sameShape(given.shape, shape)) return cast(given, dtype)
+  private fitted(given: Value, { shape }: Tensor, name: string): Tensor {
+    if (!(given instanceof Tensor) || given.shape.length === 0) return add(zeros(shape), given)
+    if (sameShape(given.shape, shape)) return given.dtype === 'float64' ? given : cast(given, 'float32')
     throw new StepError(
       `A step replaces "${name}" at layer ${this.index + 1} with shape (${given.shape.join(', ')}), not (${shape.join(', ')}).`,
     )
