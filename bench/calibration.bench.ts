@@ -7,7 +7,7 @@ import { report } from './measure'
 
 const trials = 4000
 /** The rule's constants were chosen on the MLPs of seeds 7, 8 and 9. */
-const seed = process.env.CALIBRATION_SEED ?? '1001'
+const seed = process.env.CALIBRATION_SEED ?? '1002'
 const backend = await openBackend('cpu', { threads: 1 })
 
 const shallow = await sampleScores(backend, 100, 24, 8, seed)
@@ -32,6 +32,7 @@ report(
 const even = { floor: 1e-6, ratio: 1, startMlps: 3 }
 const matches: Match[] = [
   { ...even, kinds: ['random', 'random'] },
+  { ...even, kinds: ['random', 'blended'] },
   { ...even, kinds: ['random', 'steady'] },
   { ...even, kinds: ['random', 'steady'], startMlps: 16 },
   { ...even, kinds: ['erratic', 'steady'], startMlps: 16 },

@@ -10,8 +10,9 @@ import { uniformIndices, type Draws } from './calibration'
 /**
  * An estimator's MSE on an MLP, all with the same expectation. `random` draws afresh in each repeat, `steady`
  * always scores that MLP's expectation, and `erratic` always scores one draw, so that repeats do not help it.
+ * `blended` draws too, but half of its MSE is steady.
  */
-export type Kind = 'random' | 'steady' | 'erratic'
+export type Kind = 'random' | 'steady' | 'erratic' | 'blended'
 
 export interface Match {
   kinds: [Kind, Kind]
@@ -34,15 +35,21 @@ function lazyList<Item>(make: () => Item): (length: number) => Item[] {
   }
 }
 
-function evidenceOf(pool: number[][], { kinds, floor, ratio }: Match, random: Generator): Evidence<Side> {
+function evidenceOf(
+  pool: { mses: number[]; variance: number }[],
+  { kinds, floor, ratio }: Match,
+  random: Generator,
+): Evidence<Side> {
   const normal = (): number => random.standardNormal(1, 'float64')[0]
   const pick = <Item>(items: Item[]): Item => items[uniformIndices(random, items.length, 1)[0]]
   const mlps = lazyList(() => {
-    const mses = pick(pool)
+    const { mses, variance } = pick(pool)
     // The error and the truth's noise lie along one line, which is the hardest case.
     const errorOf = (mse: number): number => Math.sign(normal()) * Math.sqrt(mse)
-    const errors = kinds.map((kind) => lazyList(() => errorOf(kind === 'steady' ? mean(mses) : pick(mses))))
-    return { errors, noises: lazyList(normal) }
+    const mseOf = (kind: Kind): number =>
+      kind === 'steady' ? mean(mses) : kind === 'blended' ? (mean(mses) + pick(mses)) / 2 : pick(mses)
+    const errors = kinds.map((kind) => lazyList(() => errorOf(mseOf(kind))))
+    return { errors, noises: lazyList(normal), layerVariance: [variance] }
   })
   const sizeOf = ({ suite, repeats, truth }: Conditions): { count: number; waves: number; work: number } => {
     const [{ count }, waves] = [suite.mlps as { count: number }, Math.round(floor / truth.noiseFloor!)]
@@ -60,15 +67,24 @@ function evidenceOf(pool: number[][], { kinds, floor, ratio }: Match, random: Ge
       const noiseFloor = floor / waves
       const uncertainty = floorUncertainty(noiseFloor)
       return kinds.map((kind, side) => {
-        const scores = mlps(count).map(({ errors, noises }, index) => {
+        const isRandom = kind === 'random' || kind === 'blended'
+        const scores = mlps(count).map(({ errors, noises, layerVariance }, index) => {
           const noise = Math.sqrt(floor) * mean(noises(waves))
-          const drawMse = errors[side](kind === 'random' ? conditions.repeats : 1).map(
+          const drawMse = errors[side](isRandom ? conditions.repeats : 1).map(
             (error) => (error * Math.sqrt(ratio) ** side - noise) ** 2,
           )
           const [layerMse, layerFloor] = [[mean(drawMse)], [noiseFloor]]
-          return { key: String(index), drawMse, layerMse, layerFloor, uncertainty, multiplier: 1 } as MlpScore
+          return {
+            key: String(index),
+            drawMse,
+            layerMse,
+            layerFloor,
+            layerVariance,
+            uncertainty,
+            multiplier: 1,
+          } as MlpScore
         })
-        return { name: kind, score: { mlps: scores, random: kind === 'random', noiseFloor } }
+        return { name: kind, score: { mlps: scores, random: isRandom, noiseFloor } }
       })
     },
   }
@@ -82,7 +98,10 @@ export async function decisionRate(
 ): Promise<{ rate: number; looks: number }> {
   const mses = all.map(({ full }) => full.map(({ drawMse }) => drawMse[0]))
   const unit = mean(mses.flat())
-  const pool = mses.map((draws) => draws.map((mse) => mse / unit))
+  const pool = mses.map((draws, at) => ({
+    mses: draws.map((mse) => mse / unit),
+    variance: all[at].full[0].layerVariance!.at(-1)!,
+  }))
   const start: Conditions = {
     suite: { round: {}, mlps: { kind: 'seed', seed: '0', count: match.startMlps } },
     truth: { kind: 'fast', noiseFloor: match.floor },

@@ -40,11 +40,11 @@ export interface Look<Scored extends Side> extends Step {
 }
 
 /**
- * These sum to 1% over any number of looks. Scores are so skewed that a small chance of error comes out
- * several times its nominal size, and this keeps the real one under 5%: see `npm run bench calibration`.
+ * These sum to 3% over any number of looks. Scores are so skewed that a small chance of error can come out
+ * above its nominal size, and this keeps the real one under 5%: see `npm run bench calibration`.
  */
 function alphaOfLook(look: number): number {
-  return 0.01 / (look * (look + 1))
+  return 0.03 / (look * (look + 1))
 }
 
 function withCount(mlps: MlpChoice, count: number): MlpChoice {
