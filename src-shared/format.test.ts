@@ -19,6 +19,8 @@ test.each([
   [f.formatScientific(3.1415e-7), '3.14e-7'],
   [f.formatScientific(515e9), '5.15e11'],
   [f.formatScientific(NaN), '–'],
+  [f.formatInterval([1.5212e-2, 1.5248e-2]), '1.521e-2 to 1.525e-2'],
+  [f.formatInterval([1.04812, 1.04838], f.formatFactor), '1.0481 to 1.0484'],
   [f.formatInteger(51709240799), '51,709,240,799'],
   [f.formatNumber(0.00004), '4e-5'],
   [f.formatPercent(0.234), '23.4%'],

@@ -61,12 +61,17 @@ export function formatRatio(ratio: Maybe): string {
   return ratio < 1 ? `${formatFactor(1 / ratio)}× lower` : `${formatFactor(ratio)}× higher`
 }
 
-/** `3.10e-7 to 3.71e-7` */
+/** `3.10e-7 to 3.71e-7`. Ends that would print alike take the digits that part them, up to six. */
 export function formatInterval(
   interval: readonly [number, number] | null | undefined,
   format: (value: number) => string = formatScientific,
 ): string {
-  return interval ? `${format(interval[0])} to ${format(interval[1])}` : missing
+  if (!interval) return missing
+  let ends = interval.map((end) => format(end))
+  const finer = ends[0].includes('e') ? formatScientific : formatNumber
+  for (let digits = 4; digits <= 6 && ends[0] === ends[1] && interval[0] !== interval[1]; digits++)
+    ends = interval.map((end) => finer(end, digits))
+  return ends.join(' to ')
 }
 
 /** `40 ms`, `3.2 s`, `4 min`, `1.5 h` */

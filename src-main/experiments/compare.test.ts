@@ -68,7 +68,7 @@ describe('an unknown noise floor', () => {
   test('is not 0, gives no interval, and makes the other side keep its noise, so nothing beats itself', async () => {
     const own = await run(preset('covariance'), '3', 3, official)
     // With no count of samples, the floor is unknown even though a truth is at hand.
-    const twin = await imported('3', { mses: (await officialMses(own)).map((mse) => mse * (1 + 1e-6)) })
+    const twin = await imported('3', { mses: (await officialMses(own)).map((mse) => mse * (1 + 3e-4)) })
     expect(await call('getRun', { id: twin })).toMatchObject({ noiseFloor: null, interval: null })
     const { runs, pairings } = await compare([own, twin])
     expect(pairings[0].outcome).toBe('same')

@@ -56,6 +56,9 @@ export async function freshSuite(
   throw new UserError(`Seed ${defaultSeed} has no ${count} fresh MLPs in a row. Score on another seed.`)
 }
 
+/** Three MLPs settle little, and after the default three, truth ships for five more in every round. */
+const usualFewest = 5
+
 /** Scores each contender on the same fresh MLPs, under the first run's other conditions, and stores the runs. */
 export async function runOnFreshMlps(
   services: Services,
@@ -71,7 +74,7 @@ export async function runOnFreshMlps(
   const suite = await freshSuite(
     services,
     request.suite,
-    { round, pipelines, wanted: count ?? mlpCount },
+    { round, pipelines, wanted: count ?? Math.max(usualFewest, mlpCount) },
     watcher,
   )
   const repeats = Math.max(...requests.map((each) => each.repeats))

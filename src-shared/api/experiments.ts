@@ -51,7 +51,7 @@ const freshRequestSchema = z.object({
     .array(z.union([idSchema, pipelineSchema]))
     .max(experimentLimits.comparedRuns)
     .refine((all) => all.some((each) => typeof each === 'number'), 'must hold a run'),
-  /** By default, as many as the first run has. There are never fewer than 3. */
+  /** By default, as many as the first run has, or 5 if that is more. There are never fewer than 3. */
   count: z.int().min(1).max(suiteLimits.mlps).optional(),
 })
 export type FreshRequest = z.output<typeof freshRequestSchema>

@@ -17,6 +17,8 @@ export interface Basis {
 export interface Contender {
   name: string
   score: Pick<Score, 'mlps' | 'random'>
+  /** What computed it, where that may differ from its rival's. */
+  backend?: string
 }
 
 /** A contender on a basis. */
@@ -34,8 +36,10 @@ export type TimeChoice = (typeof timeChoices)[number]
 /** Fewer fresh MLPs than this would settle nothing. */
 export const fewestFreshMlps = 3
 
-/** The harness and each back end round differently, which moves an MSE by less than this share of itself. */
-export const rounding = 1e-4
+/** The share of an MSE that rounding can move. The harness and each back end round in their own way. */
+export function roundingBetween(one: Contender, other: Contender): number {
+  return one.backend === other.backend ? 1e-4 : 1e-3
+}
 
 export const isMeasured = (mlp: MlpScore): boolean => mlp.repriced !== undefined
 
@@ -73,29 +77,32 @@ function basisOf(contenders: readonly Contender[], time: TimeChoice): Basis | nu
   }
 }
 
-function haveEqualErrors(one: MlpScore, other: MlpScore): boolean {
+function haveEqualErrors(one: MlpScore, other: MlpScore, rounding: number): boolean {
   const [mse, otherMse] = [one.layerMse.at(-1)!, other.layerMse.at(-1)!]
   return Math.abs(mse - otherMse) <= rounding * mse
 }
 
 /** Null if it lacks one of the basis's MLPs, or a floor that the basis takes out. */
-export function sideOn(basis: Basis, { name, score }: Contender, earlier: readonly Side[] = []): Side | null {
+export function sideOn(basis: Basis, contender: Contender, earlier: readonly Side[] = []): Side | null {
+  const { name, score, backend } = contender
   const byKey = new Map(score.mlps.map((mlp) => [mlp.key, mlp]))
   const own = basis.keys.flatMap((key) => byKey.get(key) ?? [])
   if (own.length < basis.keys.length || (basis.noise === 'removed' && own.some((mlp) => !mlp.layerFloor)))
     return null
   const withFloors = (basis.time === 'estimated' ? own.map(repriced) : own).map((mlp, at) => {
     // Equal errors come from one truth, whose floor two runs may have estimated in different ways.
-    const twin = earlier
-      .map((side) => side.withFloors[at])
-      .find((other) => other.layerFloor && haveEqualErrors(other, mlp))
+    const twin = earlier.find(
+      (side) =>
+        side.withFloors[at].layerFloor &&
+        haveEqualErrors(side.withFloors[at], mlp, roundingBetween(side, contender)),
+    )?.withFloors[at]
     return twin ? { ...mlp, layerFloor: twin.layerFloor, uncertainty: twin.uncertainty } : mlp
   })
   const mlps =
     basis.noise === 'kept'
       ? withFloors.map((mlp) => ({ ...mlp, layerFloor: null, uncertainty: null }))
       : withFloors
-  return { name, score, mlps, withFloors }
+  return { name, score, backend, mlps, withFloors }
 }
 
 /** Null if no MLP is in all of them. */

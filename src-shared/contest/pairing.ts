@@ -1,5 +1,5 @@
 /** Is the challenger better than the baseline? */
-import { isMeasured, onOneBasis, repriced, rounding, type Contender, type Side } from './basis'
+import { isMeasured, onOneBasis, repriced, roundingBetween, type Contender, type Side } from './basis'
 import { correctedScoreOf, floorUncertainty, officialScoreOf } from './mlp-score'
 import { testRatio } from './ratio'
 import { scoreInterval } from './score-interval'
@@ -34,18 +34,19 @@ function mlpsToDecide(count: number, distance: number): number | null {
   return needed <= maxMlpsInSuite ? Number(Math.max(2, Math.ceil(needed - count)).toPrecision(2)) : null
 }
 
-/** What the scores alone say. */
-function findingOf(sides: Two<MlpScore[]>, random: Two<boolean>, alpha: number): Finding {
+/** What the scores alone say. `sides` holds the contenders' MLPs on some basis. */
+function findingOf(contenders: Two<Contender>, sides: Two<MlpScore[]>, alpha: number): Finding {
   const [before, after] = both(sides, (mlps) => mlps.map(correctedScoreOf))
   const mlpCount = before.length
   const gaps = sides[0].map((mlp, at) => (after[at] - before[at]) / officialScoreOf(mlp) || 0)
-  if (gaps.every((gap) => Math.abs(gap) <= rounding)) {
+  if (gaps.every((gap) => Math.abs(gap) <= roundingBetween(...contenders))) {
     const interval: Interval = [1 + Math.min(0, ...gaps), 1 + Math.max(0, ...gaps)]
     return { ratio: 1, interval, outcome: 'same', moreMlps: null, mlpCount }
   }
   const [repeats, otherRepeats] = both(sides, (mlps) => Math.max(...mlps.map((mlp) => mlp.drawMse.length)))
   const variances = sides[0].map((mlp, at) => (mlp.layerVariance ?? sides[1][at].layerVariance)?.at(-1) ?? 0)
-  const drawAlike = random[0] && random[1] && repeats === otherRepeats && variances.every(Boolean)
+  const drawAlike =
+    contenders.every(({ score }) => score.random) && repeats === otherRepeats && variances.every(Boolean)
   const floors = before.map((_, at) =>
     Math.max(...sides.map((mlps) => officialScoreOf(mlps[at]) - correctedScoreOf(mlps[at]))),
   )
@@ -112,12 +113,7 @@ function doubtAbout(
 export function pairSides(baseline: Side, challenger: Side, alpha = 0.05): Pairing {
   const sides = [baseline, challenger] as const
   const names = both(sides, ({ name }) => name)
-  const find = (mlps: Two<MlpScore[]>): Finding =>
-    findingOf(
-      mlps,
-      both(sides, ({ score }) => score.random),
-      alpha,
-    )
+  const find = (mlps: Two<MlpScore[]>): Finding => findingOf(sides, mlps, alpha)
   const found = find(both(sides, ({ mlps }) => mlps))
   const mlps = baseline.mlps.map((mlp, at) => ({
     name: mlp.name,
@@ -132,12 +128,10 @@ export function pairSides(baseline: Side, challenger: Side, alpha = 0.05): Pairi
   if (failing.length > 0) {
     const behind = mean(mlps.map((mlp) => mlp.challenger - mlp.baseline)) > 0 ? challenger : baseline
     const hasLost = failing.length === 1 && failing[0] === behind && behind.mlps.some((mlp) => mlp.failure)
-    const outcome = !hasLost ? 'failed' : behind === challenger ? 'worse' : 'better'
-    const verdict = failureVerdict(
-      failing,
-      hasLost ? { ...found, outcome: outcome as 'worse', interval: null } : null,
-      names,
-    )
+    const loss: Finding | null = hasLost
+      ? { ...found, interval: null, outcome: behind === challenger ? 'worse' : 'better' }
+      : null
+    const [outcome, verdict] = [loss?.outcome ?? ('failed' as const), failureVerdict(failing, loss, names)]
     return { ...pairing, outcome, verdict, interval: null, moreMlps: null }
   }
   if (found.outcome !== 'better' && found.outcome !== 'worse') return pairing

@@ -128,7 +128,7 @@ const byMlp = computed(() => scoreByMlp(score.value!))
           title="Bias and variance"
           :figure="split"
           :source="source"
-          message="One draw cannot tell a bias from luck. Run it again with repeats, which split each layer's error."
+          message="It takes several draws to tell a bias from luck. A new run with repeats splits each layer's error."
         />
         <ChartCard
           :class="{ half: score.random }"
