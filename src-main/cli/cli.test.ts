@@ -2,9 +2,11 @@ import { execFile } from 'node:child_process'
 import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { rounds } from '#shared/contest/rounds'
 import { UserError } from '#shared/errors'
 import { pipelineText } from '#shared/pipeline/file'
 import { presetNamed } from '#shared/pipeline/presets/index'
+import { report } from '#test/reports'
 import { scratchFolder } from '#test/scratch'
 import { nodeEntry } from '../paths'
 import { buildProgram } from './program'
@@ -77,6 +79,37 @@ test('a run has the official keys, and can be listed, noted, compared and delete
   await expect(whetstone('delete 1 3')).rejects.toThrow('There is no run 3.')
   await whetstone('delete 1')
   expect(await json('runs')).toMatchObject([{ run_id: 2, parent_id: null }])
+})
+
+test("a sweep's best is judged on fresh MLPs by an option, and imports are compared on the basis asked for", async () => {
+  const sweep = `sweep readout-scale ${small} --n-samples 2e4 --set readout.scale=0.5 --over readout.scale=0.5,1`
+  const { best_run_id, fresh } = await json(`${sweep} --fresh-mlps 4`)
+  expect(fresh).toMatchObject({
+    outcome: 'better',
+    basis: { n_mlps: 4 },
+    runs: [{}, { parent_id: best_run_id }],
+  })
+  expect(await json('compare --fresh 2 1')).toMatchObject({ winner: 5, basis: { n_mlps: 5 } })
+  expect(await json(`${sweep} --flop-budget 10`)).toMatchObject({ best: null, best_run_id: null })
+
+  const imported = (name: string, residual: number, calls: number) =>
+    json(
+      'import',
+      saved('report.json', JSON.stringify(report({ round: rounds.phase1, residual, calls }))),
+      '--name',
+      name,
+    )
+  expect(await imported('quick', 0.01, 9000)).toMatchObject({
+    name: 'quick',
+    noise_floor: null,
+    corrected_score_interval: null,
+  })
+  await imported('slow', 0.02, 100)
+  expect(await json('compare 6 7')).toMatchObject({ winner: 6, basis: { time: 'measured', noise: 'kept' } })
+  expect(await json('compare 6 7 --time estimated')).toMatchObject({
+    winner: 7,
+    basis: { time: 'estimated' },
+  })
 })
 
 test('a pipeline saved on Windows costs what the preset does', async () => {
