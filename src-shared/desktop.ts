@@ -5,7 +5,7 @@ export const fileKinds = {
   json: { name: 'JSON', extensions: ['json'] },
   html: { name: 'HTML report', extensions: ['html'] },
   csv: { name: 'CSV table', extensions: ['csv'] },
-  python: { name: 'Python', extensions: ['py'] },
+  python: { name: 'Python estimator', extensions: ['py', 'gz', 'tgz'] },
   weights: { name: 'Network weights', extensions: ['npz', 'safetensors'] },
   archive: { name: 'Submission archive', extensions: ['gz'] },
   png: { name: 'PNG image', extensions: ['png'] },

@@ -8,7 +8,7 @@ const PATH_FIELDS = new Map<string, string>([
   ['writeExport', 'folder'],
   ['startBake', 'output'],
   ['startOpenWeights', 'path'],
-  ['startPythonRun', 'path'],
+  ['openPython', 'path'],
 ] satisfies [MethodName, string][])
 
 /** They keep what they are given, and open nothing that it names. */

@@ -141,7 +141,6 @@ export function addBackendOption(command: Command): Command {
   )
 }
 
-/** Pass the options on to `withServices`. */
 export function addQueueOption(command: Command): Command {
   return command.option('--queue <url>', 'let the workers of this Valkey or Redis server compute')
 }

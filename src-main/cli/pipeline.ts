@@ -3,6 +3,8 @@ import type { Command } from 'commander'
 import type { ResolvedPipeline } from '#shared/api/local'
 import type { Pipeline } from '#shared/pipeline/file'
 import type { Declared } from '#shared/pipeline/overrides'
+import { hasPython } from '#shared/pipeline/python'
+import { offerHarness, type HarnessOptions } from './harness'
 import { collect, filedMlpsOf, roundOf, type SuiteOptions } from './options'
 import { printable } from './output'
 import type { Session } from './session'
@@ -13,7 +15,10 @@ export interface PipelineOptions extends SuiteOptions {
 
 export function addPipelineArgument(command: Command): Command {
   return command
-    .argument('<pipeline>', "a preset's name, a pipeline file, or run:ID for a stored run's")
+    .argument(
+      '<pipeline>',
+      "a preset's name, a pipeline file, run:ID, or a Python estimator: a .py, a folder or a .tar.gz",
+    )
     .option('--set <block.parameter=value>', 'change a parameter; may be repeated', collect)
 }
 
@@ -21,12 +26,12 @@ const warned = new Set<string>()
 
 /** Spread its `round` over the command's options before reading a suite from them. */
 export async function loadPipeline(
-  { call }: Session,
+  session: Session,
   source: string,
-  options: PipelineOptions & { exact?: boolean } = {},
+  options: PipelineOptions & HarnessOptions & { exact?: boolean } = {},
 ): Promise<ResolvedPipeline> {
   const { set, exact } = options
-  const resolved = await call('resolvePipeline', {
+  const resolved = await session.call('resolvePipeline', {
     ...{ source, set, exact, round: roundOf(options) },
     mlps: filedMlpsOf(options),
   })
@@ -34,6 +39,7 @@ export async function loadPipeline(
     if (!warned.has(warning)) console.error(`warning: ${printable(warning)}`)
     warned.add(warning)
   }
+  if (exact !== false && hasPython(resolved.pipeline)) await offerHarness(session, options)
   return resolved
 }
 

@@ -58,6 +58,8 @@ function mlpJson(mlp: MlpScore, index: number): object {
     ...Object.fromEntries(limitFlags.map((limit) => [limit, failure?.reason === limit])),
     ...(failure && (failure.reason === 'error' ? { error: failure.message } : { failure: failure.message })),
     calls: mlp.calls,
+    residual_wall_time_s: mlp.python?.measuredSeconds,
+    estimated_residual_wall_time_s: mlp.python?.estimatedSeconds,
     noise_floor: mlp.layerFloor?.at(-1) ?? null,
     corrected_score: correctedScoreOf(mlp),
     per_repeat_final_layer_mse: mlp.drawMse,

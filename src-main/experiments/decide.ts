@@ -61,9 +61,10 @@ export async function decide(
     const { members, evaluator } = await openBench(services, conditions, [], watch())
     // The last MLP and the last draw are new wherever any are, and half of all the work is then new too.
     const newest = { mlp: members.at(-1)!.mlp, draw: conditions.firstDraw + conditions.repeats - 1 }
-    const predicting = designs.map((one) => {
+    const predicting = designs.map((one, side) => {
       const seconds = evaluator.secondsFor({ ...newest, design: one })
-      return (seconds * members.length * (one.random ? conditions.repeats : 1)) / 2 / services.runner.size
+      const isRandom = one.random || latest.sides[side].score.random
+      return (seconds * members.length * (isRandom ? conditions.repeats : 1)) / 2 / services.runner.size
     })
     return 0.05 + sum(predicting) + (await secondsToBake(services, members, conditions, timed))
   }

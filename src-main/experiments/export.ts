@@ -49,7 +49,9 @@ async function trialNow(
     watcher,
   )
   const [{ mlp, name }] = members
-  if (evaluator.secondsFor({ design, mlp, draw: 0 }) > seconds) return undefined
+  const question = { design, mlp, draw: 0 }
+  if (seconds < Infinity && (evaluator.wouldRunPython(question) || evaluator.secondsFor(question) > seconds))
+    return undefined
   let item: CheckItem | undefined
   // With no job to follow, a user is waiting.
   const batch = { evaluator, designs: [design], mlps: [mlp], draws: [0], urgent: watcher === unwatched }

@@ -4,7 +4,7 @@ import { limitFailure } from '#shared/contest/mlp-score'
 import type { Round } from '#shared/contest/rounds'
 import { UserError } from '#shared/errors'
 import { formatNumber, formatPercent } from '#shared/format'
-import { bill, type Bill } from '#shared/meter/bill'
+import { bill, unmeasuredIn, type Bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
 import type { Pipeline } from '#shared/pipeline/file'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
@@ -81,6 +81,12 @@ export function fitToBudget(
     .filter((steps, index, all) => all.indexOf(steps) === index)
     .find(billAt)
   if (start === undefined) throw fault
+  const unmeasured = unmeasuredIn(bills.get(start)!)
+  if (unmeasured)
+    throw new PipelineError({
+      block: unmeasured,
+      message: 'Its bill is not known until it has been run or measured.',
+    })
 
   let steps = largest(start, utilization * round.flopBudget)
   if (!bills.has(steps)) {

@@ -1,4 +1,4 @@
-/** A closer look at a run, or at one block of it. Predictions are not stored: they are cached or made again. */
+/** A closer look at a run, or at one block of it. Predictions are cached or made again, but for Python's, which are stored. */
 import type { BlockErrors, NeuronErrors, RunRequest, Subject } from '#shared/api/runs'
 import { bestScale } from '#shared/contest/error-split'
 import { layerMse, limitFailure, nonFiniteFailure } from '#shared/contest/mlp-score'
@@ -6,6 +6,7 @@ import { meanRow } from '#shared/contest/spread'
 import { mean } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
+import { PYTHON_BACKEND } from '#shared/pipeline/python'
 import { getRun } from '../store/runs'
 import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
 import { unwatched } from '../runtime/jobs'
@@ -14,28 +15,32 @@ import { openBench } from './runs'
 import type { Services } from '../runtime/services'
 import { truthOf, type KnownTruth } from './suites'
 
-async function requestOf(services: Services, subject: Subject): Promise<RunRequest> {
+type Looked = RunRequest & { runId?: number }
+
+async function requestOf(services: Services, subject: Subject): Promise<Looked> {
   if ('request' in subject) return subject.request
   const run = getRun(services.store, subject.runId)
   if (!run.request)
     throw new UserError(`Run ${run.id} was not made from a pipeline, so its predictions are not known.`)
   await checkSameMlps(services, run)
-  return { ...(await recordedRequest(services, run)), backend: run.backend as RunRequest['backend'] }
+  const backend = run.backend === PYTHON_BACKEND ? 'cpu' : (run.backend as RunRequest['backend'])
+  return { ...(await recordedRequest(services, run)), backend, runId: run.id }
 }
 
 /** Calls `take` for one MLP, or for each, with a block's own estimate or else the output. */
 async function look(
   services: Services,
-  request: RunRequest,
+  request: Looked,
   { block, mlp }: { block?: string; mlp?: number },
   take: (outcome: Outcome, truth: KnownTruth, index: number, isRandom: boolean) => void,
 ): Promise<void> {
   const bench = await openBench(services, request, [request.pipeline], unwatched)
+  bench.evaluator.python.runId = request.runId
   const design = bench.design(request.pipeline)
   const { probes, output } = design.program
   if (block !== undefined && !Object.hasOwn(probes, block))
     throw new UserError(`Block "${block}" makes no estimate that the output uses.`)
-  const overLimit = limitFailure(design.bill, design.round)
+  const overLimit = limitFailure(design.tracedBill, design.round)
   if (overLimit) throw new UserError(`The pipeline was not run: ${overLimit.message}.`)
   const members = mlp === undefined ? bench.members : bench.members.slice(mlp, mlp + 1)
   if (members.length === 0)
@@ -49,9 +54,10 @@ async function look(
     node: block === undefined ? output : probes[block],
     urgent: true,
   }
-  await predictAll(services, batch, unwatched, (outcome, index) =>
-    take(outcome, truths[index], index, design.hashes.random[batch.node]),
-  )
+  await predictAll(services, batch, unwatched, (outcome, index, _, [readings]) => {
+    const isFromPython = design.hashes.inputMasks[batch.node] > 0n && readings.some(({ random }) => random)
+    take(outcome, truths[index], index, design.hashes.random[batch.node] || isFromPython)
+  })
 }
 
 /** A picture gains little from more, and each may have to be computed again. */

@@ -5,6 +5,8 @@ import { conditionsSchema } from '#shared/api/runs'
 import { limitFailure, nonFiniteFailure } from '#shared/contest/mlp-score'
 import { UserError } from '#shared/errors'
 import { formatInteger } from '#shared/format'
+import { isBarePython, PYTHON_BACKEND } from '#shared/pipeline/python'
+import { billOn } from '../runtime/design'
 import { predictAll } from '../runtime/evaluation/predict'
 import type { Watcher } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
@@ -27,14 +29,17 @@ export async function predictions(
     )
   const design = bench.design(pipeline)
   const mlps: Predictions['mlps'] = []
+  let overLimit: string | null = null
   const batch = { evaluator, designs: [design], mlps: members.map(({ mlp }) => mlp), draws: [0] }
-  await predictAll(services, batch, watcher, (outcome, index) => {
+  await predictAll(services, batch, watcher, (outcome, index, _, readings) => {
+    const bill = billOn(design, readings)
+    overLimit ??= limitFailure(bill, round)?.message ?? null
     const { name, mlp } = members[index]
     const ran = Array.isArray(outcome)
     mlps[index] = {
       name,
       seed: mlp.seed,
-      flops: design.bill.flops,
+      flops: bill.flops,
       error: (ran ? nonFiniteFailure(outcome[0], width) : outcome)?.message ?? null,
       means: ran
         ? Array.from({ length: depth }, (_, layer) => [
@@ -43,9 +48,5 @@ export async function predictions(
         : null,
     }
   })
-  return {
-    backend: evaluator.backendOf(design),
-    overLimit: limitFailure(design.bill, round)?.message ?? null,
-    mlps,
-  }
+  return { backend: isBarePython(pipeline) ? PYTHON_BACKEND : evaluator.backendOf(design), overLimit, mlps }
 }

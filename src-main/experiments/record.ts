@@ -41,6 +41,7 @@ async function checkByReplay(
   await checkSameMlps(services, run)
   const first = { ...request, suite: firstMlpOf(request.suite), repeats: 1 }
   const bench = await openBench(services, first, [], unwatched)
+  bench.evaluator.python.runId = run.id
   const [score] = await scoreAll(services, [design], { ...bench, urgent: true }, unwatched)
   const [then, now] = [run.score.mlps[0], score.mlps[0]]
   const isSame =

@@ -1,6 +1,7 @@
 /** Live rescoring: the score of an edit, for as long as cached values leave little to run. */
 import type { Rescored, RunRequest } from '#shared/api/runs'
 import { drawsOf } from '../runtime/evaluation/predict'
+import { pythonIn } from '../runtime/python/estimator'
 import { scoreAll } from './scoring'
 import { unwatched } from '../runtime/jobs'
 import { openBench } from './runs'
@@ -14,10 +15,12 @@ const secondsPerTask = 0.001
 async function scoreIfQuick(services: Services, request: RunRequest): Promise<Rescored> {
   const bench = await openBench(services, request, [request.pipeline], unwatched)
   const design = bench.design(request.pipeline)
+  const mayDraw = design.random || pythonIn(design.program).length > 0
   let seconds = 0
   for (const member of bench.members) {
-    for (const draw of drawsOf(request).slice(0, design.random ? undefined : 1)) {
+    for (const draw of drawsOf(request).slice(0, mayDraw ? undefined : 1)) {
       const question = { design, mlp: member.mlp, draw }
+      if (bench.evaluator.wouldRunPython(question)) return { state: 'needs-run' }
       seconds += secondsPerTask + bench.evaluator.secondsFor(question)
       if (seconds > patienceSeconds) return { state: 'needs-run' }
     }

@@ -7,11 +7,14 @@ import { UserError } from '#shared/errors'
 import { parsePipeline, pipelineLimits, type Pipeline } from '#shared/pipeline/file'
 import { applyOverrides } from '#shared/pipeline/overrides'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
+import { isPythonName, pythonFileOf, pythonPipeline, withPythonFiles } from '#shared/pipeline/python'
 import { roundFor, withRound } from '#shared/pipeline/round'
 import { PipelineError, problemsOf } from '#shared/pipeline/validate'
 import { withTrueNote } from '#shared/pipeline/variant'
+import { withFilesFrom } from '../files/pipeline-paths'
 import { readTextFile } from '../files/text-file'
 import { ownBlocks } from '../own-blocks/index'
+import { allowPython } from '../own-blocks/python/bind'
 import { catalogueFor, followingFiles, recordedBlocks } from '../own-blocks/recorded'
 import { unwatched } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
@@ -19,7 +22,7 @@ import type { Services } from '../runtime/services'
 async function readPipeline(path: string): Promise<Pipeline> {
   const text = readTextFile(path, 4 * pipelineLimits.characters)
   try {
-    const pipeline = parsePipeline(text)
+    const pipeline = withFilesFrom(parsePipeline(text), path)
     const round = !pipeline.round && (await import('../interop/export/write')).roundOfExport(path)
     return round ? withRound(pipeline, round) : pipeline
   } catch (error) {
@@ -33,7 +36,10 @@ async function findPipeline(services: Services, source: PipelineChoice['source']
   const id = /^run:(\d+)$/.exec(source)?.[1]
   if (id) return (await import('./record')).pipelineOfRun(services, Number(id))
   const isPreset = presets.some(({ pipeline }) => pipeline.name === source)
-  const isPath = /[./\\]/.test(source) || statSync(source, { throwIfNoEntry: false })?.isFile()
+  const found = statSync(source, { throwIfNoEntry: false })
+  if (!isPreset && (isPythonName(source) || found?.isDirectory()))
+    return { pipeline: pythonPipeline(allowPython(services, source).path), doubt: null }
+  const isPath = /[./\\]/.test(source) || found?.isFile()
   if (!isPreset && !isPath && existsSync(`${source}.json`))
     throw new UserError(`There is no preset "${source}". Did you mean the file ${source}.json?`)
   return { pipeline: isPreset || !isPath ? presetNamed(source) : await readPipeline(source), doubt: null }
@@ -53,6 +59,12 @@ async function roundOn(
   return name === 'custom' ? { ...choice, width, depth } : asked
 }
 
+/** A Python file that a setting names was named by the user, and not by the pipeline. */
+function withNamedFiles(services: Services, before: Pipeline, after: Pipeline): Pipeline {
+  const unchanged = new Set(before.blocks.map(pythonFileOf))
+  return withPythonFiles(after, (file) => (unchanged.has(file) ? file : allowPython(services, file).path))
+}
+
 export async function resolvePipeline(services: Services, choice: PipelineChoice): Promise<ResolvedPipeline> {
   const { source, set, exact } = choice
   const { pipeline: named, doubt } = await findPipeline(services, source)
@@ -63,7 +75,10 @@ export async function resolvePipeline(services: Services, choice: PipelineChoice
   // The doubt may be that its own blocks cannot be loaded.
   const catalogue = doubt ? today.catalogue : catalogueFor(services, found, today.catalogue)
   const settings = Array.isArray(set) ? set : Object.entries(set).map(([path, value]) => `${path}=${value}`)
-  const pipeline = withTrueNote(applyOverrides(found, settings, catalogue), presets)
+  const pipeline = withTrueNote(
+    withNamedFiles(services, found, applyOverrides(found, settings, catalogue)),
+    presets,
+  )
   const reminders = recordedBlocks(pipeline, services.home).map(
     (problem) => new PipelineError(problem).message,
   )

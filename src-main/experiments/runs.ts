@@ -9,14 +9,18 @@ import { UserError } from '#shared/errors'
 import { formatInterval, formatScientific } from '#shared/format'
 import type { FitRecord, Pipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
+import { isBarePython, PYTHON_BACKEND } from '#shared/pipeline/python'
 import { withRound } from '#shared/pipeline/round'
 import { withTrueNote } from '#shared/pipeline/variant'
 import { ownBlocks } from '../own-blocks/index'
+import type { HeldSources } from '../own-blocks/python/bind'
 import { catalogueFor, recordCode } from '../own-blocks/recorded'
 import { keepRunFiles } from '../store/files'
+import { keepPredictions } from '../store/predictions'
 import { getSummary, saveRun, type NewRun } from '../store/runs'
-import { designOf, type Design } from '../runtime/design'
+import { billOn, designOf, type Design } from '../runtime/design'
 import { Evaluator } from '../runtime/evaluation/evaluator'
+import { readingsOf } from './python/tally'
 import { scoreAll, type Trial } from './scoring'
 import type { Watcher } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
@@ -42,7 +46,8 @@ export async function openBench(
   const startedAt = performance.now()
   const { round, members, notice } = await resolveSuite(services, suite, watcher)
   const { catalogue } = ownBlocks(services.home)
-  const catalogueOf = (pipeline: Pipeline): Catalogue => catalogueFor(services, pipeline, catalogue)
+  const held: HeldSources = new Map()
+  const catalogueOf = (pipeline: Pipeline): Catalogue => catalogueFor(services, pipeline, catalogue, held)
   const design = (pipeline: Pipeline): Design => designOf(pipeline, round, catalogueOf(pipeline))
   pipelines.forEach(design)
   const evaluator = new Evaluator(services, backend)
@@ -72,18 +77,23 @@ export function keepRun(
   score: Score,
   notebook: Partial<Notebook> = {},
 ): Run {
-  const { round, bill, fingerprint } = design
+  const { round, fingerprint } = design
+  const spent = score.mlps.flatMap(({ python, failure }) =>
+    python && failure?.reason !== 'error' ? [python.spent] : [],
+  )
+  const isBare = isBarePython(design.pipeline)
   const { pipeline, files } = recordCode(
-    withRound(withTrueNote(design.pipeline, presets), round),
+    { ...design, pipeline: withRound(withTrueNote(design.pipeline, presets), round) },
     bench.catalogueOf(design.pipeline),
   )
   const unsaved: NewRun = {
     ...notebook,
-    ...{ round, bill, fingerprint, score },
+    ...{ round, fingerprint, score },
+    bill: billOn(design, spent),
     name: notebook.name || pipeline.name || 'untitled',
-    source: 'pipeline',
+    source: isBare ? 'python' : 'pipeline',
     suiteLabel: describeMlps(bench.conditions.suite.mlps),
-    backend: bench.evaluator.backendOf(design),
+    backend: isBare ? PYTHON_BACKEND : bench.evaluator.backendOf(design),
     request: { ...bench.conditions, pipeline },
     seconds: (performance.now() - bench.startedAt) / 1000,
   }
@@ -91,6 +101,7 @@ export function keepRun(
     const run = services.store.transaction(() => {
       const saved = saveRun(services.store, unsaved)
       keepRunFiles(services.store, saved.id, files)
+      keepPredictions(services.store, saved.id, readingsOf(bench, design))
       return saved
     })
     // Later, when any transaction around this has ended.

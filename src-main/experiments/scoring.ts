@@ -10,9 +10,10 @@ import type { Design } from '../runtime/design'
 import type { Watcher } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
 import type { Member } from '#shared/contest/member'
+import { PythonTally } from './python/tally'
 import { truthOf } from './suites'
 import type { Evaluator } from '../runtime/evaluation/evaluator'
-import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
+import { drawsOf, predictAll, type Outcome, type Readings } from '../runtime/evaluation/predict'
 import { processBytes } from '../runtime/evaluation/resources'
 
 export interface Trial {
@@ -36,10 +37,11 @@ interface TruthCounts {
 function scoreOf(
   { round, random }: Design,
   mlps: MlpScore[],
+  python: PythonTally,
   { notice }: Trial,
   { reused, replaced }: TruthCounts,
 ): Score {
-  const score = summarise(round, mlps, random)
+  const score = summarise(round, mlps, random || python.isRandom)
   const notices: Notice[] = notice ? [{ kind: 'dataset', message: notice }] : []
   if (replaced > 0)
     notices.push({
@@ -51,7 +53,7 @@ function scoreOf(
       kind: 'truth-reused',
       message: `Reused the stored ground truth of ${formatCount(reused, 'MLP')}.`,
     })
-  return { ...score, notices: [...score.notices, ...notices] }
+  return { ...score, notices: [...score.notices, ...python.notices(mlps), ...notices] }
 }
 
 /** One score for each design. The partial result is the first design's, over the MLPs finished so far. */
@@ -63,11 +65,12 @@ export async function scoreAll(
 ): Promise<Score[]> {
   if (designs.length === 0) return []
   const { evaluator, members, conditions, urgent } = trial
-  const failures = designs.map(({ bill, round }) => limitFailure(bill, round))
+  const failures = designs.map(({ tracedBill, round }) => limitFailure(tracedBill, round))
   const runnable = [...designs.keys()].filter((place) => !failures[place])
   // Refuse what cannot run before spending time on truth.
   for (const place of runnable) processBytes(designs[place].program)
   const scores = designs.map((): MlpScore[] => [])
+  const tallies = designs.map((design) => new PythonTally(design))
   const wasFitted = designs.map(({ pipeline }) => wasFittedOn(pipeline))
   const counts: TruthCounts = { reused: 0, replaced: 0 }
   const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
@@ -77,16 +80,17 @@ export async function scoreAll(
     const truths = await truthOf(services, some, conditions, watcher)
     counts.reused += truths.filter((truth) => truth.reused).length
     counts.replaced += truths.filter((truth) => truth.replacesOwn).length
-    const take = (outcome: Outcome, index: number, place: number): void => {
-      const attempt = {
-        key: mlpKey(some[index].mlp),
-        name: some[index].name,
-        bill: designs[place].bill,
-        outcome,
+    const take = (outcome: Outcome, index: number, place: number, readings: Readings = []): void => {
+      const { mlp, name } = some[index]
+      const { python, ...billed } = tallies[place].add(outcome, readings)
+      const fitted = wasFitted[place](mlp)
+      scores[place][first + index] = {
+        ...scoreMlp({ key: mlpKey(mlp), name, ...billed }, truths[index]),
+        ...(python && { python }),
+        ...(fitted && { fitted }),
       }
-      const fitted = wasFitted[place](some[index].mlp)
-      scores[place][first + index] = { ...scoreMlp(attempt, truths[index]), ...(fitted && { fitted }) }
-      if (place === 0) watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), trial, counts))
+      if (place === 0)
+        watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), tallies[0], trial, counts))
     }
     failures.forEach((failure, place) => failure && some.forEach((_, index) => take(failure, index, place)))
     const batch = {
@@ -96,9 +100,9 @@ export async function scoreAll(
       draws: drawsOf(conditions),
       among: { first, total: members.length },
     }
-    await predictAll(services, batch, watcher, (outcome, index, place) =>
-      take(outcome, index, runnable[place]),
+    await predictAll(services, batch, watcher, (outcome, index, place, readings) =>
+      take(outcome, index, runnable[place], readings),
     )
   }
-  return designs.map((design, place) => scoreOf(design, scores[place], trial, counts))
+  return designs.map((design, place) => scoreOf(design, scores[place], tallies[place], trial, counts))
 }

@@ -15,6 +15,15 @@ function byName(files: readonly RunFile[]): Map<string, RunFile> {
   return new Map(files.map((file) => [isShared(file) ? join(file.folder, file.name) : file.name, file]))
 }
 
+/** Versions of an estimator are often kept as v1.py and v2.py. The one file that each run alone has is the same file. */
+function withRenamed(before: Map<string, RunFile>, after: Map<string, RunFile>): Map<string, RunFile> {
+  const onlyIn = (one: typeof before, other: typeof before): string[] =>
+    [...one.keys()].filter((name) => name.endsWith('.py') && !other.has(name))
+  const [gone, added] = [onlyIn(before, after), onlyIn(after, before)]
+  if (gone.length !== 1 || added.length !== 1) return after
+  return new Map([...after].map(([name, file]) => [name === added[0] ? gone[0] : name, file]))
+}
+
 function patchOf(store: Store, before: RunFile | undefined, after: RunFile | undefined): string | null {
   const texts = [before, after].map((file) => (file ? readFile(store, file).toString() : ''))
   if (texts.some((text) => text.includes('\0'))) return null
@@ -27,11 +36,15 @@ function patchOf(store: Store, before: RunFile | undefined, after: RunFile | und
 export function sourceChanges(store: Store, [baselineId, ...runIds]: readonly number[]): SourceChange[] {
   const before = byName(filesOfRun(store, baselineId))
   return runIds.flatMap((runId) => {
-    const after = byName(filesOfRun(store, runId))
+    const after = withRenamed(before, byName(filesOfRun(store, runId)))
     if (before.size === 0 || after.size === 0) return []
     return [...new Set([...before.keys(), ...after.keys()])]
       .filter((file) => before.get(file)?.hash !== after.get(file)?.hash)
-      .map((file) => ({ runId, file, patch: patchOf(store, before.get(file), after.get(file)) }))
+      .map((name) => {
+        const [was, is] = [before.get(name), after.get(name)]
+        const file = was && is && was.name !== is.name ? `${was.name} → ${is.name}` : name
+        return { runId, file, patch: patchOf(store, was, is) }
+      })
       .filter(({ patch }) => patch !== '')
   })
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { crc32 } from 'node:zlib'
 
 export function sha256(content: string | Uint8Array): string {
@@ -19,6 +19,8 @@ export function stampOf(path: string): string {
   const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true })
   return [path, ino, size, mtimeNs, ctimeNs].join(' ')
 }
+
+export const stampIfAny = (path: string): string => (existsSync(path) ? stampOf(path) : '')
 
 /** The bytes with a checksum after them, which also covers the key that they are kept under. */
 export function sealed(bytes: Uint8Array, key = ''): Buffer {

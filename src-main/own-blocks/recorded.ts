@@ -2,18 +2,16 @@
 import { LRUCache } from 'lru-cache'
 import { messageOf, UserError } from '#shared/errors'
 import type { Pipeline } from '#shared/pipeline/file'
+import { codeKeyOf, pythonFileOf } from '#shared/pipeline/python'
 import { PipelineError, type Problem } from '#shared/pipeline/validate'
 import { sha256 } from '../files/digest'
-import { foldersOf, readFile } from '../store/files'
-import type { Store } from '../store/store'
+import type { Design } from '../runtime/design'
+import { pythonIn } from '../runtime/python/estimator'
+import { originsOf, readFile } from '../store/files'
 import { isTrusted } from './folders'
 import { ownBlocks, type OwnCatalogue } from './index'
 import { loadBlock, type OwnBlock, type Source } from './load'
-
-interface Home {
-  home: string
-  store: Store
-}
+import { isCurrent, withPython, type HeldSources, type Home } from './python/bind'
 
 type Hashes = NonNullable<Pipeline['code']>[string]
 
@@ -29,16 +27,14 @@ function withCode(pipeline: Pipeline, entries: [string, Hashes][]): Pipeline {
 function outdated({ code = {}, blocks }: Pipeline, today: OwnCatalogue): [string, Hashes][] {
   return Object.entries(code).filter(([type, hashes]) => {
     const source = today.get(type)?.source
-    const isCurrent =
-      source && Object.entries(hashesOf(source)).every(([name, hash]) => hashes[name] === hash)
-    return !isCurrent && blocks.some((block) => block.type === type)
+    const isSame = source && Object.entries(hashesOf(source)).every(([name, hash]) => hashes[name] === hash)
+    return !isSame && blocks.some((block) => block.type === type)
   })
 }
 
 /** The store says where a text came from. A pipeline, which anyone may write, has no say in it. */
 function loadRecorded({ home, store }: Home, type: string, hashes: Hashes): OwnBlock {
-  const folders = Object.values(hashes).map((hash) => foldersOf(store, hash))
-  const origins = folders[0]?.filter((folder) => folders.every((others) => others.includes(folder))) ?? []
+  const origins = originsOf(store, hashes)
   if (origins.length === 0)
     throw new UserError(
       `It asks for an earlier version of "${type}", which no run here has recorded. Remove "code" from the pipeline to use the block's file as it is.`,
@@ -54,12 +50,7 @@ function loadRecorded({ home, store }: Home, type: string, hashes: Hashes): OwnB
 /** Traces are cached by catalogue. Today's is made anew whenever a file or the trusted folders change. */
 const recent = new LRUCache<string, { today: OwnCatalogue; catalogue: OwnCatalogue }>({ max: 8 })
 
-/** The blocks that a pipeline means: today's, but for those whose `code` it names. */
-export function catalogueFor(
-  place: Home,
-  pipeline: Pipeline,
-  today = ownBlocks(place.home).catalogue,
-): OwnCatalogue {
+function withRecorded(place: Home, today: OwnCatalogue, pipeline: Pipeline): OwnCatalogue {
   const wanted = outdated(pipeline, today)
   if (wanted.length === 0) return today
   const key = JSON.stringify(wanted)
@@ -78,35 +69,54 @@ export function catalogueFor(
   return recent.get(key)!.catalogue
 }
 
-/** The pipeline with `code` for each own block, and the files that this names. */
-export function recordCode(
+/** The blocks that a pipeline means: today's, but for those whose `code` it names. */
+export function catalogueFor(
+  place: Home,
   pipeline: Pipeline,
+  today = ownBlocks(place.home).catalogue,
+  held?: HeldSources,
+): OwnCatalogue {
+  return withPython(place, withRecorded(place, today, pipeline), pipeline, held)
+}
+
+/** The design's pipeline with `code` for each own block and Python estimator, and the files that this names. */
+export function recordCode(
+  { pipeline, program }: Design,
   catalogue: OwnCatalogue,
 ): { pipeline: Pipeline; files: { folder: string; name: string; data: Uint8Array }[] } {
-  const sources = [...catalogue].flatMap(([type, { source }]) =>
-    source && pipeline.blocks.some((block) => block.type === type) ? [{ type, source }] : [],
-  )
+  const ofBlocks = [...catalogue].flatMap(([key, { source }]) => {
+    if (!source || !pipeline.blocks.some(({ type }) => type === key)) return []
+    const files = [...source.texts].map(([name, text]) => [name, Buffer.from(text)] as const)
+    return [{ key, folder: source.folder, hashes: hashesOf(source), files }]
+  })
+  const ofPython = pythonIn(program).map(({ block, supplier: { source } }) => ({
+    ...source,
+    key: codeKeyOf(pipeline.blocks.find(({ id }) => id === block)!),
+  }))
+  const sources = [...ofBlocks, ...ofPython]
   return {
     pipeline: withCode(
       pipeline,
-      sources.map(({ type, source }) => [type, hashesOf(source)]),
+      sources.map(({ key, hashes }) => [key, hashes]),
     ),
-    files: sources.flatMap(({ source: { folder, texts } }) =>
-      [...texts].map(([name, text]) => ({ folder, name, data: Buffer.from(text) })),
-    ),
+    files: sources.flatMap(({ folder, files }) => [...files].map(([name, data]) => ({ folder, name, data }))),
   }
 }
 
 /** Without the `code` that the blocks' files still hold, so that it follows their next edit. */
 export function followingFiles(pipeline: Pipeline, home: string): Pipeline {
-  return withCode(pipeline, outdated(pipeline, ownBlocks(home).catalogue))
+  const python = pipeline.blocks.flatMap((block): [string, Hashes][] => {
+    const [file, hashes] = [pythonFileOf(block), pipeline.code?.[codeKeyOf(block)]]
+    return file !== undefined && hashes && !isCurrent(file, hashes) ? [[codeKeyOf(block), hashes]] : []
+  })
+  return withCode(pipeline, [...outdated(pipeline, ownBlocks(home).catalogue), ...python])
 }
 
 /** A reminder on each block that an edit to its file would not reach. */
 export function recordedBlocks(pipeline: Pipeline, home: string): Problem[] {
   const { code = {} } = followingFiles(pipeline, home)
   return pipeline.blocks
-    .filter(({ type }) => Object.hasOwn(code, type))
+    .filter((block) => Object.hasOwn(code, codeKeyOf(block)))
     .map(({ id }) => ({
       block: id,
       message: 'It is as a run recorded it, and not as its file is now.',

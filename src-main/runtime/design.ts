@@ -6,17 +6,20 @@ import type { Catalogue } from '#shared/blocks/define'
 import { limitFailure } from '#shared/contest/mlp-score'
 import type { Round } from '#shared/contest/rounds'
 import { formatPercent } from '#shared/format'
-import { bill, heaviest, type Bill } from '#shared/meter/bill'
+import { bill, heaviest, tracedBill, unmeasuredIn, withMeasured, type Bill } from '#shared/meter/bill'
 import type { Levers } from '#shared/meter/checklist'
+import type { Spent } from '#shared/meter/measured'
 import { compile } from '#shared/pipeline/compile'
 import type { Pipeline } from '#shared/pipeline/file'
 import { leversOf } from '#shared/pipeline/levers'
 import { PipelineError, problemsOf, wiringOf, type Problem } from '#shared/pipeline/validate'
 import { fingerprintOf, hashNodes, type NodeHashes } from './evaluation/hashes'
+import { pythonIn } from './python/estimator'
 
 interface Traced {
   program: Program
-  bill: Bill
+  /** Without what its Python estimators spend. */
+  tracedBill: Bill
   hashes: NodeHashes
   /** Equal for pipelines that compute the same thing. */
   fingerprint: string
@@ -27,6 +30,7 @@ interface Traced {
 export interface Design extends Traced {
   pipeline: Pipeline
   round: Round
+  bill: Bill
 }
 
 /** An edit is checked, then rescored, then inspected: one trace serves all three. */
@@ -37,14 +41,21 @@ function traceAfresh(pipeline: Pipeline, round: Round, catalogue: Catalogue): Tr
   const hashes = hashNodes(program)
   const [fingerprint, random] = [fingerprintOf(program, hashes), hashes.random[program.output]]
   const levers = leversOf(wiringOf(pipeline, catalogue), pipeline.output)
-  return { program, bill: bill(program, round), hashes, fingerprint, random, levers }
+  return { program, tracedBill: tracedBill(program, round), hashes, fingerprint, random, levers }
 }
 
 export function designOf(pipeline: Pipeline, round: Round, catalogue: Catalogue): Design {
   const key = JSON.stringify([round, pipeline.output, pipeline.blocks.map(({ position, ...block }) => block)])
   if (recent.get(key)?.catalogue !== catalogue)
     recent.set(key, { catalogue, traced: traceAfresh(pipeline, round, catalogue) })
-  return { ...recent.get(key)!.traced, pipeline, round }
+  const { traced } = recent.get(key)!
+  return { ...traced, pipeline, round, bill: bill(traced.program, round, traced.tracedBill) }
+}
+
+/** Its bill on some MLPs, given by MLP what each of its Python estimators spent. */
+export function billOn({ program, round, tracedBill }: Design, spent: readonly (readonly Spent[])[]): Bill {
+  const parts = pythonIn(program).map(({ block }, at) => ({ block, spent: spent.map((each) => each[at]) }))
+  return withMeasured(tracedBill, round, parts)
 }
 
 /** It is pinned on the parameter that would mend it. */
@@ -72,8 +83,16 @@ export function check(pipeline: Pipeline, round: Round, catalogue: Catalogue): C
   if (problems.some(({ harmless }) => !harmless)) return stopped
   try {
     const design = designOf(pipeline, round, catalogue)
-    const { bill, random, fingerprint } = design
-    return { round, problems: [...limitProblems(design), ...problems], bill, random, fingerprint }
+    const { random, fingerprint } = design
+    const python = pythonIn(design.program).flatMap(({ block, supplier }): Problem[] => {
+      const [refusal, failure] = [supplier.refusal(), supplier.failure()]
+      if (refusal) return [{ block, message: refusal }]
+      return failure
+        ? [{ block, message: `When it last ran, ${failure.message}.`, harmless: true, overLimit: true }]
+        : []
+    })
+    const bill = unmeasuredIn(design.bill) ? null : design.bill
+    return { round, problems: [...python, ...limitProblems(design), ...problems], bill, random, fingerprint }
   } catch (error) {
     if (!(error instanceof PipelineError)) throw error
     return { ...stopped, problems: [error.problem, ...problems] }

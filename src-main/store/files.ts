@@ -45,9 +45,15 @@ export function filesOfRun(store: Store, runId: number): RunFile[] {
   })
 }
 
-/** Every folder from which a run, even a deleted one, read this content. */
-export function foldersOf(store: Store, hash: string): string[] {
-  return store
-    .all<{ folder: string }>('SELECT DISTINCT folder FROM run_files WHERE hash = :hash', { hash })
-    .map(({ folder }) => folder)
+/** Every folder from which runs, even deleted ones, read all of these files, given as hashes by name. */
+export function originsOf(store: Store, hashes: Record<string, string>): string[] {
+  const [first = [], ...others] = Object.entries(hashes).map(([name, hash]) =>
+    store
+      .all<{ folder: string }>('SELECT DISTINCT folder FROM run_files WHERE hash = :hash AND name = :name', {
+        hash,
+        name,
+      })
+      .map(({ folder }) => folder),
+  )
+  return first.filter((folder) => others.every((folders) => folders.includes(folder)))
 }

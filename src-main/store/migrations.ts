@@ -125,4 +125,10 @@ export const migrations: readonly string[] = [
   CREATE TABLE bakes (id TEXT PRIMARY KEY, bake TEXT NOT NULL);
   CREATE TABLE networks (path TEXT PRIMARY KEY, entry TEXT NOT NULL);
   `,
+  `
+  CREATE TABLE run_predictions (
+    run_id INTEGER REFERENCES runs (id) ON DELETE CASCADE, key TEXT, data BLOB NOT NULL,
+    PRIMARY KEY (run_id, key)
+  );
+  `,
 ]

@@ -1,6 +1,7 @@
 /** Every task. Each is loaded when first needed, so a worker starts quickly. */
 export const tasks = {
   predict: () => import('../runtime/tasks/predict'),
+  python: () => import('../interop/python/task'),
   chooseBackend: () => import('../runtime/tasks/choose-backend'),
   describeBackends: () => import('../runtime/tasks/describe-backends'),
   checkWeights: () => import('../interop/datasets/check-weights'),

@@ -16,6 +16,7 @@ const TONES: Record<Notice['kind'], Tone> = {
   fitted: 'warning',
   'one-draw': 'accent',
   report: 'accent',
+  python: 'accent',
   dataset: 'accent',
   'truth-reused': 'good',
 }

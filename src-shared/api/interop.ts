@@ -1,4 +1,4 @@
-/** What leaves Whetstone, and what comes in: submissions, datasets, reports and users' own estimators. */
+/** What leaves Whetstone, and what comes in: submissions, datasets and reports. */
 import { z } from 'zod'
 import type { NextSteps } from '../contest/official'
 import type { Round } from '../contest/rounds'
@@ -6,7 +6,7 @@ import { MAX_FILE_BYTES } from '../desktop'
 import type { CheckItem } from '../meter/checklist'
 import type { Started } from './job'
 import { noInput, returning } from './method'
-import { conditionsSchema, notebookSchema, runRequestSchema, type RunProgress } from './runs'
+import { notebookSchema, runRequestSchema } from './runs'
 
 export interface FileEntry {
   name: string
@@ -122,5 +122,4 @@ export const interopMethods = {
   importReport: returning<{ id: number; notices: string[] }>()(
     notebookSchema.partial().extend({ fileName: z.string().max(4096), text: z.string().max(MAX_FILE_BYTES) }),
   ),
-  startPythonRun: returning<Started<'run', RunProgress>>()(conditionsSchema.extend({ path: pathSchema })),
 }

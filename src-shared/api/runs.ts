@@ -48,7 +48,7 @@ export interface RunSummary extends Headline, Notebook {
   id: number
   /** ISO 8601, UTC. */
   createdAt: string
-  /** A pipeline run here, an imported report, or an estimator.py run by the official harness. */
+  /** A pipeline run here, an imported report, or a Python estimator alone. */
   source: 'pipeline' | 'report' | 'python'
   /** Such as "phase1" or "64×8, phase2 rules". Only runs with equal labels can be ranked together. */
   roundLabel: string
@@ -66,7 +66,7 @@ export interface RunSummary extends Headline, Notebook {
 
 export interface Run extends RunSummary {
   round: Round
-  /** Everything needed to repeat it. Null unless `source` is "pipeline", as is `bill`. */
+  /** Everything needed to repeat it. Null for a report, and for a Python estimator in the first release, as is `bill`. */
   request: RunRequest | null
   bill: Bill | null
   score: Score

@@ -4,6 +4,7 @@ import { interopMethods } from './interop'
 import { localMethods } from './local'
 import { networkMethods } from './network'
 import { ownBlockMethods } from './own-blocks'
+import { pythonMethods } from './python'
 import { runMethods } from './runs'
 import { truthMethods } from './truth'
 import { weightsMethods } from './weights'
@@ -17,6 +18,7 @@ export const topics = {
   local: localMethods,
   network: networkMethods,
   ownBlocks: ownBlockMethods,
+  python: pythonMethods,
   runs: runMethods,
   truth: truthMethods,
   weights: weightsMethods,

@@ -1,5 +1,6 @@
 import type { Catalogue } from './define'
 import network from './network/weights'
+import pythonEstimator from './network/python-estimator'
 import gaussianPoints from './points/gaussian'
 import hadamardPoints from './points/signed-hadamard'
 import kerdockPoints from './points/kerdock'
@@ -32,6 +33,7 @@ import formula from './blend/formula'
 /** In the palette's order. */
 const blocks = [
   network,
+  pythonEstimator,
   gaussianPoints,
   hadamardPoints,
   kerdockPoints,

@@ -71,6 +71,13 @@ export interface MlpScore {
    * from the calls, as a pipeline's is. Null where the calls were not counted.
    */
   repriced?: Pick<MlpScore, 'effectiveCompute' | 'multiplier'> | null
+  /** With Python estimators, whose means over the draws these are. */
+  python?: {
+    spent: { flops: number; calls: number; outsideSeconds: number }[]
+    /** Their unmetered time on this machine, which enters no score, and the whole design's on the grader. */
+    measuredSeconds: number
+    estimatedSeconds: number
+  }
   /** Whether a fit or a sweep chose some of the estimator's numbers on this MLP. */
   fitted?: boolean
   /** A failed MLP is scored as if it had predicted zeros. */
@@ -79,7 +86,7 @@ export interface MlpScore {
 
 /** Something that a reader of the score must know, as a sentence. */
 export interface Notice {
-  kind: 'failed' | 'unresolved' | 'one-draw' | 'fitted' | 'truth-reused' | 'dataset' | 'report'
+  kind: 'failed' | 'unresolved' | 'one-draw' | 'fitted' | 'truth-reused' | 'dataset' | 'report' | 'python'
   message: string
 }
 

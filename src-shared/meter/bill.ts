@@ -1,6 +1,8 @@
 /** What a program costs in a round, with nothing run. */
 import { operandsOf, type Program } from '../array/program'
 import type { Charge, Round } from '../contest/rounds'
+import { mean } from '../contest/statistics'
+import { suppliedIn, type Spent } from './measured'
 import { callsOf, price } from './prices'
 
 /** The share of the budget that is free: the score's multiplier never falls below it. */
@@ -18,14 +20,30 @@ export interface Bill extends Charge {
   castAllowance: number
   byBlock: (Charge & { block: string })[]
   byOperation: (Charge & { operation: string })[]
+  /** The Python estimators. Each is in the figures above at its mean, or not at all if `mlps` is 0. */
+  measured?: MeasuredPart[]
 }
 
-export function chargeOf({ flops, calls }: Sum, round: Round): Charge {
-  const flopsPerCall = round.secondsPerCall * round.lambdaFlopsPerSecond
-  return { flops, calls, effectiveCompute: flops + Math.round(calls * flopsPerCall) }
+export interface MeasuredPart {
+  block: string
+  mlps: number
+  /** On its cheapest MLP, and its dearest. */
+  range: [Charge, Charge] | null
 }
 
-export function bill(program: Program, round: Round): Bill {
+export function chargeOf({ flops, calls, outsideSeconds = 0 }: Sum & Partial<Spent>, round: Round): Charge {
+  const { secondsPerCall, lambdaFlopsPerSecond: lambda } = round
+  const time = calls * (secondsPerCall * lambda) + outsideSeconds * lambda
+  return { flops, calls, effectiveCompute: flops + Math.round(time) }
+}
+
+function shareOf({ effectiveCompute }: Charge, round: Round): Pick<Bill, 'utilization' | 'multiplier'> {
+  const utilization = effectiveCompute / round.flopBudget
+  return { utilization, multiplier: Math.max(FREE_SHARE, utilization) }
+}
+
+/** Of the program's own operations. */
+export function tracedBill(program: Program, round: Round): Bill {
   const charge = (sum: Sum): Charge => chargeOf(sum, round)
   const sums = {
     total: { flops: 0, calls: 0 },
@@ -44,17 +62,58 @@ export function bill(program: Program, round: Round): Bill {
     }
   }
   const total = charge(sums.total)
-  const utilization = total.effectiveCompute / round.flopBudget
   return {
     ...total,
-    utilization,
-    multiplier: Math.max(FREE_SHARE, utilization),
+    ...shareOf(total, round),
     unmeteredSeconds: total.calls * round.secondsPerCall,
     castAllowance: 2 * program.width ** 2 * program.depth,
     byBlock: [...sums.byBlock].map(([block, sum]) => ({ block, ...charge(sum) })),
     byOperation: [...sums.byOperation].map(([operation, sum]) => ({ operation, ...charge(sum) })),
   }
 }
+
+/** A traced bill with what its Python estimators spent, on one MLP or on several. */
+export function withMeasured(
+  traced: Bill,
+  round: Round,
+  parts: readonly { block: string; spent: readonly Spent[] }[],
+): Bill {
+  return parts.reduce((before: Bill, { block, spent }): Bill => {
+    const charges = spent
+      .map((one) => chargeOf(one, round))
+      .sort((a, b) => a.effectiveCompute - b.effectiveCompute)
+    const range = charges.length > 0 ? ([charges[0], charges.at(-1)!] as [Charge, Charge]) : null
+    const measured = [...(before.measured ?? []), { block, mlps: spent.length, range }]
+    if (!range) return { ...before, measured }
+    const over = (key: keyof Spent): number => mean(spent.map((one) => one[key]))
+    const outsideSeconds = over('outsideSeconds')
+    const own = chargeOf(
+      { flops: Math.round(over('flops')), calls: Math.round(over('calls')), outsideSeconds },
+      round,
+    )
+    const total = {
+      flops: before.flops + own.flops,
+      calls: before.calls + own.calls,
+      effectiveCompute: before.effectiveCompute + own.effectiveCompute,
+    }
+    return {
+      ...{ ...before, ...total, ...shareOf(total, round), measured },
+      unmeteredSeconds: before.unmeteredSeconds + own.calls * round.secondsPerCall + outsideSeconds,
+      byBlock: [{ block, ...own }, ...before.byBlock],
+      byOperation: [{ operation: `${block} (measured)`, ...own }, ...before.byOperation],
+    }
+  }, traced)
+}
+
+/** With its Python estimators as they have been measured so far. */
+export function bill(program: Program, round: Round, traced = tracedBill(program, round)): Bill {
+  const parts = suppliedIn(program).map(({ block, supplier }) => ({ block, spent: supplier.spent() }))
+  return withMeasured(traced, round, parts)
+}
+
+/** The first block whose bill is still unknown. */
+export const unmeasuredIn = ({ measured }: Bill): string | undefined =>
+  measured?.find(({ mlps }) => mlps === 0)?.block
 
 /** The block that pays most. */
 export function heaviest({ byBlock }: Bill, key: 'effectiveCompute' | 'calls'): string | undefined {

@@ -73,5 +73,6 @@ export function price(node: Node, operands: Operands): number {
 
 /** How many requests it makes of the grader's array server. A free view is one, and so is a matrix's no-op cast. */
 export function callsOf(node: Node, operands: Operands): number {
-  return node.op === 'scalar' || node.op === 'part' ? 0 : (markedCost(node, operands)?.calls ?? 1)
+  const isAtHand = node.op === 'scalar' || node.op === 'part' || node.op === 'input'
+  return isAtHand ? 0 : (markedCost(node, operands)?.calls ?? 1)
 }

@@ -78,8 +78,8 @@ export const pipelineSchema = z.strictObject({
   output: z.string().max(200).default(''),
   outputPosition: position.optional(),
   fittedOn: z.array(fitRecordSchema).max(100).optional(),
-  /** By type, the own blocks that are to run as a run recorded them: the SHA-256 of each of their files, by name. */
-  code: z.record(z.string().max(100), z.record(z.string().max(255), z.hash('sha256'))).optional(),
+  /** By type, or by `python:FILE`, what is to run as a run recorded it: the SHA-256 of each of its files, by name. */
+  code: z.record(z.string().max(2048), z.record(z.string().max(4096), z.hash('sha256'))).optional(),
 })
 export type Pipeline = z.output<typeof pipelineSchema>
 

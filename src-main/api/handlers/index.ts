@@ -12,6 +12,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   local: async () => (await import('./local')).localHandlers,
   network: async () => (await import('./network')).networkHandlers,
   ownBlocks: async () => (await import('./own-blocks')).ownBlockHandlers,
+  python: async () => (await import('./python')).pythonHandlers,
   runs: async () => (await import('./runs')).runHandlers,
   truth: async () => (await import('./truth')).truthHandlers,
   weights: async () => (await import('./weights')).weightsHandlers,

@@ -1,9 +1,7 @@
-import { basename } from 'node:path'
 import type { interopMethods } from '#shared/api/interop'
 import { forgetDataset, listDatasets, openDataset } from '../../interop/datasets/library'
 import { archiveFile } from '../../interop/export/archive'
 import { findHarness, installHarness } from '../../interop/harness/python'
-import { runEstimator } from '../../experiments/run-estimator'
 import { exportPipeline, packExport, planExport } from '../../experiments/export'
 import { importReport } from '../../interop/reports/import'
 import { unwatched } from '../../runtime/jobs'
@@ -43,9 +41,4 @@ export const interopHandlers: Handlers<typeof interopMethods> = {
       notices: score.notices.filter(({ kind }) => kind === 'report').map(({ message }) => message),
     }
   },
-  startPythonRun: (request, host) =>
-    host.jobs.start('run', basename(request.path), async (watcher) => {
-      const { score, id } = await runEstimator(host, request, watcher)
-      return { score, runId: id }
-    }),
 }

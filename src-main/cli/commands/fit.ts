@@ -9,6 +9,7 @@ import { parseOrExplain } from '#shared/explain'
 import { formatCount, formatNumber, formatPercent, parseNumber } from '#shared/format'
 import { pipelineText, type Pipeline } from '#shared/pipeline/file'
 import { findParameter, type Declared } from '#shared/pipeline/overrides'
+import { withFilesFor } from '../../files/pipeline-paths'
 import { writing } from '../../files/user-paths'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, countArgument, shareArgument } from '../options'
@@ -90,7 +91,9 @@ export default function define(command: Command): void {
       )
       const { before, after, beforeRunId, afterRunId, pairing } = result.report!
       if (output !== undefined)
-        await writing(output, () => writeFileAtomic(output, pipelineText(result.pipeline)))
+        await writing(output, () =>
+          writeFileAtomic(output, pipelineText(withFilesFor(result.pipeline, output))),
+        )
       const json = {
         parameters: Object.fromEntries(result.values.map((value) => [pathOf(value), value.after])),
         training_scores: result.history,

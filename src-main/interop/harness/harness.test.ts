@@ -10,14 +10,11 @@ import { presetNamed } from '#shared/pipeline/presets/index'
 import { patience, whetstone } from '#test/commands'
 import { scratchFolder } from '#test/scratch'
 import { python } from '#test/tools'
-import { compareRuns } from '../../experiments/compare'
 import { designOf } from '../../runtime/design'
-import { runPipeline } from '../../experiments/runs'
 import { unwatched } from '../../runtime/jobs'
 import { createServices } from '../../runtime/services'
 import { archiveOf, submissionOf } from '../export/submission'
 import { requireHarness, systemPython } from './python'
-import { runEstimator } from '../../experiments/run-estimator'
 import { verify } from '../../experiments/verify'
 
 const round = { round: 'phase1', width: 16, depth: 4 } as const
@@ -83,27 +80,6 @@ time.sleep(100)`,
     },
     { timeout: 20_000 },
   )
-})
-
-test("a user's estimator.py is scored on the same MLPs and truth, and its faults are told", async () => {
-  const services = open()
-  const path = join(scratchFolder(), 'mine.py')
-  writeFileSync(path, `${submission(100).source}\nprint({"chatter": 1})\n`)
-  const [theirs, ours] = [
-    await runEstimator(services, { ...request, path }, unwatched),
-    await runPipeline(services, request, unwatched),
-  ]
-  expect(theirs).toMatchObject({
-    name: 'mine.py',
-    source: 'python',
-    roundLabel: ours.roundLabel,
-    noiseFloor: ours.noiseFloor,
-  })
-  expect(theirs.score.mlps[0].flops).toBe(ours.bill!.flops)
-  expect(compareRuns(services, [ours.id, theirs.id]).pairings[0].ratio).toBeCloseTo(1, 3)
-
-  writeFileSync(path, 'import not_installed\n')
-  await expect(runEstimator(services, { ...request, path }, unwatched)).rejects.toThrow('not_installed')
 })
 
 test('a python3 that is too old is passed over for a newer one', async () => {

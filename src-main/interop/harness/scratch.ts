@@ -1,20 +1,22 @@
 /** A temporary folder and the programs at work in it, which end with this process even if it is killed outright. */
-import { spawn } from 'node:child_process'
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
-import { mkdir } from 'node:fs/promises'
+import { mkdir, realpath } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { runPython, type Finished } from './python'
 
 /** Reads a process's id when it starts and again when it ends. Its input closes when we finish, or die. */
 const janitor = `
-import contextlib, os, shutil, signal, subprocess, sys, time
+import sys
 running = set()
 for line in sys.stdin:
     running ^= {int(line)}
+import contextlib, os, shutil, signal, time
 for pid in running:
     if os.name == "nt":
+        import subprocess
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True)
         continue
     for kill in (os.killpg, os.kill):
@@ -33,15 +35,14 @@ const ownGroup = 'import os\nif os.name != "nt": os.setsid()\n'
 export interface Scratch {
   folder: string
   run(script: string, args: string[], env?: NodeJS.ProcessEnv): Promise<Finished>
+  /** For a program that is talked to. Close the scratch when it ends. */
+  start(script: string, args: string[], env?: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams
+  close(): Promise<void>
 }
 
-export async function withScratch<Result>(
-  python: string,
-  signal: AbortSignal,
-  work: (scratch: Scratch) => Promise<Result>,
-): Promise<Result> {
-  const folder = join(tmpdir(), `whetstone-${randomUUID()}`)
-  const keeper = spawn(python, ['-I', '-c', janitor, folder], {
+export async function openScratch(python: string, signal?: AbortSignal): Promise<Scratch> {
+  const folder = join(await realpath(tmpdir()), `whetstone-${randomUUID()}`)
+  const keeper = spawn(python, ['-I', '-S', '-c', janitor, folder], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
     windowsHide: true,
@@ -62,11 +63,32 @@ export async function withScratch<Result>(
     keeper.stdin.write(line)
     return finished
   }
-  try {
-    await mkdir(folder, { mode: 0o700 })
-    return await work({ folder, run })
-  } finally {
+  const start: Scratch['start'] = (script, args, env) => {
+    const child = spawn(python, ['-c', ownGroup + script, ...args], {
+      cwd: folder,
+      env: { ...process.env, TMPDIR: folder, ...env },
+      windowsHide: true,
+    })
+    if (child.pid) keeper.stdin.write(`${child.pid}\n`)
+    return child
+  }
+  const close = async (): Promise<void> => {
     keeper.stdin.end()
     await swept
+  }
+  await mkdir(folder, { mode: 0o700 }).catch((error) => close().then(() => Promise.reject(error)))
+  return { folder, run, start, close }
+}
+
+export async function withScratch<Result>(
+  python: string,
+  signal: AbortSignal,
+  work: (scratch: Scratch) => Promise<Result>,
+): Promise<Result> {
+  const scratch = await openScratch(python, signal)
+  try {
+    return await work(scratch)
+  } finally {
+    await scratch.close()
   }
 }

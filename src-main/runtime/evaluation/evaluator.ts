@@ -9,9 +9,11 @@ import type { BackendName, Data, Inputs } from '../../backends/backend'
 import { plainBackend } from '../../backends/reference'
 import type { Side } from '../gpu-judge'
 import type { Watcher } from '../jobs'
+import { pythonIn, type Reading } from '../python/estimator'
+import { meansOf, PythonReadings } from '../python/readings'
 import type { Services } from '../services'
 import type { TaskOptions } from '../tasks/index'
-import { planOf, type Plan, type Question } from './plan'
+import { planOf, seedOf, type Plan, type Question } from './plan'
 import { raceOf, structureOf } from './race'
 import type { Spread } from './resources'
 
@@ -28,7 +30,16 @@ interface Workload {
 /** A race takes each side through two MLPs, so a job needs several times as many to gain by it. */
 const leastTurnsToRace = 8
 
+/** The question with its Python estimators' means among its inputs. */
+function supplied(question: Question, readings: readonly Reading[]): Question {
+  const means = pythonIn(question.design.program).flatMap(({ name }, at) =>
+    readings[at]?.means ? [[name, meansOf(readings[at])]] : [],
+  )
+  return { ...question, inputs: { ...question.inputs, ...Object.fromEntries(means) } }
+}
+
 export class Evaluator {
+  readonly python: PythonReadings
   /** By cache key, the tasks that are computing it, so that no two do the same work. */
   private readonly running = new Map<string, Promise<unknown>>()
   private readonly choice: BackendChoice
@@ -39,6 +50,7 @@ export class Evaluator {
     choice: BackendChoice,
   ) {
     this.choice = choice === 'auto' && services.runner !== services.pool ? 'cpu' : choice
+    this.python = new PythonReadings(services)
   }
 
   backendOf({ program }: Design): BackendName {
@@ -57,18 +69,41 @@ export class Evaluator {
     const turns = count / cpu.processes
     const isLong =
       turns >= leastTurnsToRace &&
-      (turns * this.secondsFor(question)) / cpu.threads >= gpu.limits.leastSeconds
-    const race = raceOf(pool, question, inputs, cpu, progress)
+      (turns * this.tracedSeconds(question)) / cpu.threads >= gpu.limits.leastSeconds
+    const readings = isLong ? await this.readings(question, { signal }) : []
+    if (readings.some(({ failure }) => failure)) return
+    const given = async (): Promise<Inputs> =>
+      supplied({ ...question, inputs: await inputs() }, readings).inputs!
+    const race = raceOf(pool, question, given, cpu, progress)
     await gpu.decide(structureOf(question.design.program), isLong ? race : undefined, signal)
   }
 
   /** Roughly how long the answer would take on one core. */
   secondsFor(question: Question): number {
-    return planOf(question, this.services.cache, this.backendOf(question.design)).piece.seconds
+    const python = this.wouldRunPython(question) ? this.python.secondsFor(question.design.program) : 0
+    return python + this.tracedSeconds(question)
+  }
+
+  /** That is for the user to ask for, so whatever follows an edit by itself asks this first. */
+  wouldRunPython(question: Question): boolean {
+    return !this.python.known(question.design.program, question.mlp, seedOf(question))
+  }
+
+  /** One for each of the design's Python estimators. */
+  readings(question: Question, options: TaskOptions): Promise<Reading[]> {
+    return Promise.all(
+      pythonIn(question.design.program).map(({ supplier }) =>
+        this.python.read(supplier, question.mlp, seedOf(question), options),
+      ),
+    )
   }
 
   /** The wanted values, in order. */
-  async answer(question: Question, options: TaskOptions): Promise<Data[] | Failure> {
+  async answer(asked: Question, options: TaskOptions): Promise<Data[] | Failure> {
+    const readings = await this.readings(asked, options)
+    const failure = readings.find((reading) => reading.failure)?.failure
+    if (failure) return failure
+    const question = supplied(asked, readings)
     if (this.choice !== 'auto') return this.answerOn(this.choice, question, options)
     const task = async (side: Side, signal?: AbortSignal): Promise<Data[] | Failure> => {
       const answer = await this.answerOn(side, question, { ...options, signal })
@@ -78,6 +113,12 @@ export class Evaluator {
       return isSound ? answer : this.answerOn('cpu', question, options)
     }
     return this.services.gpu.attempt(structureOf(question.design.program), task, options.signal)
+  }
+
+  private tracedSeconds(question: Question): number {
+    const readings = this.python.known(question.design.program, question.mlp, seedOf(question)) ?? []
+    return planOf(supplied(question, readings), this.services.cache, this.backendOf(question.design)).piece
+      .seconds
   }
 
   private async answerOn(

@@ -8,6 +8,7 @@ import { generateState, seedSequence } from '#shared/random/seed-sequence'
 import type { BackendName, Data, Inputs } from '../../backends/backend'
 import { numerics } from '../numerics'
 import type { Design } from '../design'
+import { pythonIn } from '../python/estimator'
 import type { ValueCache } from './cache'
 import { bordersOf, cachedInput, cutPiece, type Piece } from './piece'
 
@@ -40,21 +41,21 @@ function worthKeepingSeconds({ width, depth }: Program): number {
 
 const layouts = new WeakMap<Program, { borders: Set<NodeId>; pieces: LRUCache<string, Piece> }>()
 
-function drawSeed({ seed }: Mlp, draw: number): string {
+/** A Python estimator may count on the harness's 32 bits, and in an export it shares its seed with our blocks. */
+export function seedOf({ design, mlp: { seed }, draw }: Question): string {
   if (draw === 0) return seed
   const [low, high] = generateState(seedSequence(seed, [draw]), 2)
+  if (pythonIn(design.program).length > 0) return String(low)
   return String((BigInt(high >>> 1) << 32n) | BigInt(low))
 }
 
-export function planOf(
-  { design: { program, hashes }, mlp, draw, nodes: wanted = [program.output], inputs = {} }: Question,
-  cache: ValueCache,
-  backend: BackendName,
-): Plan {
+export function planOf(question: Question, cache: ValueCache, backend: BackendName): Plan {
+  const { program, hashes } = question.design
+  const { mlp, nodes: wanted = [program.output], inputs = {} } = question
   if (!layouts.has(program))
     layouts.set(program, { borders: bordersOf(program), pieces: new LRUCache({ max: 4 }) })
   const { borders, pieces } = layouts.get(program)!
-  const seed = drawSeed(mlp, draw)
+  const seed = seedOf(question)
   const known = new Map<NodeId, Data>()
   const missing = new Map<NodeId, string>()
   const inputDigests: string[] = []

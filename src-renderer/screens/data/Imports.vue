@@ -1,26 +1,21 @@
 <script setup lang="ts">
 import { FileCode, FileInput, Import } from '@lucide/vue'
-import { computed } from 'vue'
 import type { RunSummary } from '#shared/api/runs'
 import { formatCount, formatScientific } from '#shared/format'
 import { api, files } from '../../bridge'
 import Badge from '../../components/Badge.vue'
 import Button from '../../components/Button.vue'
 import EmptyState from '../../components/EmptyState.vue'
-import JobStatus from '../../components/JobStatus.vue'
 import PathButton from '../../components/PathButton.vue'
-import { mlpsLabel, roundTitle } from '../../frame/labels'
-import { useConditions } from '../../stores/conditions'
-import { useJobs } from '../../stores/jobs'
+import { roundTitle } from '../../frame/labels'
+import { openPython } from '../../stores/files'
 import { useRuns } from '../../stores/runs'
 import { toast } from '../../stores/toasts'
-import HarnessOffer from '../export/HarnessOffer.vue'
 
 const MOST_LISTED = 100
 
 defineProps<{ imported: RunSummary[] }>()
-const [conditions, jobs, runs] = [useConditions(), useJobs(), useRuns()]
-const job = computed(() => jobs.ofKind('run').findLast(({ method }) => method === 'startPythonRun'))
+const runs = useRuns()
 
 async function importReport(): Promise<void> {
   const file = await files.open('json')
@@ -32,25 +27,12 @@ async function importReport(): Promise<void> {
     action,
   })
 }
-
-async function runEstimator(path: string): Promise<void> {
-  await jobs.start('startPythonRun', { ...conditions.current, repeats: 1, firstDraw: 0, path })
-}
 </script>
 
 <template>
   <div class="row toolbar">
     <Button :icon="FileInput" @click="importReport">Import a report…</Button>
-    <PathButton
-      kind="python"
-      title="Run an estimator.py"
-      :icon="FileCode"
-      :label="`Score it under the official harness, on ${mlpsLabel(conditions.current.suite.mlps)}`"
-      @choose="runEstimator"
-    />
-  </div>
-  <div v-if="job && job.state !== 'done'" class="toolbar">
-    <HarnessOffer><JobStatus :job="job" /></HarnessOffer>
+    <PathButton kind="python" title="Open an estimator.py" :icon="FileCode" @choose="openPython" />
   </div>
   <EmptyState v-if="imported.length === 0" class="grow" :icon="Import" title="Nothing imported yet">
     A report of <code>whest run --json</code>, the grader's report, or your own estimator.py becomes a run, to
