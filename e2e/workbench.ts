@@ -13,6 +13,8 @@ export async function middleOf(element: Locator): Promise<Point> {
   return { x: x + width / 2, y: y + height / 2 }
 }
 
+const lastRuns = new WeakMap<Page, number>()
+
 /** What a user does in the frame and on the Build screen. */
 export class Workbench {
   readonly meter: Locator
@@ -144,10 +146,13 @@ export class Workbench {
 
   /** Runs the pipeline, and gives the id of the run once its score is shown. */
   async runAndWait(): Promise<number> {
-    const before = (await this.standing.allInnerTexts()).join().trim()
+    const shown = async (): Promise<number> =>
+      Number(/Run (\d+)/.exec((await this.standing.allInnerTexts()).join())?.[1] ?? 0)
+    // A pipeline that has just opened may still be about to show an earlier run of its own.
+    const before = Math.max(await shown(), lastRuns.get(this.page) ?? 0)
     await this.run.click()
-    await expect(this.standing).toHaveText(new RegExp(`^\\s*(?!${before}\\s*$)Run \\d+`), { timeout: 90_000 })
-    return Number(/\d+/.exec(await this.standing.innerText()))
+    await expect.poll(shown, { timeout: 90_000, intervals: [100] }).toBeGreaterThan(before)
+    return lastRuns.set(this.page, await shown()).get(this.page)!
   }
 
   /** The document, as its draft holds it. Desktop only. */
