@@ -129,3 +129,10 @@ describe('fit to budget', () => {
     )
   })
 })
+
+test("nine tenths of phase2-best's bill are in routines that say what they do", async () => {
+  const [chain] = (await engine.call('cost', { pipeline: preset('phase2-best'), round: {} })).parts
+  expect(sum(chain.parts.filter(({ doc }) => doc).map(({ flops }) => flops))).toBeGreaterThan(
+    0.9 * chain.flops,
+  )
+})

@@ -7,7 +7,8 @@ export default defineBlock({
   title: 'Scale in the chain',
   family: 'correction',
   help: {
-    summary: 'A step that scales the mean at every layer. A dead end: the correction compounds.',
+    summary:
+      'A dead end, which raises the error many times over. It scales the mean at every layer, and the correction compounds.',
     formula: String.raw`m_t \leftarrow c\, m_t \quad \text{for every } t`,
     assumptions: 'That a factor fitted on the output also suits each layer, which it does not.',
     cost: 'n a layer.',

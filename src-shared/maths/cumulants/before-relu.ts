@@ -1,7 +1,7 @@
 /** Stages 1 to 5 in order: from one layer's activations to the next one's cumulants, and each neuron's ReLU. */
 import { diagonal, equations, named, ones, stack, zeros, type Tensor } from '../../array'
 import { first, padded, present, within } from '../spans'
-import { timesTogether } from './products'
+import { throughWeights } from './products'
 import { orderOf, type LayerPlan } from './savings/plan'
 import { forAllNeurons, unpairedVariance, wholeSlice } from './savings/stand-ins'
 import type { Settings } from './settings'
@@ -84,7 +84,7 @@ function ofInput({ W, C }: Linear, { sphere }: Settings): Cumulants {
 /** The sources and the core after the weights, from one product. */
 function moveAll({ sources, core }: State, W: Tensor): { sources: MovedSources; coreRows: Tensor } {
   const live = first(W, core.rows.shape[1])
-  const { coreRows, ...carried } = timesTogether({ ...sources.carried, coreRows: core.rows }, live)
+  const { coreRows, ...carried } = throughWeights({ ...sources.carried, coreRows: core.rows }, live)
   const newestP = within(W, sources.list.at(-1)!.hubs)
   return {
     sources: { ...sources, ...writeOutLegs({ carried, factored: sources.factored, newestP }) },

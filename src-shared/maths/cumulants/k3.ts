@@ -24,7 +24,7 @@ import { publisher, type PublishedLayer } from '../steps/publisher'
 import type { Step } from '../steps/step'
 import { centredPowers, edgeworthMoments, hermiteTable, tamed, type Neurons } from './theory/edgeworth'
 import { SLICE } from './values'
-import { timesTogether } from './products'
+import { throughWeights } from './products'
 import { present } from '../spans'
 
 type Sources = Record<'P' | 'U' | 'R' | 'e', Tensor>
@@ -110,7 +110,7 @@ function ofInput(W: Tensor): PreActivations {
 function movedSources({ older, d, ...born }: State, W: Tensor): Sources {
   const gated = (leg?: Tensor): Tensor | undefined => leg && multiply(leg, d)
   const grown = (kind: 'U' | 'R'): Tensor => concatenate(present([gated(older?.[kind]), born[kind]]))
-  const { P, U, R } = timesTogether({ P: gated(older?.P), U: grown('U'), R: grown('R') }, W)
+  const { P, U, R } = throughWeights({ P: gated(older?.P), U: grown('U'), R: grown('R') }, W)
   return named({ P: concatenate(present([P, W])), U, R, e: concatenate(present([older?.e, born.e])) })
 }
 

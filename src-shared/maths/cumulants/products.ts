@@ -1,19 +1,30 @@
 /** Sums and products arranged for the meter, which charges for every call as well as for the arithmetic. */
-import { concatenate, matmul, multiply, reshape, slice, transpose, type Tensor } from '../../array'
+import { concatenate, matmul, multiply, reshape, routine, slice, transpose, type Tensor } from '../../array'
 import { first } from '../spans'
 
 /** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
 export function timesTogether<Blocks extends Record<string, Tensor | undefined>>(
   blocks: Blocks,
   matrix: Tensor,
+  times: (stacked: Tensor, matrix: Tensor) => Tensor = matmul,
 ): Blocks {
   const entries = Object.entries(blocks).filter((entry): entry is [string, Tensor] => !!entry[1])
-  const product = matmul(concatenate(entries.map(([, block]) => block)), matrix)
+  const product = times(concatenate(entries.map(([, block]) => block)), matrix)
   let stop = 0
   return Object.fromEntries(
     entries.map(([name, { shape }]) => [name, slice(product, 0, stop, (stop += shape[0]))]),
   ) as Blocks
 }
+
+const carryThirdCumulant = routine(
+  'carryThirdCumulant',
+  "Moves the matrices that hold the earlier layers' third cumulants through this layer's weights.",
+  ({ stacked, W }: { stacked: Tensor; W: Tensor }) => matmul(stacked, W),
+)
+
+/** `timesTogether` with a layer's weights. It is a chain's largest product, so it has a name in the bill. */
+export const throughWeights: typeof timesTogether = (blocks, W) =>
+  timesTogether(blocks, W, (stacked) => carryThirdCumulant({ stacked, W }))
 
 /** Narrower strips save less arithmetic than their calls are worth. */
 const STRIP_ROWS = 256

@@ -2,7 +2,7 @@
  * Stage 3: the slice b = sum of J' @ leg. The sum is nested like Horner's rule over the newest sources' layers,
  * because its partial sums answer the queries of the optional terms, which then cost no product of their own.
  */
-import { add, concatenate, formula, matmul, transpose, type Tensor } from '../../../array'
+import { add, concatenate, formula, matmul, routine, transpose, type Tensor } from '../../../array'
 import { anyWithin, first, padded, piecesWith, present, within } from '../../spans'
 import { KINDS, factoredRows, type Moved, type Sources, type WithRepair } from './sources'
 
@@ -36,8 +36,17 @@ interface SliceInput {
   answer: (query: Query) => Query
 }
 
+const readThirdCumulant = routine(
+  'readThirdCumulant',
+  'Sums the carried matrices into the third cumulant of each pair of neurons, which the ReLU needs.',
+  ({ left, right }: { left: Tensor; right: Tensor }) => matmul(left, right),
+)
+
 const contract = (left: readonly Tensor[], right: readonly Tensor[], live: number): Tensor =>
-  matmul(transpose(concatenate(left.map((block) => first(block, live, 1)))), concatenate(right))
+  readThirdCumulant({
+    left: transpose(concatenate(left.map((block) => first(block, live, 1)))),
+    right: concatenate(right),
+  })
 
 /** kappa3(z_a, z_j, z_j) between layer `nestFrom` and the current one, from all sources born before it. */
 function oldestTerms({ sources, history, J, nestFrom }: SliceInput, repairs: readonly Tensor[]): Tensor {
