@@ -54,12 +54,16 @@ export function indicesFit(indices: Data, length: number): boolean {
   return indices.every((index) => -length <= index && index < length)
 }
 
+function gatherRow(x: Data, first: number, starts: Int32Array, result: Data, to: number): void {
+  for (let at = 0; at < starts.length; at++) result[to + at] = x[first + starts[at]]
+}
+
 /** Fills `result` from an array of these three lengths, with indices that fit. */
 export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
   const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * after)
   for (let line = 0, filled = 0; line < before; line++) {
     const first = line * length * after
-    if (after === 1) for (let at = 0; at < starts.length; at++) result[filled++] = x[first + starts[at]]
+    if (after === 1) gatherRow(x, first, starts, result, line * starts.length)
     else
       for (const start of starts)
         result.set(x.subarray(first + start, first + start + after), (filled += after) - after)

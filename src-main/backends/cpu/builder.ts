@@ -13,7 +13,7 @@ import {
   isDense,
   isView,
   sliced,
-  wholeOf,
+  denseView,
   type Buffer,
   type Formula,
   type Value,
@@ -51,7 +51,7 @@ export class Builder {
   allocate(shape: Shape, type: FloatDType, constant?: number): View {
     const buffer = { id: this.buffers.length, length: sizeOf(shape), type, constant }
     this.buffers.push(buffer)
-    return wholeOf(buffer, shape)
+    return denseView(buffer, shape)
   }
 
   constant(value: number, type: FloatDType): View {
@@ -91,7 +91,9 @@ export class Builder {
     if (isLarge && isView(value) && value.type === 'float32' && value.shape.length > 1 && !isAlongRows(value))
       if (value.strides.at(-2) === 1 && value.shape.slice(-2).every((length) => length >= TURNED_SIDE))
         return this.transpose(target, value)
-    this.tasks.push(Object.assign(nestOf(target, value, isLarge), { staysLast }))
+    const nest = nestOf(target, value, isLarge)
+    nest.staysLast = staysLast
+    this.tasks.push(nest)
   }
 
   apply(op: FormulaOp, given: readonly Value[], shape: Shape, type: FloatDType): Formula {

@@ -29,7 +29,7 @@ import {
   leavesOf,
   relaid,
   sliced,
-  wholeOf,
+  denseView,
   broadcast,
   type Value,
   type View,
@@ -64,7 +64,7 @@ function strided(node: StridedNode, b: Builder): Value {
 
 function reshaped({ inputs: [x], shape }: Node, b: Builder): Value {
   const { buffer, offset } = b.dense(x)
-  return { ...wholeOf(buffer, shape), offset }
+  return denseView(buffer, shape, offset)
 }
 
 function joined({ inputs, shape, dtype }: Node, axis: number, b: Builder): View {
@@ -131,10 +131,8 @@ const RULES: OpTable<[Builder, NodeId], Value> = {
     relaid(b.values[x], shape, ({ offset, strides }) => ({ offset, strides: strides.toSpliced(axis, 0, 0) })),
   reshape: reshaped,
   asSymmetric: ({ inputs: [x] }, b) => b.values[x],
-  part: ({ inputs: [x], shape, attributes }, b) => ({
-    ...wholeOf(b.view(x).buffer, shape),
-    offset: partOffset(b.nodes[x], attributes.index),
-  }),
+  part: ({ inputs: [x], shape, attributes }, b) =>
+    denseView(b.view(x).buffer, shape, partOffset(b.nodes[x], attributes.index)),
   concatenate: (node, b) => joined(node, node.attributes.axis, b),
   stack: (node, b) => joined(node, 0, b),
   diag: (node, b) => withDiagonal(node, b.constant(0, heldAs(node.dtype)), node.inputs[0], b),

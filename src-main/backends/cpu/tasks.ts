@@ -117,7 +117,7 @@ export function nestOf(target: View, value: Value, isLarge: boolean, fold?: Fold
     offset,
     strides: axes.map((axis) => (axis < 0 ? 0 : strides[axis])),
   }))
-  return { kernel: kernelNamed(name, plan), shape: lengths, arrays, fold, isLarge }
+  return { kernel: kernelNamed(name, plan), shape: lengths, arrays, fold, isLarge, staysLast: false }
 }
 
 /** A square of this side fills whole cache lines on both sides of a transposition. */

@@ -41,8 +41,8 @@ export type Value = View | Formula
 
 export const isView = (value: Value): value is View => 'buffer' in value
 
-export function wholeOf(buffer: Buffer, shape: Shape): View {
-  return { buffer, shape, type: buffer.type, offset: 0, strides: stridesOf(shape) }
+export function denseView(buffer: Buffer, shape: Shape, offset = 0): View {
+  return { buffer, shape, type: buffer.type, offset, strides: stridesOf(shape) }
 }
 
 export function leavesOf(value: Value): View[] {
@@ -55,7 +55,9 @@ export function relaid<Kind extends Value>(value: Kind, shape: Shape, layout: (l
     const { offset, strides } = layout(value)
     return { buffer: value.buffer, shape, type: value.type, offset, strides } as Kind
   }
-  return { ...value, shape, operands: value.operands.map((operand) => relaid(operand, shape, layout)) }
+  const { op, type, lanes, cost, leaves } = value
+  const operands = value.operands.map((operand) => relaid(operand, shape, layout))
+  return { op, operands, shape, type, lanes, cost, leaves } as unknown as Kind
 }
 
 /** Axis i of the result is axis `axes[i]` of the value, or where that is -1, a new one along which it repeats. */
@@ -88,11 +90,10 @@ export function turned<Kind extends Value>(value: Kind): Kind {
 }
 
 export function sliced(view: View, axis: number, start: number, stop: number): View {
-  return {
-    ...view,
-    shape: view.shape.with(axis, stop - start),
-    offset: view.offset + start * view.strides[axis],
-  }
+  return relaid(view, view.shape.with(axis, stop - start), ({ offset, strides }) => ({
+    offset: offset + start * strides[axis],
+    strides,
+  }))
 }
 
 export function isDense({ shape, strides }: View): boolean {

@@ -15,20 +15,23 @@ export function narrow(
   wanted: readonly NodeId[],
   isGiven: (id: NodeId) => boolean = () => false,
 ): Schedule {
-  const needed = new Set(wanted)
+  const needed = new Uint8Array(nodes.length)
+  for (const id of wanted) needed[id] = 1
   const kept: NodeId[] = []
   for (const id of order.toReversed()) {
-    if (!needed.has(id) || isGiven(id)) continue
+    if (!needed[id] || isGiven(id)) continue
     kept.push(id)
-    for (const input of nodes[id].inputs) needed.add(input)
+    for (const input of nodes[id].inputs) needed[input] = 1
   }
   return { nodes, order: kept.reverse(), wanted }
 }
 
 export function givenTo({ nodes, order, wanted }: Schedule): NodeId[] {
-  const computed = new Set(order)
-  const read = new Set([...wanted, ...order.flatMap((id) => nodes[id].inputs)])
-  return [...read].filter((id) => !computed.has(id))
+  const isGiven = new Uint8Array(nodes.length)
+  for (const id of wanted) isGiven[id] = 1
+  for (const id of order) for (const input of nodes[id].inputs) isGiven[input] = 1
+  for (const id of order) isGiven[id] = 0
+  return [...nodes.keys()].filter((id) => isGiven[id])
 }
 
 export function readersOf({ nodes, order }: Schedule): Map<NodeId, NodeId[]> {
@@ -45,13 +48,14 @@ export function derive<O extends Op>(
   inputs: readonly NodeId[],
   attributes: Attributes[O],
 ): Node {
-  const type = infer(
-    op,
-    inputs.map((id) => ({ ...nodes[id], id })),
-    attributes,
-  )
+  // Written out in full, since spreading objects took most of a plan's time.
+  const operands = inputs.map((id) => {
+    const { shape, dtype, symmetric, parts } = nodes[id]
+    return { id, shape, dtype, symmetric, parts }
+  })
+  const { shape, dtype, symmetric, parts } = infer(op, operands, attributes)
   const setup = inputs.every((id) => nodes[id].setup)
-  return { ...type, op, attributes, inputs, block, frame, setup } as Node
+  return { op, attributes, inputs, shape, dtype, symmetric, parts, block, frame, setup } as Node
 }
 
 /** Elementwise work waits on memory, so an element takes as long as this many FLOPs of a product. */

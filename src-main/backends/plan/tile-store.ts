@@ -71,7 +71,8 @@ export class TileStore {
       pieces.length > 1
         ? derive(this.nodes, this.current, 'concatenate', pieces, { axis: 0 })
         : derive(this.nodes, this.current, 'reshape', pieces, { shape })
-    this.nodes[id] = { ...joined, setup }
+    joined.setup = setup
+    this.nodes[id] = joined
     this.turns.set(id, { stage: this.keep(id).stage + 1, tile: -1 })
   }
 
