@@ -7,7 +7,7 @@ import { Generator } from '#shared/random/generator'
 import type { Backend, Data } from '../src-main/backends'
 
 /** Under this tuning, the CPU back end treats the smallest arrays as it does large ones. */
-export const ALL_LARGE = { large: 2, smallProduct: 0, sweptElements: 5 }
+export const ALL_LARGE = { large: 2, smallProduct: 0, swept: { elements: 5, rows: 1 } }
 
 export function weightsFor({ width, depth }: { width: number; depth: number }, seed = 1): Float32Array[] {
   const generator = Generator.fromSeed(seed)

@@ -54,21 +54,34 @@ export function indicesFit(indices: Data, length: number): boolean {
   return indices.every((index) => -length <= index && index < length)
 }
 
-function gatherRow(x: Data, first: number, starts: Int32Array, result: Data, to: number): void {
-  for (let at = 0; at < starts.length; at++) result[to + at] = x[first + starts[at]]
+/** Fills `result`, of the same type, from an array of these three lengths, with indices that fit. */
+export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
+  // As words, since a loop that has met both float types takes three times as long.
+  const [from, to] = [x, result].map(
+    ({ buffer, byteOffset, byteLength }) => new Int32Array(buffer, byteOffset, byteLength / 4),
+  )
+  const words = (after * x.BYTES_PER_ELEMENT) / 4
+  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * words)
+  for (let line = 0; line < before; line++)
+    takeLine(from, line * length * words, starts, words, to, line * starts.length * words)
+  return result
 }
 
-/** Fills `result` from an array of these three lengths, with indices that fit. */
-export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
-  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * after)
-  for (let line = 0, filled = 0; line < before; line++) {
-    const first = line * length * after
-    if (after === 1) gatherRow(x, first, starts, result, line * starts.length)
-    else
-      for (const start of starts)
-        result.set(x.subarray(first + start, first + start + after), (filled += after) - after)
-  }
-  return result
+function takeLine(
+  from: Int32Array,
+  first: number,
+  starts: Int32Array,
+  words: number,
+  to: Int32Array,
+  place: number,
+): void {
+  if (words > 16)
+    for (let at = 0; at < starts.length; at++)
+      to.set(from.subarray(first + starts[at], first + starts[at] + words), place + at * words)
+  else
+    for (let word = 0; word < words; word++)
+      for (let at = 0; at < starts.length; at++)
+        to[place + at * words + word] = from[first + starts[at] + word]
 }
 
 /** A factorisation's value is its parts laid end to end. */

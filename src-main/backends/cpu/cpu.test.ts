@@ -19,7 +19,7 @@ function planOf({ nodes, output }: Program) {
   const schedule = { nodes, order: [...nodes.keys()], wanted: [output] }
   const { tasks, buffers } = lower(schedule, { large: 2 ** 14, smallProduct: 1e5 })
   const steps = stepsOf(tasks, buffers.length, 2 ** 32)
-  return { steps, ...link(buffers, steps, { sweptElements: 2048, bytes: 2 ** 32 }) }
+  return { steps, ...link(buffers, steps, { swept: { elements: 2048, rows: 1 }, bytes: 2 ** 32 }) }
 }
 
 async function expectRight(program: Program, tuning: object, tolerance: number) {
@@ -56,7 +56,11 @@ test('random programs are right when every array is fused and swept', async () =
 
 test.for(['phase2-best', 'phase1-best', 'k3'])('so is %s, at an odd width', async (name) => {
   const round = resolveRound({ width: name === 'phase1-best' ? 16 : 37, depth: 12, flopBudget: 2e9 })
-  await expectRight(compile(presetNamed(name), round), { ...ALL_LARGE, large: 200, sweptElements: 150 }, 5e-5)
+  await expectRight(
+    compile(presetNamed(name), round),
+    { ...ALL_LARGE, large: 200, swept: { elements: 150, rows: 1 } },
+    5e-5,
+  )
 })
 
 test('transposes of any size are right, in stacks too', async () => {

@@ -20,7 +20,7 @@ const TUNING: Tuning = {
   tileSize: { elements: 2 ** 19, rows: 2048, stacks: 2 ** 26 },
   large: 2 ** 14,
   smallProduct: 150_000,
-  sweptElements: 8192,
+  swept: { elements: 2 ** 14, rows: 16 },
   bytes: 2 ** 32 - 2 ** 16,
 }
 

@@ -2,6 +2,7 @@
  * Gives every buffer its place in the workspace, and turns steps into actions. What a call returns stays outside
  * until a kernel needs it, and what does not fit moves out until then.
  */
+import { sameShape } from '#shared/array/infer'
 import { sizeOf } from '#shared/array/program'
 import { UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
@@ -10,7 +11,7 @@ import { ELEMENT_WORK } from '../plan/schedule'
 import { Heap } from './heap'
 import { FOLDS, recordLength } from './kernels'
 import { buffersOf, staysInRow, type Step } from './sweeps'
-import { isNest, type Call, type Nest, type Run } from './tasks'
+import { isNest, type Access, type Call, type Nest, type Run } from './tasks'
 import { BYTES, type Buffer, type View } from './values'
 import type { Workspace } from './workspace'
 
@@ -33,8 +34,8 @@ export interface Linked {
 }
 
 export interface Room {
-  /** A sweep takes as many rows at a time as hold this many elements. */
-  sweptElements: number
+  /** One turn of a sweep has at least this many elements and rows. Shorter runs defeat the processor's prefetching. */
+  swept: { elements: number; rows: number }
   bytes: number
 }
 
@@ -136,7 +137,7 @@ class Linker {
   private free({ id }: Buffer): void {
     const place = this.places[id]
     if (place === 'outside') this.act(({ outside }) => (outside[id] = undefined))
-    else if (place) this.heap.give(place.address, place.bytes)
+    else if (place?.bytes) this.heap.give(place.address, place.bytes)
     this.places[id] = undefined
   }
 
@@ -163,32 +164,65 @@ class Linker {
     }, work)
   }
 
-  /** The buffers that live within the sweep alone, with the last nest to touch each. They hold one turn's rows. */
-  private passingIn(nests: readonly Nest[]): Map<Buffer, Nest> {
-    const [passing, kept] = [new Map<Buffer, Nest>(), new Set<Buffer>()]
+  /**
+   * The buffers that the sweep goes through row by row and for the last time, with the last nest to touch each.
+   * One that also starts in it is only passing, and holds one turn's rows.
+   */
+  private endingIn(nests: readonly Nest[]): Map<Buffer, Nest> {
+    const [ending, kept] = [new Map<Buffer, Nest>(), new Set<Buffer>()]
     for (const nest of nests)
       nest.arrays.forEach((access, at) => {
         const { buffer } = access
-        if (this.uses[buffer.id].length === 1 && staysInRow(nest, access) && !(at === 0 && nest.fold))
-          passing.set(buffer, nest)
+        const isLast = this.uses[buffer.id].at(-1) === this.now
+        if (isLast && staysInRow(nest, access) && !(at === 0 && nest.fold)) ending.set(buffer, nest)
         else kept.add(buffer)
       })
-    for (const buffer of kept) passing.delete(buffer)
-    return passing
+    for (const buffer of kept) ending.delete(buffer)
+    return ending
+  }
+
+  /** Puts a new target in the place of a spent operand that lies just as it will, whose lines are in the cache. */
+  private overwrite(
+    { arrays: [target, ...operands], fold, extra }: Nest,
+    isSpent: (buffer: Buffer) => boolean,
+  ): void {
+    if (fold || extra || this.places[target.buffer.id]) return
+    const liesAlike = ({ buffer, offset, strides }: Access): boolean =>
+      buffer.type === target.buffer.type &&
+      buffer.length === target.buffer.length &&
+      offset === target.offset &&
+      sameShape(strides, target.strides)
+    const spent = operands.find(
+      ({ buffer }) =>
+        isSpent(buffer) && operands.every((other) => other.buffer !== buffer || liesAlike(other)),
+    )
+    if (!spent) return
+    const { id } = spent.buffer
+    this.places[target.buffer.id] = this.places[id]
+    this.places[id] = { address: this.addressOf(spent.buffer), bytes: 0 }
   }
 
   private sweep(nests: readonly Nest[]): void {
     const [rows] = nests[0].shape
     const elements = nests.map(({ shape }) => sizeOf(shape))
-    const stride = nests[0].isLarge
-      ? Math.min(rows, Math.ceil((this.room.sweptElements * rows) / Math.max(...elements)))
-      : rows
-    const passing = nests.length > 1 ? this.passingIn(nests) : undefined
-    for (const { arrays } of nests)
-      for (const { buffer } of arrays) if (!passing?.has(buffer)) this.addressOf(buffer)
+    const { swept } = this.room
+    const stride = Math.min(
+      rows,
+      Math.max(swept.rows, Math.ceil((swept.elements * rows) / Math.max(...elements))),
+    )
+    const ending = nests[0].isLarge ? this.endingIn(nests) : undefined
+    const isPassing = (buffer: Buffer): boolean =>
+      Boolean(ending?.has(buffer)) && this.uses[buffer.id].length === 1
+    for (const nest of nests) {
+      for (const { buffer } of nest.arrays.slice(1)) if (!isPassing(buffer)) this.addressOf(buffer)
+      if (isPassing(nest.arrays[0].buffer)) continue
+      this.overwrite(nest, (buffer) => ending?.get(buffer) === nest && !isPassing(buffer))
+      this.addressOf(nest.arrays[0].buffer)
+    }
     const records = nests.map((nest) => {
-      const record = this.record(nest, stride, passing)
-      if (passing) for (const { buffer } of nest.arrays) if (passing.get(buffer) === nest) this.free(buffer)
+      const record = this.record(nest, stride, isPassing)
+      for (const { buffer } of nest.arrays)
+        if (isPassing(buffer) && ending!.get(buffer) === nest) this.free(buffer)
       return record
     })
     for (const { fold, arrays } of nests) {
@@ -207,13 +241,17 @@ class Linker {
     )
   }
 
-  private record({ shape, arrays, extra }: Nest, stride: number, passing?: Map<Buffer, Nest>): number {
+  private record(
+    { shape, arrays, extra }: Nest,
+    stride: number,
+    isPassing: (buffer: Buffer) => boolean,
+  ): number {
     const record = this.written
     const put = (value: number): void => this.image.setInt32((this.written += 4) - 4, value, true)
     shape.forEach(put)
     for (const { buffer, offset, strides } of arrays) {
       const size = BYTES[buffer.type]
-      const pitch = passing?.has(buffer) ? buffer.length / shape[0] : 0
+      const pitch = isPassing(buffer) ? buffer.length / shape[0] : 0
       put(this.addressOf(buffer, pitch ? stride * pitch : buffer.length) + offset * size)
       put((strides[0] - pitch) * size)
       // The loop within has moved it already, unless that is the innermost.

@@ -132,7 +132,7 @@ export function transpositionOf(target: View, source: View): Nest {
     return {
       buffer,
       offset,
-      strides: [...strides.slice(0, -2), TURNED_SIDE * down, TURNED_SIDE * across, 4 * down, 4 * across, 0],
+      strides: [...strides.slice(0, -2), TURNED_SIDE * down, TURNED_SIDE * across, 4 * across, 4 * down, 0],
     }
   })
   const plan: KernelPlan = {

@@ -175,7 +175,7 @@ export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> 
   take: ({ attributes, shape }, [x, indices]) => {
     const lengths = around(x.shape, attributes.axis)
     if (!indicesFit(indices.data, lengths[1])) throw new NumericalError(BAD_INDEX)
-    return take(x.data, indices.data, lengths, new Float64Array(sizeOf(shape)))
+    return take(asFloat64(x.data), indices.data, lengths, new Float64Array(sizeOf(shape)))
   },
   diag: ({ shape }, [v]) => setDiagonal(new Float64Array(sizeOf(shape)), shape[0], v),
   withDiagonal: ({ shape }, [x, v]) => setDiagonal(new Float64Array(x.data), shape[0], v),
