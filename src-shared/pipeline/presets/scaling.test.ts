@@ -11,7 +11,10 @@ import { presetNamed, presets } from '.'
 const cpu = await openBackend('cpu', { threads: 1 })
 afterAll(() => cpu.dispose())
 
-/** For each factor, the worst layer's root mean square gap from the scaled means, over their own size. */
+/**
+ * For each factor, the worst layer's gap from the scaled means, over their own size. Each is compared with the
+ * factor near 1 that is a power of two away, so the weights round alike, and a chain has no rounding to amplify.
+ */
 async function gapsOf(pipeline, shape, factors) {
   const program = compile(pipeline, resolveRound({ ...shape, flopBudget: 1e15 }))
   const prepared = await cpu.prepare(program, { wanted: [program.output] })
@@ -20,10 +23,9 @@ async function gapsOf(pipeline, shape, factors) {
     const means = [...(await prepared.run({ weights, seed: 1 })).get(program.output)]
     return weights.map((_, layer) => means.splice(0, shape.width).map((x) => x / k ** (layer + 1)))
   }
-  const plain = await layersAt(1)
   const gaps = []
   for (const k of factors) {
-    const scaled = await layersAt(k)
+    const [plain, scaled] = [await layersAt(k / 2 ** Math.round(Math.log2(k))), await layersAt(k)]
     const gapAt = (means, t) => Math.hypot(...means.map((x, at) => x - scaled[t][at])) / Math.hypot(...means)
     gaps.push(Math.max(...plain.map(gapAt)))
   }
@@ -36,11 +38,9 @@ const names = presets.flatMap(({ pipeline }) => (hasAbsoluteParameter(pipeline) 
 
 test.for(names)('%s follows the scale of the weights', async (name) => {
   const gaps = await gapsOf(presetNamed(name), { width: 64, depth: 16 }, [0.25, 0.41, 3])
-  // This deep for its width, a chain amplifies the weights' rounding to some 1e-4.
-  expect(Math.max(...gaps)).toBeLessThan(1e-3)
+  expect(Math.max(...gaps)).toBeLessThan(1e-6)
 })
 
-// A power of two changes no digit, so even a design that amplifies rounding must agree.
 test.for([
   ['derived-scale'],
   ['k3'],
