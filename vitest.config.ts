@@ -8,6 +8,7 @@ export default defineConfig({
     include: ['{src-*,scripts}/**/*.test.ts'],
     // A test that forgets to choose its own home still never touches the user's store.
     env: { ...toolEnvironment(), WHETSTONE_HOME: join(projectRoot, '.cache', 'test-home') },
+    setupFiles: ['src-main/files/shipped-arrays.ts'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
     reporters: process.env.CI ? ['default', noSkips] : ['default'],

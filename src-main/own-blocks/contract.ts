@@ -1,10 +1,11 @@
 // What a block must declare and return. Nothing type-checks a user's file before it loads.
 import { z } from 'zod'
 import { Tensor } from '#shared/array/index'
+import { arraySpecOf } from '#shared/blocks/array-parameter'
 import { FAMILIES, PORT_TYPES, type PortType } from '#shared/blocks/declaration'
 import type { PropagationStep, SamplingStep } from '#shared/blocks/ports'
 import type { Step } from '#shared/maths/steps/step'
-import { quoted } from '#shared/explain'
+import { plainly, quoted } from '#shared/explain'
 
 /** Says what was expected, whatever was wrong. */
 const expecting = (what: string): { error: (issue: { input?: unknown }) => string } => ({
@@ -21,7 +22,8 @@ function fields(shape: z.ZodRawShape): z.ZodType {
 
 const text = z.string()
 const array = z.custom((value) => value instanceof Tensor, expecting('an array, as `equations` makes'))
-const callable = z.custom((value) => typeof value === 'function', expecting('a function'))
+const isFunction = (value: unknown): boolean => typeof value === 'function'
+const callable = z.custom(isFunction, expecting('a function'))
 const portTypes = Object.keys(PORT_TYPES)
 const portName = text.regex(/^[A-Za-z]\w*$/)
 const ports = (types: string[]): z.ZodType =>
@@ -46,14 +48,35 @@ function jsonSchemaOf(value: unknown): z.core.JSONSchema.BaseSchema | undefined 
   return value instanceof z.ZodType ? z.toJSONSchema(value, { unrepresentable: 'any' }) : undefined
 }
 
-const parameter = z
+const plainParameter = z
   .custom(
     (value) => ['integer', 'number', 'boolean', 'string'].includes(String(jsonSchemaOf(value)?.type)),
-    expecting('a z.number(), z.boolean(), z.enum([…]) or z.string()'),
+    expecting('a z.number(), z.boolean(), z.enum([…]), z.string() or arrayParameter({ … })'),
   )
   .refine((value) => jsonSchemaOf(value)!.default !== undefined, 'needs a default, as in .default(0)')
   .transform((value): unknown => jsonSchemaOf(value))
   .pipe(hints)
+
+const arraySpec = fields({
+  title: text.optional(),
+  description: text.optional(),
+  shape: z.custom(
+    (value) => Array.isArray(value) || isFunction(value),
+    expecting('a list of lengths, or a function that gives one'),
+  ),
+  start: z
+    .custom(
+      (value) => Number.isFinite(value) || isFunction(value),
+      expecting('a number, or a function that gives one'),
+    )
+    .optional(),
+})
+
+const parameter = z.unknown().superRefine((value, context) => {
+  const spec = arraySpecOf(value)
+  const { error } = (spec ? arraySpec : plainParameter).safeParse(spec ?? value, { error: plainly })
+  for (const issue of error?.issues ?? []) context.addIssue({ ...issue })
+})
 
 /** The argument of `defineBlock`. */
 export const specSchema = fields({

@@ -96,6 +96,7 @@ function failing({ declaration, schema }: Block, error: unknown): Block {
   return {
     declaration,
     schema,
+    arrays: {},
     body: () => {
       throw error
     },

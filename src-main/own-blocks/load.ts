@@ -69,7 +69,12 @@ export function loadBlock(
     if (!block?.declaration) throw new Error('it needs `export default defineBlock({ … })`.')
     const file = origins.get(block.body) ?? { path, text: texts.get(name)! }
     holdTo(typeSchema(type), block.declaration, file, ['defineBlock'], 'the declaration')
-    return { ...block, body: guardBody(block, file), source: { folder, texts } }
+    return {
+      ...block,
+      body: guardBody(block, file),
+      arrays: guardArrays(block, file),
+      source: { folder, texts },
+    }
   })
 }
 
@@ -83,6 +88,13 @@ function guardBody({ body, declaration }: Block, file: SourceText): Block['body'
         declaration.outputs.map(({ name, type }) => [name, guardFunctions(outputs[name]!, type, file)]),
       )
     })
+}
+
+function guardArrays({ arrays }: Block, { path }: SourceText): Block['arrays'] {
+  const guard = (rules: object): object => wrapFunctions(rules, (call) => guarded(path, call))
+  return Object.fromEntries(
+    Object.entries(arrays).map(([name, rules]) => [name, guard(rules) as typeof rules]),
+  )
 }
 
 /** Steps and point sets hold functions that other blocks call later. */

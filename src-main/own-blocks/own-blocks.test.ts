@@ -107,7 +107,7 @@ describe('a mistake names its file and line', () => {
     [
       'shift: 5, other: z',
       'shift: z',
-      'parameters.shift must be a z.number(), z.boolean(), z.enum([…]) or z.string()',
+      'parameters.shift must be a z.number(), z.boolean(), z.enum([…]), z.string() or arrayParameter',
     ],
     ["type: 'other'", "type: 'mine'", "type must be 'mine', like the file's name"],
     ["family: 'magic'", "family: 'correction'", 'family must be "network", '],

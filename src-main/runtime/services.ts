@@ -1,4 +1,5 @@
 import type { EngineEvent } from '#shared/api'
+import { offerArraysOf } from '../store/arrays'
 import { homeFolder, openStore, type Store } from '../store/store'
 import { ValueCache } from './evaluation/cache'
 import { GpuJudge } from './gpu-judge'
@@ -32,6 +33,7 @@ export function createServices(
   emit: Services['emit'] = () => {},
 ): Services {
   const store = openStore(home)
+  const withdrawArrays = offerArraysOf(store)
   const cache = new ValueCache(home)
   const pool = new Pool(launchWorker, cores)
   return {
@@ -44,6 +46,7 @@ export function createServices(
     emit,
     close: () => {
       pool.close()
+      withdrawArrays()
       store.close()
       cache.close()
     },

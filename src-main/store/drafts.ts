@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Draft, DraftToSave, SavedDraft } from '#shared/api/workspace'
 import { UserError } from '#shared/errors'
+import { keepArraysOf } from './arrays'
 import { asBytes, intactRows } from './intact'
 import { isAnotherProcess } from './processes'
 import type { Store } from './store'
@@ -38,6 +39,7 @@ export function listDrafts(store: Store, caller: string | null): Draft[] {
 export function saveDraft(store: Store, draft: DraftToSave, caller: string | null): SavedDraft {
   const { writer, path } = draft
   return store.transaction(() => {
+    keepArraysOf(store, draft.pipeline)
     const old = store.get<Holder & Pick<Draft, 'writer' | 'runId'>>(
       'SELECT writer, run_id AS runId, pid, page FROM drafts WHERE id = :id',
       { id: draft.id },

@@ -3,6 +3,7 @@ import type { Notebook, Run, RunSummary } from '#shared/api/runs'
 import { roundLabel } from '#shared/contest/suite'
 import { headlineOf } from '#shared/contest/score'
 import { UserError } from '#shared/errors'
+import { keepArraysOf } from './arrays'
 import { asBytes, jsonIn } from './intact'
 import type { Store } from './store'
 
@@ -55,6 +56,7 @@ export function saveRun(store: Store, run: NewRun): Run {
   }
   const detail: Detail = { round, request, bill, score, seconds }
   return store.transaction(() => {
+    if (request) keepArraysOf(store, request.pipeline)
     // The parent may have been deleted while this ran, which must not cost the run.
     const { id } = store.run(
       `INSERT INTO runs (parent_id, name, hypothesis, note, mark, summary)

@@ -140,6 +140,9 @@ export function toggleBypass(pipeline: Pipeline, ids: readonly string[]): Pipeli
 export function setParameter(pipeline: Pipeline, id: string, name: string, value?: ParameterValue): Pipeline {
   return changeBlocks(pipeline, [id], (block) => {
     const { [name]: replaced, ...others } = block.parameters
-    return { ...block, parameters: value === undefined ? others : { ...block.parameters, [name]: value } }
+    return {
+      ...block,
+      parameters: value === undefined ? others : { ...block.parameters, [name]: value },
+    }
   })
 }

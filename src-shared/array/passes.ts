@@ -50,10 +50,15 @@ export function ancestry(
   return needed
 }
 
-const attributeText = ({ attributes }: Node): string => Object.values(attributes).join(' ')
+/** A parameter's values are too many to print, and are told apart by identity. */
+const bulkOf = ({ op, attributes }: Node): unknown =>
+  op === 'constant' && attributes.values instanceof Float32Array ? attributes.values : undefined
+
+const attributeText = (node: Node): string =>
+  bulkOf(node) ? `bulk ${node.shape}` : Object.values(node.attributes).join(' ')
 
 function isSameWork(a: Node, b: Node): boolean {
-  if (a.op !== b.op || a.inputs.length !== b.inputs.length) return false
+  if (a.op !== b.op || a.inputs.length !== b.inputs.length || bulkOf(a) !== bulkOf(b)) return false
   const commutes = a.op === 'add' || a.op === 'multiply'
   if (commutes && a.inputs[0] === b.inputs[1] && a.inputs[1] === b.inputs[0]) return true
   return a.inputs.every((input, at) => input === b.inputs[at]) && attributeText(a) === attributeText(b)

@@ -45,7 +45,8 @@ export interface Attributes
   input: { name: string; shape: Shape; dtype: DType }
   /** A Python number: free, and of the dtype of the array beside it. It may be infinite, never NaN. */
   scalar: { value: number; dtype: FloatDType }
-  constant: { values: readonly number[]; shape: Shape; dtype: DType }
+  /** An array parameter's values are a Float32Array, which is shared and never copied. */
+  constant: { values: ArrayLike<number>; shape: Shape; dtype: DType }
   full: { value: number; shape: Shape; dtype: FloatDType }
   eye: { size: number; dtype: FloatDType }
   /** `standard_normal` from the one `default_rng(mlp.seed)`, once the `earlier` draws have been taken. */

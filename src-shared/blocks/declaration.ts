@@ -1,4 +1,5 @@
 /** What the window, the command line and the docs know of a block: plain data, with no body. */
+import type { StoredArray } from '../array/stored'
 
 export const PORT_TYPES = {
   network: 'weights, perhaps rotated, whitened or pruned',
@@ -21,7 +22,15 @@ export interface PortDeclaration {
   optional: boolean
 }
 
-export type ParameterValue = number | boolean | string
+export interface NetworkShape {
+  width: number
+  depth: number
+}
+
+export type ParameterValue = number | boolean | string | StoredArray
+
+/** The default of an array, which stands for the values that its block starts it with. */
+export const START = 'start'
 
 /** Set with zod's `.meta()` on each parameter. */
 export interface ParameterHints {
@@ -37,8 +46,8 @@ export interface ParameterHints {
 
 export interface ParameterDeclaration extends ParameterHints {
   name: string
-  kind: 'integer' | 'number' | 'boolean' | 'choice' | 'text'
-  default: ParameterValue
+  kind: 'integer' | 'number' | 'boolean' | 'choice' | 'text' | 'array'
+  default: Exclude<ParameterValue, StoredArray>
   minimum?: number
   maximum?: number
   multipleOf?: number

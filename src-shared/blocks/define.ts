@@ -1,13 +1,16 @@
 /** A block is declared once. Its palette entry, form, validation, docs and export all follow from that. */
 import { z } from 'zod'
-import type {
-  BlockDeclaration,
-  BlockHelp,
-  Family,
-  ParameterDeclaration,
-  ParameterHints,
-  PortDeclaration,
-  PortType,
+import { arrayRulesOf, arraySpecOf, type ArrayRules } from './array-parameter'
+import {
+  START,
+  type BlockDeclaration,
+  type BlockHelp,
+  type Family,
+  type NetworkShape,
+  type ParameterDeclaration,
+  type ParameterHints,
+  type PortDeclaration,
+  type PortType,
 } from './declaration'
 import type { PortValues } from './ports'
 
@@ -19,11 +22,6 @@ type ValuesOf<Specs extends Ports> = {
   [Name in keyof Specs]: Specs[Name] extends `${infer Type extends PortType}?`
     ? PortValues[Type] | undefined
     : PortValues[Specs[Name] & PortType]
-}
-
-export interface NetworkShape {
-  width: number
-  depth: number
 }
 
 interface BlockSpec<Parameters extends z.ZodRawShape, Inputs extends Ports, Outputs extends Ports> {
@@ -47,6 +45,8 @@ export type PortRecord = Record<string, object | undefined>
 export interface Block {
   declaration: BlockDeclaration
   schema: z.ZodObject
+  /** Of the parameters that are arrays, by name. */
+  arrays: Record<string, ArrayRules>
   body: (inputs: PortRecord, parameters: Record<string, unknown>, shape: NetworkShape) => PortRecord
 }
 
@@ -62,6 +62,15 @@ function declarePorts(ports: Ports): PortDeclaration[] {
 }
 
 function declareParameter([name, schema]: [string, z.core.$ZodType]): ParameterDeclaration {
+  const array = arraySpecOf(schema)
+  if (array)
+    return {
+      name,
+      kind: 'array',
+      default: START,
+      title: array.title ?? name,
+      description: array.description ?? '',
+    }
   const json = z.toJSONSchema(schema) as z.core.JSONSchema.BaseSchema & Partial<ParameterHints>
   if (json.default === undefined) throw new Error(`The parameter "${name}" needs a default`)
   const { title = name, description = '', scale, range, sizesBill, minimum, maximum, multipleOf } = json
@@ -91,6 +100,12 @@ export function defineBlock<
       outputs: declarePorts(outputs),
     },
     schema: z.strictObject(parameters),
+    arrays: Object.fromEntries(
+      Object.entries(parameters).flatMap(([name, schema]) => {
+        const spec = arraySpecOf(schema)
+        return spec ? [[name, arrayRulesOf(name, spec)]] : []
+      }),
+    ),
     body: body as unknown as Block['body'],
   }
 }

@@ -13,6 +13,7 @@ export function describePorts(ports: readonly PortDeclaration[]): string {
 export function describeValues({ kind, choices, minimum, maximum }: ParameterDeclaration): string {
   if (choices) return choices.join(', ')
   if (kind === 'boolean') return 'true, false'
+  if (kind === 'array') return 'an array, from an .npz or from training; or start'
   const bound = (word: string, value?: number): string =>
     value === undefined || Math.abs(value) >= Number.MAX_SAFE_INTEGER ? '' : ` ${word} ${formatNumber(value)}`
   return `${kind === 'integer' ? 'whole number' : kind}${bound('from', minimum)}${bound('to', maximum)}`

@@ -12,6 +12,7 @@ import { UserError } from '../errors'
 import { StepError, reader, type Step } from '../maths/steps/step'
 import { markStrassen, type StrassenOptions } from '../meter/strassen-pass'
 import type { Pipeline } from './file'
+import { tracedParameters } from './parameters'
 import { isStep } from './port-types'
 import { PipelineError, problemsOf, wiringOf } from './validate'
 
@@ -42,9 +43,11 @@ function stepPortOf({ inputs, outputs }: BlockDeclaration): string | undefined {
 /** What a tool adds to a pipeline, to look inside it. */
 export interface Additions {
   /** For each block that runs steps. They come after those on its wire. */
-  stepsFor: (block: string) => readonly Step[]
+  stepsFor?: (block: string) => readonly Step[]
   /** Further results of the program, which those steps fill in. */
   results?: Record<string, Tensor>
+  /** Numbers and arrays, as `block.parameter`, that each run supplies as inputs of those names. */
+  inputs?: readonly string[]
 }
 
 /** Throws a `PipelineError` for the first problem that stops the pipeline from running. */
@@ -67,8 +70,10 @@ export function compile(
       const source = wiring.source(wire)
       return source && results.get(source.block.id)![source.port.name]
     }
-    for (const { id, type, label, inputs, parameters } of wiring.upstream(pipeline.output)) {
-      const { declaration, schema, body } = catalogue.get(type)!
+    for (const block of wiring.upstream(pipeline.output)) {
+      const { id, type, label, inputs } = block
+      const definition = catalogue.get(type)!
+      const { declaration, body } = definition
       const given = Object.fromEntries(declaration.inputs.map(({ name }) => [name, valueOn(inputs[name])]))
       const stepPort = stepPortOf(declaration)
       const wired = ((stepPort && given[stepPort]) || []) as Step[]
@@ -76,12 +81,14 @@ export function compile(
       let isPassedOver = wired.some(({ replace, replaceHeld }) => replace || replaceHeld)
       const added = [
         ...(isPassedOver ? [reader(() => (isPassedOver = false))] : []),
-        ...(additions?.stepsFor(id) ?? []),
+        ...(additions?.stepsFor?.(id) ?? []),
       ]
       if (stepPort && added.length > 0) given[stepPort] = [...wired, ...added]
       const run = (): void => {
         const frame = { kind: 'block', name: id, doc: label ?? declaration.title } as const
-        const outputs = inFrame(frame, () => body(given, schema.parse(parameters), round))
+        const outputs = inFrame(frame, () =>
+          body(given, tracedParameters(block, definition, round, additions?.inputs), round),
+        )
         if (isPassedOver)
           throw new StepError('A step replaces a published value, and this block publishes none.')
         for (const { name, type } of declaration.outputs) {

@@ -2,6 +2,7 @@
 import type { Catalogue } from '../blocks/define'
 import type { Round } from '../contest/rounds'
 import { roundLabel } from '../contest/suite'
+import { valueText } from './arrays'
 import type { Pipeline } from './file'
 import { presets } from './presets/index'
 import { wiringOf } from './validate'
@@ -21,7 +22,7 @@ export function describePipeline(pipeline: Pipeline, round: Round, catalogue: Ca
       const settings = declared
         .map((one) => ({ ...one, value: parameters[one.name] ?? one.default }))
         .filter((one) => one.sizesBill || one.value !== one.default)
-        .map(({ name, value }) => `${name}=${value}`)
+        .map(({ name, value }) => `${name}=${valueText(value)}`)
       return `${id}: ${[title, ...settings].join(', ')}.`
     })
   return { name: `${trueTitle(pipeline, presets)}, for ${roundLabel(round)}`, note: blocks.join('\n\n') }

@@ -1,6 +1,7 @@
 /** The pipeline file: the submission config, and the form that presets take. */
 import { parse } from 'lossless-json'
 import { z } from 'zod'
+import { storedArraySchema } from '../array/stored'
 import { roundNames } from '../contest/rounds'
 import { UserError, messageOf } from '../errors'
 import { parseOrExplain } from '../explain'
@@ -23,7 +24,10 @@ export const pipelineBlockSchema = z.strictObject({
   parameters: z
     .record(
       z.string(),
-      z.union([z.number(), z.boolean(), z.string().max(2000)], 'must be a number, true, false or text'),
+      z.union(
+        [z.number(), z.boolean(), z.string().max(2000), storedArraySchema],
+        'must be a number, true, false, text, or an array as { "shape", "sha256" }',
+      ),
     )
     .default({}),
   /** For each wired input, `block` or `block.port`. */
@@ -77,6 +81,12 @@ export const pipelineSchema = z.strictObject({
   /** The estimate that is submitted, as `block` or `block.port`. Empty while none is chosen. */
   output: z.string().max(200).default(''),
   outputPosition: position.optional(),
+  /** Only in a file: the .npz beside it that holds the values of its arrays. */
+  arrays: z
+    .string()
+    .max(255)
+    .regex(/^[^/\\]+\.npz$/i, 'must be the name of an .npz in the same folder')
+    .optional(),
   fittedOn: z.array(fitRecordSchema).max(100).optional(),
   /** By type, or by `python:FILE`, what is to run as a run recorded it: the SHA-256 of each of its files, by name. */
   code: z.record(z.string().max(2048), z.record(z.string().max(4096), z.hash('sha256'))).optional(),

@@ -32,7 +32,7 @@ export function wiringOf({ blocks }: Pipeline, catalogue: Catalogue): Wiring {
 const listed = (items: readonly { name: string }[]): string =>
   items.map(({ name }) => name).join(', ') || 'none'
 
-const rangeFaults = ['invalid_type', 'invalid_value', 'too_small', 'too_big']
+const rangeFaults = ['invalid_type', 'invalid_value', 'invalid_union', 'too_small', 'too_big']
 
 function parameterProblems({ parameters }: PipelineBlock, { schema, declaration }: Block): Problem[] {
   return (schema.safeParse(parameters, { error: plainly }).error?.issues ?? []).map((issue) => {

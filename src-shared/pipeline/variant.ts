@@ -1,4 +1,5 @@
 /** Keeps what is said of a pipeline true once it has been changed. */
+import { valueText } from './arrays'
 import type { Pipeline } from './file'
 
 type Presets = readonly { pipeline: Pipeline }[]
@@ -28,8 +29,8 @@ export function trueTitle(pipeline: Pipeline, presets: Presets): string {
   const settings = blocks.flatMap(({ id, parameters }, index) => {
     const before = origin.blocks[index].parameters
     return Object.keys({ ...before, ...parameters })
-      .filter((key) => before[key] !== parameters[key])
-      .map((key) => `${id}.${key}=${parameters[key] ?? 'default'}`)
+      .filter((key) => valueText(before[key]) !== valueText(parameters[key]))
+      .map((key) => `${id}.${key}=${valueText(parameters[key] ?? 'default')}`)
   })
   if (settings.length === 0) return name
   return settings.length > mostNamedSettings ? `${name} (edited)` : `${name} with ${settings.join(', ')}`

@@ -22,7 +22,7 @@ export interface ShippedArray {
   name: string
   dtype: DType
   shape: Shape
-  values: readonly number[]
+  values: ArrayLike<number>
 }
 
 export interface PrintedEstimator {

@@ -101,7 +101,10 @@ const RULES: OpTable<[context: Context], Expression> = {
     if (values.length > INLINE_VALUES) return atom(shipped())
     return call(
       'fnp.array',
-      nested(values.map(dtype === 'int64' ? String : floatLiteral), shape),
+      nested(
+        Array.from(values, (value) => (dtype === 'int64' ? String(value) : floatLiteral(value))),
+        shape,
+      ),
       dtypeOf(node),
     )
   },

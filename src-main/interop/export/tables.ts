@@ -4,10 +4,10 @@ import type { ShippedArray } from '#shared/python/estimator'
 import type { Values } from '../../files/arrays'
 import { npzBytes } from '../../files/npz'
 
-const pack: Record<DType, (values: readonly number[]) => Values> = {
+const pack: Record<DType, (values: ArrayLike<number>) => Values> = {
   float32: (values) => Float32Array.from(values),
   float64: (values) => Float64Array.from(values),
-  int64: (values) => BigInt64Array.from(values, BigInt),
+  int64: (values) => BigInt64Array.from(values, (value) => BigInt(value)),
   bool: (values) => Uint8Array.from(values),
 }
 

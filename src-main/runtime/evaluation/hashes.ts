@@ -15,8 +15,12 @@ export interface NodeHashes {
   inputNames: string[]
 }
 
+const bulkDigests = new WeakMap<Float32Array, string>()
+
 /** Not JSON throughout, which writes both infinities as null. Neither tells −0 from 0. */
 function attributeText(value: unknown): string {
+  if (value instanceof Float32Array)
+    return bulkDigests.get(value) ?? bulkDigests.set(value, hash('sha1', value)).get(value)!
   if (Array.isArray(value) && typeof value[0] !== 'object') return value.map(attributeText).join()
   if (typeof value === 'object') return JSON.stringify(value)
   return Object.is(value, -0) ? '-0' : String(value)

@@ -7,6 +7,7 @@ const dtypes = ['float32', 'float64', 'int64', 'bool']
 
 function isInert(value: unknown, depth = 0): boolean {
   if (typeof value === 'string') return dtypes.includes(value)
+  if (value instanceof Float32Array) return true
   if (typeof value !== 'object' || value === null) return typeof value !== 'function'
   return (
     depth < 4 &&

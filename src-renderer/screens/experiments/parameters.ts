@@ -1,5 +1,6 @@
 /** The parameters that an experiment can turn, and how its result goes back into a pipeline. */
 import { clamp } from '@vueuse/core'
+import type { SweepValue } from '#shared/api/experiments'
 import { pathOf, type ParameterRef } from '#shared/api/method'
 import type { ParameterDeclaration, ParameterValue } from '#shared/blocks/declaration'
 import { formatNumber } from '#shared/format'
@@ -15,7 +16,7 @@ export interface Tunable extends ParameterRef {
   path: string
   title: string
   declaration: ParameterDeclaration
-  value: ParameterValue
+  value: SweepValue
 }
 
 export type Setting = ParameterRef & { value: ParameterValue }
@@ -26,11 +27,13 @@ export function tunablesOf(pipeline: Pipeline, declarations: Declarations): Tuna
   return new Wiring(pipeline.blocks, declarations)
     .upstream(pipeline.output)
     .flatMap(({ id, type, parameters }) =>
-      (declarations(type)?.parameters ?? []).map((declaration) => ({
-        ...{ block: id, parameter: declaration.name, path: `${id}.${declaration.name}`, declaration },
-        title: `${titles.get(id)}: ${declaration.title}`,
-        value: parameters[declaration.name] ?? declaration.default,
-      })),
+      (declarations(type)?.parameters ?? [])
+        .filter(({ kind }) => kind !== 'array')
+        .map((declaration) => ({
+          ...{ block: id, parameter: declaration.name, path: `${id}.${declaration.name}`, declaration },
+          title: `${titles.get(id)}: ${declaration.title}`,
+          value: (parameters[declaration.name] ?? declaration.default) as SweepValue,
+        })),
     )
 }
 

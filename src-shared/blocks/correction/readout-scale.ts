@@ -1,8 +1,9 @@
-import { concatenate, multiply, named, slice, type Tensor } from '../../array'
+import { concatenate, multiply, named, slice, type Tensor, type Value } from '../../array'
+import { valueOfFormula } from '../../array/formula'
 import { defineBlock } from '../define'
 import { scaleParameter } from './scale'
 
-function scaleLastLayer(layers: Tensor, factor: number): Tensor {
+function scaleLastLayer(layers: Tensor, factor: Value): Tensor {
   const last = layers.shape[0] - 1
   const scaled = multiply(slice(layers, 0, last), factor)
   return last === 0 ? scaled : concatenate([slice(layers, 0, 0, last), scaled])
@@ -27,7 +28,7 @@ export default defineBlock({
   body: ({ estimate: { means, variance } }, { scale }) => ({
     estimate: {
       means: named({ scaled: scaleLastLayer(means, scale) }).scaled,
-      variance: variance && scaleLastLayer(variance, scale ** 2),
+      variance: variance && scaleLastLayer(variance, valueOfFormula('scale^2', { scale })),
     },
   }),
 })

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
+import { shapeText } from '#shared/array/stored'
 import { formatNumber } from '#shared/format'
 import { families, familyColour } from '../../../components/blocks'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
@@ -42,6 +43,7 @@ const setting = computed((): [title: string, value?: string] => {
   if (family === 'network' && !key) return [`${conditions.round.width}×${conditions.round.depth}`]
   if (!key) return [parameters.length > 0 ? `${parameters.length} parameters` : families[family].title]
   const value = block.value!.parameters[key.name] ?? key.default
+  if (typeof value === 'object') return [key.title, shapeText(value.shape)]
   if (typeof value === 'boolean') return [key.title, value ? 'on' : 'off']
   if (typeof value === 'number') return [key.title, formatNumber(value, 5)]
   return [key.kind === 'text' ? value : `${key.title} ${value}`]

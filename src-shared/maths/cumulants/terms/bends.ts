@@ -153,7 +153,7 @@ export function bendTerms(settings: Settings): Term {
       for (const birth of births.values())
         birth.reach = matmul(first(birth.reach, liveRows, 1), first(W, liveRows))
       if (index < bendFrom || (isLast && !bendAtLastLayer)) return undefined
-      const fold = multiply(theta, 3 * gains.bendFold)
+      const fold = formula('theta * (3 * gains.bendFold)', { theta, gains })
       let dq: Value = 0
       return {
         nestFrom: Math.min(...births.keys()),
@@ -171,7 +171,7 @@ export function bendTerms(settings: Settings): Term {
           dq = add(dq, bend.dq)
           return isLast ? query : { ...query, JP: add(query.JP, bend.fP), JU: add(query.JU, bend.fU) }
         },
-        finish: (sums) => ({ ...sums, dq: add(sums.dq, multiply(dq, 12 * gains.bend)) }),
+        finish: (sums) => ({ ...sums, dq: add(sums.dq, formula('dq * (12 * gains.bend)', { dq, gains })) }),
       }
     },
   }
