@@ -22,7 +22,11 @@ test.for([
   ['a last comma', text.replace('"blend"\n}', '"blend",\n}'), `on line ${lineOf('"output"') + 1}`],
   ['a comment', text.replace('"rows"', '// more\n"rows"'), 'JSON has no comments'],
   ["Python's True", text.replace('true', 'True'), `on line ${lineOf('true')}`],
-  ['a null', text.replace('5500', 'null'), 'blocks.3.parameters.rows must be a number, true, false or text'],
+  [
+    'a null',
+    text.replace('5500', 'null'),
+    'blocks.3.parameters.rows must be a number, true, false, text, or an array',
+  ],
   ['deep nesting', '['.repeat(pipelineLimits.characters), 'nested too deeply'],
   ['too much text', text.padEnd(pipelineLimits.characters + 1), 'at most'],
 ])('a file with %s is refused with its cause', ([, file, cause]) => {
