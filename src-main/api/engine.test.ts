@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest'
-import type { Program } from '#shared/array/program'
 import { resolveRound } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
@@ -8,6 +7,7 @@ import { preset, testEngine } from '#test/engine'
 import { evaluate } from '../backends/index'
 import { deleteRuns } from '../store/runs'
 import { openStore } from '../store/store'
+import { unpacked } from '../runtime/tasks/packed'
 
 const engine = testEngine()
 const uncached = testEngine()
@@ -27,7 +27,7 @@ async function blocksRunBy(work: () => Promise<unknown>): Promise<string[]> {
   await work()
   const nodes = engine.sent
     .slice(before)
-    .flatMap(({ input }) => (input as { program?: Program }).program?.nodes ?? [])
+    .flatMap(({ input }) => (input?.program ? unpacked(input.program).nodes : []))
   return [...new Set(nodes.filter(({ inputs }) => inputs.length > 0).map(({ block }) => block))].sort()
 }
 

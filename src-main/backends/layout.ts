@@ -54,34 +54,24 @@ export function indicesFit(indices: Data, length: number): boolean {
   return indices.every((index) => -length <= index && index < length)
 }
 
-/** Fills `result`, of the same type, from an array of these three lengths, with indices that fit. */
+/** Fills `result` from an array of these three lengths, with indices that fit. */
 export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
-  // As words, since a loop that has met both float types takes three times as long.
-  const [from, to] = [x, result].map(
-    ({ buffer, byteOffset, byteLength }) => new Int32Array(buffer, byteOffset, byteLength / 4),
-  )
-  const words = (after * x.BYTES_PER_ELEMENT) / 4
-  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * words)
-  for (let line = 0; line < before; line++)
-    takeLine(from, line * length * words, starts, words, to, line * starts.length * words)
+  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * after)
+  // A line is copied before it is picked from, since memory delivers it twice as fast in order.
+  const copy = after === 1 ? x.slice(0, length) : undefined
+  for (let at = 0; at < before; at++) {
+    const line = x.subarray(at * length * after, (at + 1) * length * after)
+    const place = at * starts.length * after
+    copy?.set(line)
+    if (copy) pick(copy, starts, result, place)
+    else
+      starts.forEach((start, index) => result.set(line.subarray(start, start + after), place + index * after))
+  }
   return result
 }
 
-function takeLine(
-  from: Int32Array,
-  first: number,
-  starts: Int32Array,
-  words: number,
-  to: Int32Array,
-  place: number,
-): void {
-  if (words > 16)
-    for (let at = 0; at < starts.length; at++)
-      to.set(from.subarray(first + starts[at], first + starts[at] + words), place + at * words)
-  else
-    for (let word = 0; word < words; word++)
-      for (let at = 0; at < starts.length; at++)
-        to[place + at * words + word] = from[first + starts[at] + word]
+function pick(line: Data, starts: Int32Array, result: Data, place: number): void {
+  for (let at = 0; at < starts.length; at++) result[place + at] = line[starts[at]]
 }
 
 /** A factorisation's value is its parts laid end to end. */

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { sum } from '#shared/contest/statistics'
 import { preset, testEngine } from '#test/engine'
+import { unpacked } from '../runtime/tasks/packed'
 
 const engine = testEngine()
 const round = { width: 96, depth: 6 }
@@ -21,7 +22,8 @@ describe('sweep', () => {
     ]
     const sweep = await engine.finish(engine.call('startSweep', { ...conditions, pipeline, axes }))
     const forwards = engine.sent.filter(
-      ({ name, input }) => name === 'predict' && JSON.stringify(input).includes('"normal"'),
+      ({ name, input }) =>
+        name === 'predict' && unpacked(input.program).nodes.some(({ op }) => op === 'normal'),
     )
     expect(forwards.length).toBe(2 * 3)
     expect(sweep.points[0]).toMatchObject({

@@ -7,6 +7,7 @@ import { tasks } from '../../worker/tasks'
 import { unwatched } from '../jobs'
 import { createServices } from '../services'
 import { executeTask } from '../tasks/index'
+import { unpacked } from '../tasks/packed'
 import { Evaluator } from './evaluator'
 import { hashNodes } from './hashes'
 import { evaluateAll } from './predict'
@@ -39,7 +40,10 @@ test('one pass gives several values, and a cached value serves only the inputs t
     expect(otherDraws).toEqual([])
     expect(output).toEqual(sums.map((sum) => sum + shift + 1))
     expect(aside[0]).toBeCloseTo(Math.hypot(...sums) ** 2, 4)
-    return { sums, usedWeights: run.mock.calls[0][1].program.nodes.some(({ op }) => op === 'weights') }
+    return {
+      sums,
+      usedWeights: unpacked(run.mock.calls[0][1].program).nodes.some(({ op }) => op === 'weights'),
+    }
   }
   const { sums } = await valuesFor(1, 0)
   expect(await valuesFor(1, 5)).toEqual({ sums, usedWeights: false })

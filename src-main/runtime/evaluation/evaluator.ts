@@ -13,6 +13,7 @@ import { pythonIn, type Reading } from '../python/estimator'
 import { meansOf, PythonReadings } from '../python/readings'
 import type { Services } from '../services'
 import type { TaskOptions } from '../tasks/index'
+import { packed } from '../tasks/packed'
 import { planOf, seedOf, type Plan, type Question } from './plan'
 import { raceOf, structureOf } from './race'
 import type { Spread } from './resources'
@@ -157,7 +158,7 @@ export class Evaluator {
     const input = {
       ...{ mlp, seed, inputs, backend },
       key: hash('sha1', `${wanted.map(named)} ${[...known.keys()].map(named)}`),
-      program: piece.program,
+      program: this.services.runner === this.services.pool ? packed(piece.program) : piece.program,
       wanted: wanted.map((id) => piece.placeOf.get(id)!),
     }
     const onProgress = ({ fraction, label }: Progress): void =>

@@ -5,6 +5,7 @@ import type { Inputs } from '../../backends/backend'
 import { agreeToRounding, type Race } from '../gpu-judge'
 import type { Watcher } from '../jobs'
 import type { TaskOutput, TaskRunner } from '../tasks/index'
+import { packed } from '../tasks/packed'
 import type { Question } from './plan'
 import type { Spread } from './resources'
 
@@ -31,7 +32,15 @@ export function raceOf(
     async lap(backend, signal) {
       progress({ fraction: null, label: `Timing the ${backend.toUpperCase()}` })
       const key = hash('sha1', `race ${structureOf(program)} ${nodes.map((id) => hashes.digests[id])}`)
-      const task = { key, program, wanted: [...nodes], inputs: await inputs(), mlp, seed: mlp.seed, backend }
+      const task = {
+        key,
+        program: packed(program),
+        wanted: [...nodes],
+        inputs: await inputs(),
+        mlp,
+        seed: mlp.seed,
+        backend,
+      }
       await pool.run('predict', task, { signal, threads, affinity: key })
       const startedAt = performance.now()
       const result = await pool.run('predict', task, { signal, threads, affinity: key })
