@@ -46,6 +46,7 @@ const operand = (x: Tensor, dice: Dice): Tensor | number =>
 /** Each takes square matrices, of either float type and tagged or not, and between them they use every operation. */
 const MOVES: Move[] = [
   (m, dice) => dice.pick([array.negative, array.abs, array.square, array.normCdf, array.normPdf])(m()),
+  (m, dice) => dice.pick([array.tanh, array.arcsinh])(array.multiply(m(), dice.pick([0.05, 3]))),
   (m, dice) => dice.pick([array.sqrt, array.log])(positive(m())),
   (m, dice) => dice.pick([array.exp, array.arcsin])(tame(m())),
   (m) => array.sign(array.subtract(m(), 0.123)),

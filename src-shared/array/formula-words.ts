@@ -77,6 +77,8 @@ export const FUNCTIONS: Record<string, [arity: number, Operator]> = {
   exp: [1, folding(array.exp, Math.exp)],
   log: [1, folding(array.log, Math.log)],
   asin: [1, folding(array.arcsin, Math.asin)],
+  tanh: [1, folding(array.tanh, Math.tanh)],
+  asinh: [1, folding(array.arcsinh, Math.asinh)],
   max: [2, folding(array.maximum, Math.max)],
   min: [2, folding(array.minimum, Math.min)],
   clip: [3, (x, low, high) => array.clip(tensor(x), value(low), value(high))],

@@ -64,6 +64,8 @@ export const sqrt = unary('sqrt')
 export const exp = unary('exp')
 export const log = unary('log')
 export const arcsin = unary('arcsin')
+export const tanh = unary('tanh')
+export const arcsinh = unary('arcsinh')
 
 /** flopscope answers in float64, which would double the price of all that follows, so these cast back. */
 const distribution =

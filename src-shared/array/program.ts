@@ -24,7 +24,18 @@ export interface Draw {
   dtype: FloatDType
 }
 
-export const UNARY_OPS = ['negative', 'abs', 'sign', 'square', 'sqrt', 'exp', 'log', 'arcsin'] as const
+export const UNARY_OPS = [
+  'negative',
+  'abs',
+  'sign',
+  'square',
+  'sqrt',
+  'exp',
+  'log',
+  'arcsin',
+  'tanh',
+  'arcsinh',
+] as const
 export const ARITHMETIC_OPS = ['add', 'subtract', 'multiply', 'divide', 'maximum', 'minimum'] as const
 export const COMPARISON_OPS = ['greater', 'greaterEqual', 'logicalAnd'] as const
 export const REDUCTION_OPS = ['sum', 'mean', 'max'] as const
@@ -186,6 +197,16 @@ export function sizeOf(shape: Shape): number {
 export function bytesOf({ shape, dtype }: ArrayType): number {
   return sizeOf(shape) * { float32: 4, float64: 8, int64: 8, bool: 1 }[dtype]
 }
+
+export const ELEMENTWISE_OPS: ReadonlySet<Op> = new Set<Op>([
+  ...UNARY_OPS,
+  ...ARITHMETIC_OPS,
+  ...COMPARISON_OPS,
+  'normCdf',
+  'normPdf',
+  'where',
+  'cast',
+])
 
 /** In Python these share their operand's memory. */
 export const VIEW_OPS: ReadonlySet<Op> = new Set<Op>([

@@ -10,6 +10,7 @@ import type {
   Frame,
   Label,
   Node,
+  NodeId,
   Op,
   Program,
   Shape,
@@ -70,6 +71,8 @@ export function originOf({ id }: Tensor): { node: Node; operands: Tensor[] } {
   const { nodes } = recording()
   return { node: nodes[id], operands: nodes[id].inputs.map((input) => new Tensor(input, nodes[input])) }
 }
+
+export const tracedNodes = (): readonly Node[] => recording().nodes
 
 /** Arrays traced from now on have at least this id. */
 export const tracedCount = (): number => recording().nodes.length
@@ -158,17 +161,26 @@ export function trace(
   { width, depth }: { width: number; depth: number },
   body: (weights: readonly Tensor[]) => Traced,
 ): Program {
+  const frames: Frame[] = [{ kind: 'root', parent: -1, name: '' }]
+  return traceOnto({ width, depth, nodes: [], frames }, () => body(weightMatrices(width, depth)))
+}
+
+/** Traces further work after a program's own, which stays as it is. `body` reaches its arrays by their ids. */
+export function traceOnto(
+  { width, depth, nodes: earlier, frames: known }: Pick<Program, 'width' | 'depth' | 'nodes' | 'frames'>,
+  body: (tensorAt: (id: NodeId) => Tensor) => Traced,
+): Program {
   const outer = active
   active = {
-    nodes: [],
-    frames: [{ kind: 'root', parent: -1, name: '' }],
+    nodes: earlier.map((node) => ({ ...node })),
+    frames: [...known],
     labels: [],
     scalars: { float32: new Map(), float64: new Map() },
     frame: 0,
     block: '',
   }
   try {
-    const { output, probes, results } = body(weightMatrices(width, depth))
+    const { output, probes, results } = body((id) => new Tensor(id, earlier[id]))
     const { nodes, frames, labels } = active
     const ids = { output: output.id, probes: idsOf(probes), results: idsOf(results) }
     return optimise({ width, depth, nodes, frames, labels, ...ids })

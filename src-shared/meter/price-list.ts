@@ -40,6 +40,8 @@ const EXAMPLES: Record<Listed, Example> = {
   exp: onMatrix('exp(A)', array.exp),
   log: onMatrix('log(A)', array.log),
   arcsin: onMatrix('arcsin(A)', array.arcsin),
+  tanh: onMatrix('tanh(A)', array.tanh),
+  arcsinh: onMatrix('arcsinh(A)', array.arcsinh),
   asSymmetric: onMatrix('as_symmetric(A)', array.asSymmetric),
   where: onPair('where(mask, A, B)', (A, B) => array.where(array.greater(A, 0), A, B)),
   take: ['take(A, indices, axis=0)', ({ A, v }) => array.take(A, array.argsort(v))],

@@ -24,7 +24,7 @@ const priceOf = (operation, width, body) =>
 test('every operation costs what flopscope charges, over shapes, dtypes and symmetry tags', async () => {
   const programs = moves(20)
   const billed = new Set(programs.flatMap(({ nodes }) => nodes.map(({ op }) => op)))
-  expect(billed.size).toBe(52)
+  expect(billed.size).toBe(54)
   await expectFlopscopeToAgree(programs)
 })
 

@@ -29,7 +29,7 @@ const COUNTS: OpTable<[operands: Operands], number> = {
     () => 0,
   ),
   ...sameRule(['negative', 'abs', 'sign', 'square', 'sqrt', ...ARITHMETIC_OPS, ...COMPARISON_OPS], distinct),
-  ...sameRule(['exp', 'log', 'arcsin'], (node: ArrayType) => 16 * distinct(node)),
+  ...sameRule(['exp', 'log', 'arcsin', 'tanh', 'arcsinh'], (node: ArrayType) => 16 * distinct(node)),
   ...sameRule(['constant', 'cast', 'reshape', 'concatenate', 'stack'], elements),
   ...sameRule(['where', 'take'], (node: ArrayType) => 4 * elements(node)),
   ...sameRule(['eye', 'diag', 'withDiagonal'], side),

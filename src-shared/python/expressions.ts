@@ -117,10 +117,23 @@ const RULES: OpTable<[context: Context], Expression> = {
   eye: (node, { whole }) => call('fnp.eye', whole(node.shape[0]), dtypeOf(node)),
   normal: (node, context) => call('rng.standard_normal', shapeOf(node, context), dtypeOf(node)),
 
-  ...sameRule(['abs', 'sign', 'square', 'sqrt', 'exp', 'log', 'arcsin', 'maximum', 'minimum', 'where'], ((
-    node,
-    context,
-  ) => call(`fnp.${node.op}`, ...texts(context))) satisfies Rule),
+  ...sameRule(
+    [
+      'abs',
+      'sign',
+      'square',
+      'sqrt',
+      'exp',
+      'log',
+      'arcsin',
+      'tanh',
+      'arcsinh',
+      'maximum',
+      'minimum',
+      'where',
+    ],
+    ((node, context) => call(`fnp.${node.op}`, ...texts(context))) satisfies Rule,
+  ),
   ...sameRule(['cholesky', 'solve', 'qr', 'eigh'], ((node, context) =>
     call(`fnp.linalg.${node.op}`, ...texts(context))) satisfies Rule),
   ...sameRule(

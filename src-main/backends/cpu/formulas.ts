@@ -14,7 +14,7 @@ export interface Lanes {
 }
 
 /** Functions that stay in JavaScript, at some 20 ns an element. */
-export const LANE_BY_LANE = { log: Math.log, arcsin: Math.asin }
+export const LANE_BY_LANE = { log: Math.log, arcsin: Math.asin, arcsinh: Math.asinh }
 
 type Rule = (lanes: Lanes, ...operands: string[]) => string
 
@@ -54,6 +54,15 @@ function exp(v: Lanes, x: string): string {
   return v('mul', v('mul', polynomial(v, series, r), twoTo(half)), twoTo(v('sub', k, half)))
 }
 
+/** The series of tanh(x) / x in x², and how far it serves. Beyond, the exponential keeps its digits. */
+const TANH = { series: [62 / 2835, -17 / 315, 2 / 15, -1 / 3, 1], float32: 0.25, float64: 0.04 }
+
+function tanh(v: Lanes, x: string): string {
+  const near = v('mul', x, polynomial(v, TANH.series, v('mul', x, x)))
+  const far = v('sub', 1, v('div', 2, v('add', exp(v, v('add', x, x)), 1)))
+  return v('v128.bitselect', near, far, v('lt', v('abs', x), TANH[v.type]))
+}
+
 const bell = (v: Lanes, x: string): string => exp(v, v('mul', v('mul', x, -0.5), x))
 
 function normCdf(v: Lanes, x: string): string {
@@ -71,6 +80,8 @@ export const FORMULAS = {
   exp,
   log: (v, x) => v.each('log', x),
   arcsin: (v, x) => v.each('arcsin', x),
+  tanh,
+  arcsinh: (v, x) => v.each('arcsinh', x),
   normCdf,
   normPdf: (v, x) => v('mul', bell(v, x), PEAK_DENSITY),
   add: instruction('add'),
@@ -101,6 +112,8 @@ export const COSTS: Partial<Record<FormulaOp, number>> = {
   exp: 12,
   log: 12,
   arcsin: 12,
+  tanh: 20,
+  arcsinh: 12,
   normCdf: 20,
   normPdf: 12,
 }

@@ -2,6 +2,7 @@
 import {
   ARITHMETIC_OPS,
   COMPARISON_OPS,
+  ELEMENTWISE_OPS,
   UNARY_OPS,
   VIEW_OPS,
   dispatch,
@@ -16,7 +17,6 @@ import {
 import { BAD_INDEX, failureAt } from '../backend'
 import { HOST_OPS, runOnHost, stored } from '../host/run'
 import { STRIDED_OPS, around, indicesFit, partOffset, take, viewOf, type StridedNode } from '../layout'
-import { ELEMENTWISE_OPS } from '../plan/rows'
 import { givenTo, workOf, type Schedule } from '../plan/schedule'
 import { Builder, type Sizes } from './builder'
 import type { FormulaOp } from './formulas'

@@ -27,4 +27,18 @@ export const FUNCTIONS = [
     const result = size > 0.5 ? ${Math.PI / 2} - 2 * angle : angle;
     return x < 0 ? -result : result;
   }`,
+  // WGSL's own tanh and asinh may overflow, and lose their digits near 0.
+  `function hyperbolicTangent(x) {
+    const squared = x * x;
+    const fading = Math.exp(-2 * Math.abs(x));
+    const far = (1 - fading) / (1 + fading);
+    const near = x * (1 + squared * (${-1 / 3} + squared * (${2 / 15} + squared * ${-17 / 315})));
+    return squared < 0.04 ? near : (x < 0 ? -far : far);
+  }`,
+  `function arcsinh(x) {
+    const size = Math.abs(x);
+    const squared = -x * x;
+    const far = size > 10000 ? Math.log(size) + ${Math.LN2} : Math.log(size + Math.sqrt(1 - squared));
+    return size < 0.5 ? x * (${arcsinSeries()}) : (x < 0 ? -far : far);
+  }`,
 ]

@@ -129,6 +129,8 @@ export const HOST_RULES: OpTable<[Operands, HostContext], Data | Promise<Data>> 
   exp: elementwise((x) => Math.exp(x)),
   log: elementwise((x) => Math.log(x)),
   arcsin: elementwise((x) => Math.asin(x)),
+  tanh: elementwise((x) => Math.tanh(x)),
+  arcsinh: elementwise((x) => Math.asinh(x)),
   normCdf: elementwise(normalCdf),
   normPdf: elementwise(normalPdf),
   add: elementwise((x, y) => x + y),

@@ -1,15 +1,5 @@
 /** Which operations work on each row by itself, a row being one index of an array's first axis. */
-import { ARITHMETIC_OPS, COMPARISON_OPS, UNARY_OPS, type Node, type Op } from '#shared/array/program'
-
-export const ELEMENTWISE_OPS: ReadonlySet<Op> = new Set<Op>([
-  ...UNARY_OPS,
-  ...ARITHMETIC_OPS,
-  ...COMPARISON_OPS,
-  'normCdf',
-  'normPdf',
-  'where',
-  'cast',
-])
+import { ELEMENTWISE_OPS, type Node } from '#shared/array/program'
 
 /**
  * If each row of the result needs only that row of some operands, and all of the others, this says which

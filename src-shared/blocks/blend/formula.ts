@@ -12,7 +12,7 @@ export default defineBlock({
       'Corrects or blends estimates by an expression of your own, for almost no cost. ' +
       'It works on each neuron, from the estimates a, b and c, their variances var_a, var_b and var_c, ' +
       'the numbers p and q, width, depth, and layer (from 1). It has + - * / ^, comparisons, && and ||, ' +
-      'c ? x : y, pi, abs, sign, sqrt, exp, log, asin, min, max, clip, Phi and phi.',
+      'c ? x : y, pi, abs, sign, sqrt, exp, log, asin, tanh, asinh, min, max, clip, Phi and phi.',
     formula: String.raw`m = f(a, b, c;\ p, q)`,
     assumptions: 'Whatever yours assumes. It is parsed, never run as code.',
     cost: 'n L an operation; 16 times that for exp, log and asin.',
