@@ -1,6 +1,6 @@
 // Small Python estimators for tests.
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { join } from 'node:path'
+import { writeFiles } from '../src-main/files/write-files'
 import { scratchFolder } from './scratch'
 
 /** The line on which `body` begins, where there is no `setup`. */
@@ -30,9 +30,5 @@ return fnp.stack(means)`
 
 /** Gives the path of the first. */
 export function writeEstimator(files: Record<string, string | Uint8Array>, folder = scratchFolder()): string {
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true })
-    writeFileSync(join(folder, name), content)
-  }
-  return join(folder, Object.keys(files)[0])
+  return join(writeFiles(folder, Object.entries(files)), Object.keys(files)[0])
 }

@@ -100,7 +100,7 @@ export async function checkExports(
     const gap = Math.sqrt(mean(againstOurs.per_layer_mse) / (mean([...ours].map((value) => value ** 2)) || 1))
     const mseGap =
       truth && Math.abs(againstTruth.final_layer_mse / layerMse(ours, truth.means, round.width).at(-1)! - 1)
-    if (totals.n_failed_mlps > 0) faults.push(`an MLP failed: ${againstOurs.error}`)
+    if (totals.n_failed_mlps! > 0) faults.push(`an MLP failed: ${againstOurs.error}`)
     if (againstOurs.flops_used !== bill.flops)
       faults.push(`whest billed ${againstOurs.flops_used}, and we ${bill.flops}`)
     if (gap > roundingGap && !(mseGap !== undefined && mseGap <= sensitiveMseGap))

@@ -1,5 +1,6 @@
 """Runs one estimator for Whetstone. Each request and each reply is a line of JSON; weights follow as raw bytes."""
 
+import ast
 import base64
 import contextlib
 import faulthandler
@@ -22,8 +23,10 @@ from .places import Fault, Place, fault_of, is_own, place_of
 Message = dict[str, Any]
 UNLIMITED = 10**18
 TICK_SECONDS = 0.25
+GRADERS_PYTHON = (3, 10)
+IS_REMOTE = hasattr(flopscope, "RemoteArray")
 
-backend: Any = importlib.import_module(".remote" if hasattr(flopscope, "RemoteArray") else ".local", __package__)
+backend: Any = importlib.import_module(".remote" if IS_REMOTE else ".local", __package__)
 
 
 def import_contract() -> Any:
@@ -49,6 +52,17 @@ def import_contract() -> Any:
 def place_of_method(estimator: object, name: str) -> Place | None:
     code = getattr(getattr(estimator, name), "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code and is_own(code.co_filename) else None
+
+
+def too_new(path: str) -> Fault | None:
+    """Syntax that the grader's Python would refuse, as far as this one can tell."""
+    try:
+        if IS_REMOTE and path.endswith(".py"):
+            with open(path, "rb") as file:
+                ast.parse(file.read(), path, feature_version=GRADERS_PYTHON)
+    except SyntaxError as error:
+        return fault_of(error, None)
+    return None
 
 
 class WrongShape(Exception):
@@ -125,6 +139,7 @@ class Host:
             **meter.report(),
             "fault": fault,
             "setup": self.estimator and place_of_method(self.estimator, "setup"),
+            "tooNew": [fault for path in sorted(self.reads) if (fault := too_new(path))],
             "library": sorted(sys.stdlib_module_names),
         }
 

@@ -18,16 +18,18 @@ async function agrees(question: string): Promise<boolean> {
   return /^y/i.test(answer.trim())
 }
 
-/** Offers to install the harness where it is missing. If it stays so, the job that needs it says what to do. */
-export async function offerHarness(
-  { call, finish }: Session,
+/** If it stays missing, the job that needs it says what to do. */
+export async function agreesToInstall(
   { installHarness }: HarnessOptions,
-): Promise<void> {
+  isHere: () => Promise<unknown>,
+  lack: string,
+): Promise<boolean> {
   const canAsk = process.stdin.isTTY && process.stderr.isTTY
-  if (!(installHarness || canAsk) || (await call('findHarness', {}))) return
-  if (
-    installHarness ||
-    (await agrees("No Python here has whestbench. Install it in Whetstone's own folder?"))
-  )
+  if (!(installHarness || canAsk) || (await isHere())) return false
+  return installHarness || agrees(`${lack} Install in Whetstone's own folder?`)
+}
+
+export async function offerHarness({ call, finish }: Session, options: HarnessOptions): Promise<void> {
+  if (await agreesToInstall(options, () => call('findHarness', {}), 'No Python here has whestbench.'))
     await finish(call('startHarnessInstall', {}))
 }

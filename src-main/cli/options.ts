@@ -42,14 +42,12 @@ export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text]
 }
 
-export function addRoundOptions(command: Command): Command {
+export function addRoundOptions(
+  command: Command,
+  description = "shape, budget and time rules (default: the pipeline's own, or else phase2)",
+): Command {
   return command
-    .addOption(
-      new Option(
-        '--round <name>',
-        "shape, budget and time rules (default: the pipeline's own, or else phase2)",
-      ).choices(roundNames),
-    )
+    .addOption(new Option('--round <name>', description).choices(roundNames))
     .option('--width <n>', 'another width, which makes a custom round', countArgument)
     .option('--depth <n>', 'another depth', countArgument)
     .option('--flop-budget <flops>', 'another budget B', countArgument)

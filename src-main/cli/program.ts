@@ -19,6 +19,7 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   fit: () => import('./commands/fit'),
   ladder: () => import('./commands/ladder'),
   export: () => import('./commands/export'),
+  check: () => import('./commands/check'),
   import: () => import('./commands/import'),
   doctor: () => import('./commands/doctor'),
   'new-block': () => import('./commands/new-block'),

@@ -15,6 +15,7 @@ import { catalogueFor } from '../own-blocks/recorded'
 import { designOf, type Design } from '../runtime/design'
 import { predictAll } from '../runtime/evaluation/predict'
 import { unwatched, type Watcher } from '../runtime/jobs'
+import { pythonIn } from '../runtime/python/estimator'
 import type { Services } from '../runtime/services'
 import { getRun, listRuns } from '../store/runs'
 import { openBench } from './runs'
@@ -55,8 +56,12 @@ async function trialNow(
   let item: CheckItem | undefined
   // With no job to follow, a user is waiting.
   const batch = { evaluator, designs: [design], mlps: [mlp], draws: [0], urgent: watcher === unwatched }
-  await predictAll(services, batch, watcher, (outcome) => {
+  await predictAll(services, batch, watcher, (outcome, _mlp, _design, [readings]) => {
+    const [stray] = readings.flatMap(({ strays }) => Object.keys(strays))
     item = checkTrial(name, Array.isArray(outcome) ? nonFiniteFailure(outcome[0], mlp.width) : outcome)
+    if (!stray) return
+    const remedy = 'The export would not hold it. Name a folder that has all that the estimator needs.'
+    item = { ...item, state: 'fail', reading: `reads ${stray}`, remedy }
   })
   return item
 }
@@ -75,9 +80,15 @@ async function tried(
   const design = designOf(request.pipeline, round, catalogue)
   const submission = submissionOf(design, catalogue)
   if (fails(submission)) return submission
+  const recorded = trialOnRecord(services, design)
+  // A Python estimator's trial also measures it.
+  const isMeasuring = pythonIn(design.program).length > 0 && recorded?.state !== 'fail'
   const trial =
-    trialOnRecord(services, design) ?? (await trialNow(services, request, design, watcher, seconds))
-  return trial ? { ...submission, checklist: [...submission.checklist, trial] } : submission
+    recorded && !isMeasuring ? recorded : await trialNow(services, request, design, watcher, seconds)
+  const billed = isMeasuring
+    ? submissionOf(designOf(request.pipeline, round, catalogue), catalogue)
+    : submission
+  return trial ? { ...billed, checklist: [...billed.checklist, trial] } : billed
 }
 
 /** The longest trial that a plan, which follows every edit, waits for. */

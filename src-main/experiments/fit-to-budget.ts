@@ -4,11 +4,12 @@ import { limitFailure } from '#shared/contest/mlp-score'
 import type { Round } from '#shared/contest/rounds'
 import { UserError } from '#shared/errors'
 import { formatNumber, formatPercent } from '#shared/format'
-import { bill, unmeasuredIn, type Bill } from '#shared/meter/bill'
+import { bill, type Bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
 import type { Pipeline } from '#shared/pipeline/file'
 import { findParameter, withParameter } from '#shared/pipeline/overrides'
 import { PipelineError } from '#shared/pipeline/validate'
+import { refuseUnmeasured } from '../runtime/design'
 
 const computeOf = (cost: Bill): number => cost.effectiveCompute + cost.castAllowance
 
@@ -81,12 +82,7 @@ export function fitToBudget(
     .filter((steps, index, all) => all.indexOf(steps) === index)
     .find(billAt)
   if (start === undefined) throw fault
-  const unmeasured = unmeasuredIn(bills.get(start)!)
-  if (unmeasured)
-    throw new PipelineError({
-      block: unmeasured,
-      message: 'Its bill is not known until it has been run or measured.',
-    })
+  refuseUnmeasured(bills.get(start)!)
 
   let steps = largest(start, utilization * round.flopBudget)
   if (!bills.has(steps)) {

@@ -1,10 +1,11 @@
 /** Runs a submission's archive under the real `whest`, and sets what it measures beside our own figures. */
-import { mkdir, writeFile } from 'node:fs/promises'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Verification } from '#shared/api/interop'
 import type { Conditions } from '#shared/api/runs'
 import { runnerFor } from '#shared/contest/official'
 import { processMemory } from '#shared/meter/memory'
+import { writeFiles } from '../files/write-files'
 import { scoreAll } from './scoring'
 import type { Watcher } from '../runtime/jobs'
 import { openBench } from './runs'
@@ -33,9 +34,11 @@ export async function verify(
 
   return Whest.use(harness, watcher, async (whest) => {
     const [packed, unpacked] = [join(whest.folder, archiveFile), join(whest.folder, 'submission')]
-    await mkdir(unpacked)
     await writeFile(packed, archive)
-    for (const { name, data } of unpackArchive(archive)) await writeFile(join(unpacked, name), data)
+    writeFiles(
+      unpacked,
+      unpackArchive(archive).map(({ name, data }) => [name, data]),
+    )
     const estimator = ['--estimator', join(unpacked, estimatorFile)]
     const [packaged, validated] = await Promise.all([
       whest.call('validate-package', packed),
@@ -47,7 +50,9 @@ export async function verify(
       '--dataset',
       dataset,
       '--runner',
-      runnerFor(processMemory(design.program).bytes),
+      runnerFor(
+        design.bill.measured ? (round.memoryLimitBytes ?? Infinity) : processMemory(design.program).bytes,
+      ),
       ...untimedRules(round),
     )
     const readings = [
@@ -58,7 +63,7 @@ export async function verify(
     ]
     const mlps = report.mlps.map((mlp, index) => ({
       name: nameOf(mlp),
-      flops: design.bill.flops,
+      flops: score.mlps[index].flops,
       mse: score.mlps[index].drawMse[0],
       whest: {
         flops: mlp.flops_used,

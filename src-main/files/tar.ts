@@ -9,7 +9,7 @@ export interface Member {
 }
 
 /** The members of a .tar.gz. No name leads out of the archive's own folder. */
-export function membersIn(archive: Uint8Array, mostBytes: number): Member[] {
+export function membersIn(archive: Uint8Array, mostBytes = 2 ** 30): Member[] {
   const members = parseTar(new Uint8Array(gunzipSync(archive, { maxOutputLength: mostBytes })))
   return members.map(({ name, type, data }) => ({
     name,

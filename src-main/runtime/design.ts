@@ -58,6 +58,12 @@ export function billOn({ program, round, tracedBill }: Design, spent: readonly (
   return withMeasured(tracedBill, round, parts)
 }
 
+export function refuseUnmeasured(bill: Bill): void {
+  const block = unmeasuredIn(bill)
+  if (block)
+    throw new PipelineError({ block, message: 'Its bill is not known until it has been measured or run.' })
+}
+
 /** It is pinned on the parameter that would mend it. */
 function limitProblems({ bill, round, levers }: Design): Problem[] {
   const failure = limitFailure(bill, round)

@@ -2,6 +2,7 @@
 export const tasks = {
   predict: () => import('../runtime/tasks/predict'),
   python: () => import('../interop/python/task'),
+  rehearse: () => import('../interop/python/rehearse'),
   chooseBackend: () => import('../runtime/tasks/choose-backend'),
   describeBackends: () => import('../runtime/tasks/describe-backends'),
   checkWeights: () => import('../interop/datasets/check-weights'),

@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import type { NextSteps } from '../contest/official'
 import type { Round } from '../contest/rounds'
+import { roundChoiceSchema } from '../contest/suite'
 import { MAX_FILE_BYTES } from '../desktop'
 import type { CheckItem } from '../meter/checklist'
 import type { Started } from './job'
@@ -82,6 +83,9 @@ export interface DatasetEntry {
   notice?: string
 }
 
+/** In the refusal of a report, for a front to ask for the round. */
+export const NEEDS_ROUND = 'has no run_config, so it does not tell its round.'
+
 const pathSchema = z.string().trim().min(1, 'give a path').max(4096)
 const dataset = z.object({ source: pathSchema, split: z.string().max(100).optional() })
 
@@ -120,6 +124,12 @@ export const interopMethods = {
 
   /** Gives the new run, and what the report contradicts or leaves unknown. */
   importReport: returning<{ id: number; notices: string[] }>()(
-    notebookSchema.partial().extend({ fileName: z.string().max(4096), text: z.string().max(MAX_FILE_BYTES) }),
+    notebookSchema.partial().extend({
+      fileName: z.string().max(4096),
+      text: z.string().max(MAX_FILE_BYTES),
+      /** These two are for a report with no run_config. Its MLPs are found in the dataset by their names. */
+      round: roundChoiceSchema.optional(),
+      dataset: dataset.optional(),
+    }),
   ),
 }

@@ -1,7 +1,7 @@
 /** Where a bill goes: each block opened into its routines, and those into operations, layer by layer. */
 import { operandsOf, type Program } from '../array/program'
 import type { Charge, Round } from '../contest/rounds'
-import { chargeOf } from './bill'
+import { chargeOf, type Bill } from './bill'
 import { callsOf, price } from './prices'
 
 export interface CostPart extends Charge {
@@ -46,7 +46,8 @@ class Tally {
   }
 }
 
-export function breakdown(program: Program, round: Round): CostPart[] {
+/** A Python estimator is one part, as `bill` has it. Its layers are not known. */
+export function breakdown(program: Program, round: Round, bill?: Bill): CostPart[] {
   // A frame follows its parent, and a node its inputs, so one pass over each is enough.
   const routinesAround: Heading[][] = []
   for (const { kind, parent, name, doc } of program.frames) {
@@ -70,5 +71,11 @@ export function breakdown(program: Program, round: Round): CostPart[] {
       { kind: 'operation', name: node.op },
     ])
   }
-  return whole.parts(round)
+  const measured = (bill?.byBlock ?? [])
+    .filter((part) => bill!.measured?.some(({ block }) => block === part.block))
+    .map(({ block, ...charge }): CostPart => ({
+      ...{ kind: 'block', name: block, ...charge, parts: [] },
+      byLayer: new Array(round.depth + 1).fill(0),
+    }))
+  return [...measured, ...whole.parts(round)].sort((a, b) => b.effectiveCompute - a.effectiveCompute)
 }

@@ -29,3 +29,18 @@ export interface CallGroup {
 }
 
 export const lineLabel = ({ file, line }: Line): string => `${file}:${line}`
+
+/** Something to know about a Python estimator. An error would fail it on the grader. */
+export interface Finding {
+  level: 'error' | 'warning' | 'note'
+  /** Both are null where it is about the submission as a whole. */
+  file: string | null
+  line: number | null
+  message: string
+  remedy: string
+  /** Roughly what the remedy would take off the bill. */
+  saving?: number
+}
+
+export const isProduct = ({ operation }: CallGroup): boolean =>
+  /^(linalg\.)?(matmul|dot|einsum|tensordot|inner|multi_dot)$/.test(operation)

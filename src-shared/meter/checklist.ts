@@ -12,7 +12,7 @@ import {
   formatSeconds,
 } from '../format'
 import { FREE_SHARE, heaviest, type Bill } from './bill'
-import { graderLimits } from './limits'
+import { CLOSE, graderLimits } from './limits'
 import { largestArray, processMemory } from './memory'
 import { price } from './prices'
 import { graderSeconds, localUnmeteredSeconds } from './time'
@@ -32,7 +32,17 @@ export interface Levers {
 
 export interface CheckItem {
   id:
-    'budget' | 'calls' | 'array' | 'memory' | 'time' | 'setup' | 'precision' | 'imports' | 'archive' | 'trial'
+    | 'budget'
+    | 'calls'
+    | 'array'
+    | 'memory'
+    | 'time'
+    | 'setup'
+    | 'precision'
+    | 'imports'
+    | 'archive'
+    | 'trial'
+    | 'python'
   title: string
   /** A failure blocks the export. */
   state: 'pass' | 'warn' | 'fail'
@@ -51,9 +61,6 @@ export interface Subject {
   bill: Bill
   levers?: Levers
 }
-
-/** Estimates of time and memory warn from this share of their limit. */
-const CLOSE = 0.8
 
 function judged(fails: boolean, warns: boolean, item: Omit<CheckItem, 'state'>): CheckItem {
   const { block, remedy, ...plain } = item

@@ -1,3 +1,6 @@
+/** Estimates of time and memory warn from this share of their limit. */
+export const CLOSE = 0.8
+
 /** The grader's limits that a round does not state. The export checklist holds a design against them. */
 export const graderLimits = {
   /** The worst on record, from a slow grading node. Caps are held against these, and not against the usual rates. */
@@ -14,5 +17,5 @@ export const graderLimits = {
   archiveBytes: 50 * 2 ** 20,
   archiveFiles: 50,
   /** The grader has flopscope, whestbench and the standard library. These are all that an export needs. */
-  modules: ['flopscope', 'whestbench', 'math', 'os', 'sys', 'types'],
+  modules: ['flopscope', 'whestbench', 'importlib', 'math', 'os', 'sys', 'types'],
 } as const

@@ -1,5 +1,5 @@
 /** Inputs that outside code computes. Their bill cannot be traced, so it is measured, and may differ by MLP. */
-import type { Program, Shape } from '../array/program'
+import type { Node, Program, Shape } from '../array/program'
 import { input, originOf, type Tensor } from '../array/trace'
 
 /** On one MLP. */
@@ -27,6 +27,8 @@ const suppliers = new WeakMap<object, Supplier>()
 const found = new WeakMap<Program['nodes'], Supplied[]>()
 
 /** `name` must change with whatever the supplier's values could. */
+export const hasSupplier = ({ attributes }: Node): boolean => suppliers.has(attributes)
+
 export function suppliedInput(name: string, shape: Shape, supplier: Supplier): Tensor {
   const tensor = input(name, shape)
   suppliers.set(originOf(tensor).node.attributes, supplier)

@@ -14,7 +14,7 @@ export interface StrassenOptions {
 }
 
 /** How much of the round's caps the estimates may fill, since all are estimates. */
-const SHARE_OF_CALLS = 2 / 3
+export const SHARE_OF_CALLS = 2 / 3
 const SHARE_OF_TIME = 3 / 4
 const SHARE_OF_MEMORY = 1 / 2
 

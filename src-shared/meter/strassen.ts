@@ -12,13 +12,15 @@ export interface StrassenCost {
 /** What the Strassen pass has marked a node with, or 0. */
 export const levelsOf = (node: Node): number => (node.op === 'matmul' && node.attributes.strassen) || 0
 
-const sidesOf = ([a, b]: readonly ArrayType[]): number[] => [...a.shape, b.shape[1]]
+type Shaped = readonly Pick<ArrayType, 'shape'>[]
+
+const sidesOf = ([a, b]: Shaped): number[] => [...a.shape, b.shape[1]]
 
 /** The rows, inner length and columns of the smallest products. */
-export const leafSides = (operands: readonly ArrayType[], levels: number): number[] =>
+export const leafSides = (operands: Shaped, levels: number): number[] =>
   sidesOf(operands).map((length) => Math.ceil(length / 2 ** levels))
 
-function strassenCost(operands: readonly ArrayType[], levels: number): StrassenCost {
+export function strassenCost(operands: Shaped, levels: number): StrassenCost {
   const [m, k, n] = leafSides(operands, levels)
   const turned = Number(m > k) + Number(k > n) + Number(m > n)
   const [padsM, padsK, padsN] = sidesOf(operands).map((length) => length % 2 ** levels > 0)

@@ -1,5 +1,6 @@
 /** Estimates of the time that an export takes. */
 import { VIEW_OPS, bytesOf, type ArrayType, type Node, type Op } from '../array/program'
+import { isProduct, type CallGroup } from './call-groups'
 import { LARGE_BYTES } from './memory'
 import { callsOf, price } from './prices'
 import { markedCost } from './strassen'
@@ -19,6 +20,15 @@ export function graderSeconds(node: Node, operands: readonly ArrayType[]): numbe
     : price(node, operands) / (PRODUCTS.has(node.op) ? RATES.product : RATES.other)
   return working + callsOf(node, operands) * SECONDS_PER_CALL
 }
+
+/** The same for a Python estimator, of which only the calls and the FLOPs are known. */
+export function measuredGraderSeconds(calls: number, groups: readonly CallGroup[]): number {
+  const working = groups.map((group) => group.flops / (isProduct(group) ? RATES.product : RATES.other))
+  return working.reduce((total, seconds) => total + seconds, calls * SECONDS_PER_CALL)
+}
+
+/** Well above what a call leaves unmetered on a slow machine. More than this is the estimator's own work. */
+export const SLOW_SECONDS_PER_CALL = 100e-6
 
 /** Fitted to `whest run` of two chains on an AMD Zen 5. */
 const LOCAL_SECONDS = { perCall: 13e-6, perLargeByte: 4e-12 }

@@ -5,6 +5,7 @@ export const PYTHON_BLOCK = 'python-estimator'
 /** What a run of a Python estimator alone was computed by. */
 export const PYTHON_BACKEND = 'flopscope'
 export const ESTIMATOR_FILE = 'estimator.py'
+export const MANIFEST_FILE = 'manifest.json'
 
 /** A folder shows nothing by its name. */
 export const isPythonName = (path: string): boolean => /\.(py|tar\.gz|tgz)$/i.test(path)

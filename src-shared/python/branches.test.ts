@@ -103,6 +103,8 @@ const programs = [
 test('these pipelines have every block, with each of its switches both ways', () => {
   const blocks = pipelines.flatMap((pipeline) => pipeline.blocks)
   for (const [type, { schema, declaration }] of builtInBlocks) {
+    // It is a user's code, and is exported in src-main/experiments/python.
+    if (type === 'python-estimator') continue
     const settings = blocks
       .filter((each) => each.type === type)
       .map(({ parameters }) => schema.parse(parameters))

@@ -2,10 +2,11 @@
 import type { DType, NodeId, Program, Shape } from '../array/program'
 import type { Round } from '../contest/rounds'
 import { VARIANCE_FLOOR } from '../maths/gaussian'
-import { bill } from '../meter/bill'
+import { tracedBill } from '../meter/bill'
 import { FLOPSCOPE_VERSION } from '../meter/prices'
 import { workspacesOf } from '../meter/workspaces'
 import { Body, type Module } from './body'
+import { LOADER, ownCalls, ownLoading, type Bundled } from './bundled'
 import { isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
 import { writeLoop } from './loops'
@@ -86,7 +87,7 @@ const FALLBACK = `def mean_propagation(weights):
         means.append(mean)
     return fnp.stack(means)`
 
-function estimatorClass(setup: string[], draws: boolean): string {
+function estimatorClass(setup: string[], first: string[], draws: boolean): string {
   return `class Estimator(BaseEstimator):
 ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}\n\n` : ''}\
     def predict(self, mlp, budget):
@@ -99,6 +100,9 @@ ${setup.length ? `    def setup(self, ctx):\n${indent(indent(setup)).join('\n')}
                 file=sys.stderr,
             )
             return mean_propagation(weights)
+${indent(indent(first))
+  .map((line) => `${line}\n`)
+  .join('')}\
         return estimate(weights${draws ? ', fnp.random.default_rng(mlp.seed)' : ''})`
 }
 
@@ -106,6 +110,7 @@ export function printEstimator(
   program: Program,
   round: Round,
   about: { name: string; note?: string },
+  bundled: readonly Bundled[] = [],
 ): PrintedEstimator {
   const { nodes, output } = program
   const labels = new Labels(program)
@@ -132,6 +137,8 @@ export function printEstimator(
     functions: groupCalls(outline, globals),
     ambient: (id) => {
       const node = nodes[id]
+      if (node.op === 'input')
+        return `tables.${bundled.find(({ input }) => input === node.attributes.name)!.name}`
       return node.op === 'weights' ? `weights[${node.attributes.layer}]` : `tables.${tables.get(id)}`
     },
     shipped: (id) => `tables.data["${shipped.get(id)}"]`,
@@ -173,25 +180,29 @@ export function printEstimator(
       estimateBody.lines,
     ),
     FALLBACK,
+    bundled.length > 0 && LOADER,
     estimatorClass(
       [
         ...(shipped.size ? loading : []),
         ...(tables.size ? ['make_tables()'] : []),
         ...allocation(workspaces),
+        ...ownLoading(bundled),
       ],
+      ownCalls(bundled),
       draws,
     ),
   ]
     .filter(Boolean)
     .join('\n\n\n')
 
-  const { flops, castAllowance } = bill(program, round)
-  const hasTables = tables.size + workspaces.length > 0
+  const { flops, castAllowance } = tracedBill(program, round)
+  const hasTables = tables.size + workspaces.length + bundled.length > 0
   const header = [
     ...docstring(`${about.name}\n\n${about.note ?? ''}\n\nExported by Whetstone from pipeline.json.`),
     '',
+    ...(bundled.length > 0 ? ['import importlib.util'] : []),
     ...(definitions.includes('math.inf') ? ['import math'] : []),
-    ...(shipped.size ? ['import os'] : []),
+    ...(shipped.size + bundled.length > 0 ? ['import os'] : []),
     'import sys',
     ...(hasTables ? ['from types import SimpleNamespace'] : []),
     '',
@@ -200,7 +211,7 @@ export function printEstimator(
     'from whestbench import BaseEstimator',
     '',
     `WIDTH, DEPTH = ${program.width}, ${program.depth}`,
-    `BILL = ${pythonInteger(flops)}  # FLOPs for one MLP, as flopscope ${FLOPSCOPE_VERSION} meters them`,
+    `BILL = ${pythonInteger(flops)}  # FLOPs for one MLP, as flopscope ${FLOPSCOPE_VERSION} meters them${bundled.length > 0 ? ', without the bundled estimators' : ''}`,
     `CAST = ${pythonInteger(castAllowance)}  # more, if the weights arrive as float64`,
     ...(hasTables ? ['', 'tables = SimpleNamespace()'] : []),
   ]

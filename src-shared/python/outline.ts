@@ -4,6 +4,7 @@
  * flow, so it stays right whatever the passes dropped, merged or moved.
  */
 import type { Node, NodeId, Program } from '../array/program'
+import { hasSupplier } from '../meter/measured'
 import { atom, expressionOf } from './expressions'
 import { floatLiteral } from './text'
 
@@ -61,7 +62,7 @@ export class Outline {
       return span
     }
     program.nodes.forEach((node, id) => {
-      if (node.setup !== setup || node.op === 'scalar' || node.op === 'weights') return
+      if (node.setup !== setup || node.op === 'scalar' || node.op === 'weights' || hasSupplier(node)) return
       const step = this.steps.push(id) - 1
       this.stepOfNode.set(id, step)
       spanOf(node.frame, step).items.push(step)

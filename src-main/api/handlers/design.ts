@@ -6,9 +6,10 @@ import { describePipeline } from '#shared/pipeline/describe'
 import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { printEstimator } from '#shared/python/estimator'
+import { bundleOf } from '../../interop/export/bundle'
 import { ownBlocks } from '../../own-blocks/index'
 import { catalogueFor, recordedBlocks } from '../../own-blocks/recorded'
-import { check, designOf } from '../../runtime/design'
+import { check, designOf, refuseUnmeasured } from '../../runtime/design'
 import { diagnose } from '../../experiments/doctor'
 import { fitToBudget } from '../../experiments/fit-to-budget'
 import { savingsOf } from '../../experiments/savings'
@@ -32,7 +33,8 @@ export const designHandlers: Handlers<typeof designMethods> = {
 
   cost: ({ pipeline, round: choice }, host) => {
     const { program, round, bill } = designOf(pipeline, resolveRound(choice), catalogueFor(host, pipeline))
-    return { round, bill, parts: breakdown(program, round) }
+    refuseUnmeasured(bill)
+    return { round, bill, parts: breakdown(program, round, bill) }
   },
 
   // A page's meter must not wait for the traces. A script has no meter, and may have blocks that no worker knows.
@@ -46,8 +48,9 @@ export const designHandlers: Handlers<typeof designMethods> = {
 
   python: ({ pipeline, round: choice }, host) => {
     const catalogue = catalogueFor(host, pipeline)
-    const { program, round } = designOf(pipeline, resolveRound(choice), catalogue)
-    return { source: printEstimator(program, round, describePipeline(pipeline, round, catalogue)).source }
+    const design = designOf(pipeline, resolveRound(choice), catalogue)
+    const about = describePipeline(pipeline, design.round, catalogue)
+    return { source: printEstimator(design.program, design.round, about, bundleOf(design).bundled).source }
   },
 
   parsePipeline: ({ text }) => parsePipeline(text),

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import type { Cost, Saving } from '#shared/api/design'
+import type { MeasuredEstimator, PythonFiles } from '#shared/api/python'
 import { limitFailure } from '#shared/contest/mlp-score'
 import type { Charge, Round } from '#shared/contest/rounds'
 import { roundLabel } from '#shared/contest/suite'
@@ -7,13 +8,16 @@ import { formatInteger, formatNumber, formatPercent, formatScientific, formatSec
 import { FREE_SHARE, type Bill } from '#shared/meter/bill'
 import type { CostPart } from '#shared/meter/breakdown'
 import { withParameter } from '#shared/pipeline/overrides'
+import { hasPython, isBarePython } from '#shared/pipeline/python'
 import { splitWire } from '#shared/pipeline/wiring'
-import { addRoundOptions, shareArgument } from '../options'
+import { addHarnessOption, type HarnessOptions } from '../harness'
+import { addSuiteOptions, shareArgument, suiteOf } from '../options'
 import { facts, print, table, type JsonOption } from '../output'
 import { addPipelineArgument, loadPipeline, type PipelineOptions } from '../pipeline'
+import { measuredJson, measuredText } from '../python-output'
 import { withEngine, type Session } from '../session'
 
-interface Options extends PipelineOptions, JsonOption {
+interface Options extends PipelineOptions, HarnessOptions, JsonOption {
   fill?: string
   utilization: number
   operations?: boolean
@@ -76,10 +80,13 @@ function layerTable(parts: CostPart[], round: Round): string {
   return table(['layer', ...parts.map(({ name }) => `>${name}`), '>C/B'], rows)
 }
 
-function totals(cost: Bill, round: Round): string {
+function totals(cost: Bill, round: Round, fails: boolean, mlp?: string): string {
   const time = round.lambdaFlopsPerSecond > 0 ? ', billed' : ''
   return facts([
-    ['FLOPs', `${formatInteger(cost.flops)}, exactly as flopscope meters them`],
+    [
+      'FLOPs',
+      `${formatInteger(cost.flops)}, ${mlp ? `as flopscope measured them on ${mlp}` : 'exactly as flopscope meters them'}`,
+    ],
     [
       'calls',
       `${formatInteger(cost.calls)}, an estimated ${formatSeconds(cost.unmeteredSeconds)} of unmetered time${time}`,
@@ -88,31 +95,49 @@ function totals(cost: Bill, round: Round): string {
       'C/B',
       `${formatPercent(cost.utilization)} of ${formatScientific(round.flopBudget)} (${roundLabel(round)})`,
     ],
-    ['multiplier', formatNumber(limitFailure(cost, round) ? 1 : cost.multiplier, 3)],
+    ['multiplier', formatNumber(fails ? 1 : cost.multiplier, 3)],
   ])
 }
 
-async function ask(
-  session: Session,
-  source: string,
-  options: Options,
-): Promise<{ filled?: number; cost: Cost; savings?: Saving[] }> {
+interface Answer {
+  filled?: number
+  cost: Cost & { estimators?: MeasuredEstimator[] }
+  savings?: Saving[]
+  python?: { files: PythonFiles[]; isBare: boolean }
+}
+
+async function ask(session: Session, source: string, options: Options): Promise<Answer> {
   const { fill, utilization } = options
   const { pipeline, round } = await loadPipeline(session, source, options)
   const design = { pipeline, round }
+  const measure = (): Promise<Answer['cost']> =>
+    session.finish(
+      session.call('startMeasure', { pipeline: design.pipeline, suite: suiteOf({ ...options, ...round }) }),
+    )
+  const python = hasPython(pipeline)
+    ? { files: await session.call('pythonFiles', { pipeline }), isBare: isBarePython(pipeline) }
+    : undefined
   let filled: number | undefined
   if (fill !== undefined) {
+    if (python) await measure()
     const { block, port: parameter = '' } = splitWire(fill)
     filled = (await session.call('fitToBudget', { ...design, block, parameter, utilization })).value
     design.pipeline = withParameter(pipeline, fill, filled)
   }
-  const cost = await session.call('cost', design)
-  return { filled, cost, savings: options.savings ? await session.call('savings', design) : undefined }
+  const cost = await (python ? measure() : session.call('cost', design))
+  return {
+    filled,
+    cost,
+    python,
+    savings: options.savings ? await session.call('savings', design) : undefined,
+  }
 }
 
 export default function define(command: Command): void {
-  addRoundOptions(addPipelineArgument(command))
-    .description("a pipeline's bill, with nothing run")
+  addHarnessOption(addSuiteOptions(addPipelineArgument(command)))
+    .description(
+      "a pipeline's bill, with nothing run; or a Python estimator's by line, measured on the suite",
+    )
     .option('--routines', 'open each block into its routines and operations')
     .option('--layers', "split each block's compute by layer")
     .option('--savings', 'also bill it with each block bypassed, to show what the block saves')
@@ -123,9 +148,10 @@ export default function define(command: Command): void {
     )
     .option('--utilization <share>', 'the C/B that --fill aims for', shareArgument, FREE_SHARE)
     .action(async (source: string, options: Options) => {
-      const { filled, cost, savings } = await withEngine((session) => ask(session, source, options))
-      const { round, bill, parts } = cost
-      const failure = limitFailure(bill, round)
+      const { filled, cost, savings, python } = await withEngine((session) => ask(session, source, options))
+      const { round, bill, parts, estimators = [] } = cost
+      const failure =
+        estimators.find(({ mlps }) => mlps[0].failure)?.mlps[0].failure ?? limitFailure(bill, round)
       const json = {
         ...chargeJson(bill, round),
         flop_budget: round.flopBudget,
@@ -140,20 +166,24 @@ export default function define(command: Command): void {
         })),
         parts: options.routines || options.layers ? parts.map((part) => partJson(part, round)) : undefined,
         savings: savings?.map((saving) => ({ block: saving.block, ...chargeJson(saving, round) })),
+        ...(python && measuredJson(estimators)),
       }
       const operations = costliestFirst(bill.byOperation.map((part) => [part.operation, part]))
       const saved = savings?.map((saving): Row => [saving.block, saving])
       print(options, json, () => [
         filled === undefined ? '' : `--set ${options.fill}=${filled}`,
-        chargeTable(
-          'block',
-          routineRows(parts, options.routines ? bill.effectiveCompute / 1000 : Infinity),
-          round,
-        ),
+        ...estimators.flatMap((estimator) => measuredText(estimator, python!.files)),
+        python?.isBare
+          ? ''
+          : chargeTable(
+              'block',
+              routineRows(parts, options.routines ? bill.effectiveCompute / 1000 : Infinity),
+              round,
+            ),
         options.layers ? layerTable(parts, round) : '',
         options.operations ? chargeTable('operation', operations, round) : '',
         saved ? (saved.length > 0 ? chargeTable('saved by', saved, round) : 'No block lowers the bill.') : '',
-        totals(bill, round),
+        totals(bill, round, failure !== null, estimators[0]?.mlps[0].name),
         failure ? `The harness would score it as a prediction of zeros: ${failure.message}.` : '',
       ])
     })

@@ -12,6 +12,7 @@ import { scoreAll } from '../scoring'
 import type { Watcher } from '../../runtime/jobs'
 import { fitRecordOf, keepRun, openBench } from '../runs'
 import type { Services } from '../../runtime/services'
+import { measureOnce } from '../python/measure'
 import { knobsOf, withValues } from './knobs'
 import { objectiveOf } from './objective'
 import { search, type Point } from './search'
@@ -26,6 +27,7 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   })
   const training = during(() => `Step ${history.length}`)
   const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
+  await measureOnce(bench, pipeline, training)
   const recorded = withFitRecords(withRound(pipeline, bench.round), [fitRecordOf(bench, parameters)])
   const suite = request.test
     ? { round: withShapeOf(request.suite.round, bench.round), mlps: request.test }

@@ -4,13 +4,7 @@ import type { Catalogue } from '#shared/blocks/define'
 import { builtInBlocks } from '#shared/blocks/index'
 import { nextSteps } from '#shared/contest/official'
 import { UserError } from '#shared/errors'
-import {
-  checkArchive,
-  checkImports,
-  checkProgram,
-  describeProblem,
-  type CheckItem,
-} from '#shared/meter/checklist'
+import { checkArchive, checkImports, describeProblem, type CheckItem } from '#shared/meter/checklist'
 import { processMemory } from '#shared/meter/memory'
 import { describePipeline } from '#shared/pipeline/describe'
 import { pipelineText } from '#shared/pipeline/file'
@@ -21,6 +15,7 @@ import { DATA_FILE, printEstimator } from '#shared/python/estimator'
 import { sha256 } from '../../files/digest'
 import type { Design } from '../../runtime/design'
 import { estimatorFile, membersOf, packArchive, type NamedFile } from './archive'
+import { bundleOf, checkDesign } from './bundle'
 import { tablesFile } from './tables'
 
 export interface Submission {
@@ -29,7 +24,7 @@ export interface Submission {
   /** The text of pipeline.json. */
   pipeline: string
   source: string
-  /** estimator.py and the data that it names. Nothing is ever gathered from a folder. */
+  /** estimator.py, the data that it names, and the files of its Python estimators. */
   files: NamedFile[]
   checklist: CheckItem[]
   stamp: string
@@ -42,16 +37,18 @@ export function entriesOf(files: readonly NamedFile[]): FileEntry[] {
 export function submissionOf(design: Design, catalogue: Catalogue = builtInBlocks): Submission {
   const { pipeline, program, round } = design
   const about = describePipeline(pipeline, round, catalogue)
-  const { source, data } = printEstimator(program, round, about)
+  const bundle = bundleOf(design)
+  const { source, data } = printEstimator(program, round, about, bundle.bundled)
   const files = [
     { name: estimatorFile, data: Buffer.from(source) },
     ...(data.length > 0 ? [{ name: DATA_FILE, data: tablesFile(data) }] : []),
+    ...bundle.files,
   ]
-  const checklist = [...checkProgram(design), checkImports(source), checkArchive(source, entriesOf(files))]
+  const checklist = [...checkDesign(design), checkImports(source), checkArchive(source, entriesOf(files))]
   return {
     ...{ design, source, files, checklist },
     title: about.name,
-    pipeline: pipelineText(withRound(withTrueNote(pipeline, presets), round)),
+    pipeline: pipelineText(withRound(withTrueNote(bundle.pipeline, presets), round)),
     stamp: sha256(JSON.stringify([round, files.map(({ data }) => sha256(data))])),
   }
 }

@@ -12,7 +12,7 @@ import { archiveFile, estimatorFile, unpackArchive } from './archive'
 import { archiveOf, entriesOf, type Submission } from './submission'
 
 /** The hashes of what exports wrote here, as `sha256sum` lists them. Any other content is the user's. */
-const recordFile = '.whetstone-export'
+export const recordFile = '.whetstone-export'
 
 const pipelineFile = 'pipeline.json'
 
@@ -53,7 +53,10 @@ export async function writeSubmission(
     await mkdir(folder, { recursive: true })
     // Both sets are recorded meanwhile, so that an export cut short leaves nothing that looks edited.
     await writeFileAtomic(at(recordFile), before + after)
-    for (const { name, data } of files) await writeFileAtomic(at(name), Buffer.from(data))
+    for (const { name, data } of files) {
+      await mkdir(dirname(at(name)), { recursive: true })
+      await writeFileAtomic(at(name), Buffer.from(data))
+    }
     const hasOldData = !files.some(({ name }) => name === DATA_FILE) && existsSync(at(DATA_FILE))
     if (hasOldData && isOurs(DATA_FILE)) await rm(at(DATA_FILE))
     await writeFileAtomic(at(recordFile), after)

@@ -12,8 +12,9 @@ import { absolutePath } from '../../files/user-paths'
 const isWindows = process.platform === 'win32'
 const executable = (name: string): string => (isWindows ? `${name}.exe` : name)
 const environmentFolder = (home: string): string => join(home, 'venv')
-const ownPython = (home: string): string =>
-  join(environmentFolder(home), isWindows ? 'Scripts' : 'bin', executable('python'))
+export const pythonOf = (environment: string): string =>
+  join(environment, isWindows ? 'Scripts' : 'bin', executable('python'))
+const ownPython = (home: string): string => pythonOf(environmentFolder(home))
 
 export interface Finished {
   ok: boolean
@@ -115,29 +116,29 @@ export async function requireHarness(home: string): Promise<Harness> {
   if (harness) return harness
   await systemPython()
   throw new UserError(
-    'No Python here has the official harness, whestbench. Add --install-harness, or press Install on the Export screen, to make a virtual environment for it; or set WHETSTONE_PYTHON to your own.',
+    'No Python here has the official harness, whestbench. Add --install-harness, or press Install in the window, to make a virtual environment for it; or set WHETSTONE_PYTHON to your own.',
   )
 }
 
-export async function installHarness(home: string, { signal, progress }: Watcher): Promise<Harness> {
+/** Each of `installs` holds the arguments of one `pip install`. */
+export async function makeEnvironment(
+  folder: string,
+  what: string,
+  { signal, progress }: Watcher,
+  installs: readonly string[][],
+): Promise<void> {
   const step = async (label: string, python: string, args: string[]): Promise<void> => {
     progress({ fraction: null, label })
     const finished = await runPython(python, args, { signal })
     if (!finished.ok) throw new UserError(`${label} failed: ${lastWords(finished)}`)
   }
-  await step(`Making ${environmentFolder(home)}`, await systemPython(), [
-    '-m',
-    'venv',
-    environmentFolder(home),
-  ])
+  await step(`Making ${folder}`, await systemPython(), ['-m', 'venv', folder])
+  const pip = ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check']
+  for (const wanted of installs) await step(`Installing ${what}`, pythonOf(folder), [...pip, ...wanted])
+}
+
+export async function installHarness(home: string, watcher: Watcher): Promise<Harness> {
   const pins = [`whestbench==${WHESTBENCH_VERSION}`, `flopscope==${FLOPSCOPE_VERSION}`]
-  await step('Installing whestbench', ownPython(home), [
-    '-m',
-    'pip',
-    'install',
-    '--quiet',
-    '--disable-pip-version-check',
-    ...pins,
-  ])
+  await makeEnvironment(environmentFolder(home), 'whestbench', watcher, [pins])
   return { python: ownPython(home), whestbench: WHESTBENCH_VERSION, flopscope: FLOPSCOPE_VERSION }
 }

@@ -6,6 +6,7 @@ import { mean, sum } from '#shared/contest/statistics'
 import { formatInteger, formatScientific, formatSeconds, missing } from '#shared/format'
 import { setupSeconds } from '#shared/meter/checklist'
 import { graderLimits } from '#shared/meter/limits'
+import { suppliedIn } from '#shared/meter/measured'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
 import { graderSeconds } from '#shared/meter/time'
 import type { Design } from '../../runtime/design'
@@ -69,9 +70,19 @@ function unmeteredLimit({ round, bill }: Design): TimeLimit {
 /** Times vary from run to run, so one above this share of its limit may be over it the next time. */
 const close = 0.8
 
-function timing(title: string, estimate: number, measured: number[], { seconds, lift }: TimeLimit): Reading {
+/** A Python estimator's time on the grader is not estimated here. */
+function timing(
+  title: string,
+  estimate: number | null,
+  measured: number[],
+  { seconds, lift }: TimeLimit,
+): Reading {
   const longest = Math.max(...measured)
-  const reading = { title, ours: `about ${formatSeconds(estimate)}`, theirs: formatSeconds(longest) }
+  const reading = {
+    title,
+    ours: estimate === null ? missing : `about ${formatSeconds(estimate)}`,
+    theirs: formatSeconds(longest),
+  }
   if (longest <= close * seconds) return { ...reading, state: 'pass' }
   const [where, outcome] = longest > seconds ? ['over', 'would'] : ['near', 'may']
   return {
@@ -85,7 +96,7 @@ export function setupTiming(program: Program, measured: number): Reading {
   const { warn, block } = graderLimits.setupSeconds
   const reading = {
     title: 'Set-up time',
-    ours: `about ${formatSeconds(setupSeconds(program).total)}`,
+    ours: suppliedIn(program).length > 0 ? missing : `about ${formatSeconds(setupSeconds(program).total)}`,
     theirs: formatSeconds(measured),
   }
   if (measured < warn) return { ...reading, state: 'pass' }
@@ -100,7 +111,8 @@ export function measurements(design: Design, score: Score, report: Report): Read
   const { program, round, bill } = design
   const { mlps, meter } = report
   const failed = mlps.filter((mlp) => failureOf(mlp, round, report))
-  const misbilled = mlps.find((mlp) => mlp.flops_used !== bill.flops)
+  const misbilled = mlps.findIndex((mlp, index) => mlp.flops_used !== score.mlps[index].flops)
+  const shown = Math.max(0, misbilled)
   const differs = mlps.some(
     (mlp, index) => !mseAgrees(score.mlps[index].drawMse[0], mlp.final_layer_mse, isSensitive(program)),
   )
@@ -120,10 +132,10 @@ export function measurements(design: Design, score: Score, report: Report): Read
     },
     {
       title: 'FLOPs',
-      ours: formatInteger(bill.flops),
-      theirs: formatInteger((misbilled ?? mlps[0]).flops_used),
+      ours: formatInteger(score.mlps[shown].flops),
+      theirs: formatInteger(mlps[shown].flops_used),
       ...verdict(
-        misbilled &&
+        misbilled >= 0 &&
           `They must be equal. Ours are the prices of flopscope ${FLOPSCOPE_VERSION}, and this is ${meter}.`,
       ),
     },
@@ -141,7 +153,7 @@ export function measurements(design: Design, score: Score, report: Report): Read
     ),
     timing(
       'Time for one MLP',
-      seconds,
+      bill.measured ? null : seconds,
       mlps.map((mlp) => mlp.wall_time_s),
       { seconds: round.wallLimitSeconds, lift: '--wall-time-limit 3600' },
     ),

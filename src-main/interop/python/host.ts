@@ -1,14 +1,15 @@
 /** One Python process that holds one estimator, and speaks to resources/python/host.py. */
 import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { totalmem } from 'node:os'
-import { dirname, join, relative, sep } from 'node:path'
+import { join, relative, sep } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Round } from '#shared/contest/rounds'
 import { formatBytes } from '#shared/format'
 import type { Line } from '#shared/meter/call-groups'
+import { writeFiles } from '../../files/write-files'
 import { resourcePath } from '../../paths'
 import type { PythonSource } from '../../runtime/python/estimator'
 import { openScratch, type Scratch } from '../harness/scratch'
@@ -53,7 +54,7 @@ interface Call {
 
 const scripts = '_whetstone'
 /** A worker's allocator keeps what it frees, which would change both the times and the memory measured. */
-const plainEnvironment = { GLIBC_TUNABLES: undefined, PYTHONIOENCODING: 'utf-8' }
+export const plainEnvironment = { GLIBC_TUNABLES: undefined, PYTHONIOENCODING: 'utf-8' }
 const mostPrinted = 4000
 /** Python keeps its own time, which leaves out metered work. This is for a hang that stops its clock too. */
 const patienceFactor = 20
@@ -75,14 +76,6 @@ export async function scratchWithScripts(python: string): Promise<Scratch> {
 /** The code that runs one of our scripts. The folder that it starts in is then no place to import from. */
 export const scriptFor = (name: string): string =>
   `import sys\nsys.path.insert(0, os.getcwd())\nfrom ${scripts}.${name} import main\nsys.path[:] = filter(None, sys.path[1:])\nmain()`
-
-export function writeFiles(folder: string, files: Iterable<[name: string, data: Uint8Array]>): string {
-  for (const [name, data] of files) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true })
-    writeFileSync(join(folder, name), data)
-  }
-  return realpathSync(folder)
-}
 
 export class PythonHost {
   /** In seconds since 1970. */

@@ -8,12 +8,14 @@ import type { Failure } from '#shared/contest/score-types'
 import { mlpSchema, seedSchema } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { lineLabel, type CallGroup } from '#shared/meter/call-groups'
+import { SLOW_SECONDS_PER_CALL } from '#shared/meter/time'
 import { stampIfAny } from '../../files/digest'
 import type { Profile, PythonSource, Reading } from '../../runtime/python/estimator'
+import { writeFiles } from '../../files/write-files'
 import { defineTask } from '../../runtime/tasks/task'
 import { weightsOf } from '../../runtime/weights'
 import { requireHarness } from '../harness/python'
-import { PythonHost, scratchWithScripts, writeFiles, type Fault, type Predicted } from './host'
+import { PythonHost, scratchWithScripts, type Fault, type Predicted } from './host'
 
 type Source = Omit<PythonSource, 'files' | 'neededAt'>
 type Files = [name: string, data: Uint8Array][]
@@ -79,15 +81,15 @@ async function load(home: string, source: Source, files: Files, round: Round): P
 const isUntouched = ({ stamps }: Held): boolean =>
   [...stamps].every(([path, stamp]) => stampIfAny(path) === stamp)
 
-/** Well above what a call, and the freeing of its arrays, take on a slow machine. */
-const allowance = { seconds: 0.05, perCall: 100e-6, shareOfMetered: 0.25 }
+/** For the interpreter, and for freeing arrays, which a local flopscope leaves unmetered and the grader does not. */
+const allowance = { seconds: 0.05, shareOfMetered: 0.25 }
 
 /** Times are scaled by the share of them that the process had a core for, so a busy machine adds nothing. */
 function outsideSeconds({ seconds, calls = 0 }: Predicted): number {
   if (!seconds) return 0
   const share = Math.min(1, seconds.processor / seconds.wall)
   const beyondFreeing = share * (seconds.unmetered - allowance.shareOfMetered * seconds.metered)
-  return Math.max(0, beyondFreeing - allowance.seconds - allowance.perCall * calls)
+  return Math.max(0, beyondFreeing - allowance.seconds - SLOW_SECONDS_PER_CALL * calls)
 }
 
 function failureOf(host: PythonHost, fault: Fault): Failure {

@@ -148,7 +148,7 @@ export function audit(report: Report, round: Round): string[] {
       faulty.length > 1 ? ` The same holds for ${formatCount(faulty.length - 1, 'other MLP')}.` : ''
     return faulty.length > 0 ? [`${nameOf(faulty[0])} ${check(faulty[0])}.${others}`] : []
   })
-  const stated: [string, number, number][] = [
+  const stated: [string, number | undefined, number][] = [
     [
       'adjusted_final_layer_score',
       totals.adjusted_final_layer_score,
@@ -159,7 +159,7 @@ export function audit(report: Report, round: Round): string[] {
     ['n_mlps', config.n_mlps, mlps.length],
   ]
   for (const [key, claimed, found] of stated)
-    if (claimed < largestError && differ(claimed, found))
+    if (claimed !== undefined && claimed < largestError && differ(claimed, found))
       findings.push(
         `The report's ${key} of ${formatNumber(claimed)} contradicts its own MLPs, which give ${formatNumber(found)}.`,
       )

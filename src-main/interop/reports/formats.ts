@@ -1,5 +1,7 @@
 /** Reads the two kinds of report, `whest run`'s and the grader's. */
 import { z } from 'zod'
+import { NEEDS_ROUND } from '#shared/api/interop'
+import type { Round } from '#shared/contest/rounds'
 import { maxMlpsInSuite } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
@@ -67,8 +69,25 @@ function describeFailure(value: unknown): string | undefined {
 const failedRun = (name: string, reason: string | undefined): UserError =>
   new UserError(`${name} reports a run that failed, and has no scores: ${reason || 'it gives no cause.'}`)
 
-function fromHarness(value: Record<string, unknown>, name: string): Report {
+const mergedSchema = totals.partial().extend({ per_mlp: localSchema.shape.results.shape.per_mlp })
+
+/** Each chunk may have counted its MLPs from 0, and the totals may not have been worked out. */
+function fromMerged(value: Record<string, unknown>, name: string, round: Round | undefined): Report {
+  const { per_mlp, ...stated } = parseOrExplain(mergedSchema, value.results ?? value, `Cannot import ${name}`)
+  if (!round) throw new UserError(`${name} ${NEEDS_ROUND} Name it with --round.`)
+  const isRecounted = new Set(per_mlp.map((mlp) => mlp.mlp_index)).size < per_mlp.length
+  const mlps = per_mlp.map((mlp, at) => (isRecounted ? { ...mlp, mlp_index: at } : mlp))
+  const names = mlps.flatMap((mlp) => mlp.mlp_name ?? [])
+  const twice = names.find((one, at) => names.indexOf(one) < at)
+  if (twice) throw new UserError(`Cannot import ${name}: it holds ${twice} twice, so its chunks overlap.`)
+  const { width, depth, flopBudget } = round
+  const config = { width, depth, flop_budget: flopBudget, n_mlps: mlps.length }
+  return { isMerged: true, config, totals: stated, mlps, seconds: 0 }
+}
+
+function fromHarness(value: Record<string, unknown>, name: string, round: Round | undefined): Report {
   if (value.ok === false) throw failedRun(name, describeFailure(value.error))
+  if (value.run_config == null) return fromMerged(value, name, round)
   const {
     results,
     run_config: config,
@@ -114,20 +133,21 @@ function fromGrader(evaluation: Record<string, unknown>, name: string, message?:
 const reportMark =
   /"(per_mlp|run_config|config_snapshot|gradingMessage|evaluation)"\s*:|"ok"\s*:\s*false\s*,\s*"error"/
 
-function readEither(text: string, name: string): Report {
+function readEither(text: string, name: string, round: Round | undefined): Report {
   const value = extractJson(text, name, reportMark)
   if ('config_snapshot' in value) return fromGrader(value, name)
   // The grader's answer may be saved whole, or from any level within.
   const inside = (outer: unknown, key: string): unknown =>
     (outer as Record<string, unknown> | null)?.[key] ?? outer
   const { data: submission } = submissionSchema.safeParse(inside(inside(value, 'data'), 'submission'))
-  if (!submission) return fromHarness(value, name)
+  if (!submission) return fromHarness(value, name, round)
   const evaluation = submission.evaluation ?? { state: submission.status.toLowerCase() }
   return fromGrader(evaluation, name, submission.gradingMessage)
 }
 
-export function readReport(text: string, name: string): Report {
-  const report = readEither(text, name)
+/** `round` is for a report that does not tell its own. */
+export function readReport(text: string, name: string, round?: Round): Report {
+  const report = readEither(text, name, round)
   const odd = report.mlps.find((mlp) => mlp.per_layer_mse.length !== report.config.depth)
   if (odd)
     throw new UserError(

@@ -9,7 +9,7 @@ import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
 import { storedTruth } from '../../truth/ensure'
 import { listDatasets } from '../datasets/library'
-import { loadDataset, splitsWithHash, type Dataset } from '../datasets/load'
+import { loadDataset, splitsWithHash, type Dataset, type DatasetChoice } from '../datasets/load'
 import { referenceOf } from '../datasets/reference'
 import { sha256 } from '../../files/digest'
 import type { Report } from './report'
@@ -72,6 +72,40 @@ async function datasetAtHand(
     if (fitting.length === 1) return fitting[0]
   }
   return undefined
+}
+
+/** The harness makes a name such as "danielle-johnson" from an MLP's seed. */
+const harnessName = /^[a-z]+-[a-z]+(-\d+)?$/
+
+/** A merged report has only its MLPs' names to tell them by. */
+export async function identifyByName(
+  services: Services,
+  { config: { width, depth }, mlps }: Report,
+  choice: DatasetChoice | undefined,
+  watcher: Watcher,
+): Promise<Identified> {
+  if (!choice) {
+    const own = sha256(JSON.stringify(mlps))
+    return {
+      label: 'a merged report',
+      subjects: mlps.map(({ mlp_name: name, mlp_index: index }) => ({
+        key: `${width}x${depth}/merged/${harnessName.test(name ?? '') ? name : `${own}/${index}`}`,
+      })),
+      notice:
+        "It does not name its MLPs' dataset, so it compares only with other merged reports, by the MLPs' names. To compare it with runs made here, import it again with --dataset.",
+    }
+  }
+  const dataset = await loadDataset(choice, { ...services, ...watcher })
+  const label = `${dataset.source} (${dataset.split})`
+  if (dataset.width !== width || dataset.depth !== depth)
+    throw new UserError(`${label} is ${dataset.width}×${dataset.depth}, and the round is ${width}×${depth}.`)
+  const rows = new Map(dataset.rows.map((row) => [row.name, row]))
+  const subjects = mlps.map(({ mlp_name: name }) => {
+    const row = rows.get(name!)
+    if (!row) throw new UserError(`${label} has no MLP named ${name}, so the report was not made on it.`)
+    return { key: mlpKey(row.mlp), noise: referenceOf(row) }
+  })
+  return { label, subjects }
 }
 
 export async function identify(

@@ -1,27 +1,34 @@
 /** A report becomes a stored run. */
 import { basename, extname } from 'node:path'
 import type { Notebook, Run } from '#shared/api/runs'
+import { resolveRound } from '#shared/contest/rounds'
+import type { RoundChoice } from '#shared/contest/suite'
 import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
 import { saveRun } from '../../store/runs'
+import type { DatasetChoice } from '../datasets/load'
 import { roundOfReport } from './audit'
 import { readReport } from './formats'
-import { identify } from './identify'
+import { identify, identifyByName } from './identify'
 import { scoreOfReport } from './to-score'
 
 interface SavedReport {
   fileName: string
   text: string
+  round?: RoundChoice
+  dataset?: DatasetChoice
 }
 
 export async function importReport(
   services: Services,
-  { fileName, text, ...notebook }: SavedReport & Partial<Notebook>,
+  { fileName, text, round: named, dataset, ...notebook }: SavedReport & Partial<Notebook>,
   watcher: Watcher,
 ): Promise<Run> {
-  const report = readReport(text, fileName)
+  const report = readReport(text, fileName, named && resolveRound(named))
   const round = roundOfReport(report)
-  const { label, subjects, notice } = await identify(services, report, round, watcher)
+  const { label, subjects, notice } = report.isMerged
+    ? await identifyByName(services, report, dataset, watcher)
+    : await identify(services, report, round, watcher)
   const run = saveRun(services.store, {
     ...notebook,
     round,

@@ -72,8 +72,10 @@ export type ReportedMlp = z.output<typeof mlpSchema>
 export interface Report {
   /** Set in the grader's. */
   submission?: string
+  /** It has no run_config, as when chunks are merged by hand, so `config` is the round that the user named. */
+  isMerged?: boolean
   config: z.output<typeof configSchema>
-  totals: z.output<typeof totals>
+  totals: Partial<z.output<typeof totals>>
   mlps: ReportedMlp[]
   sampling?: z.output<typeof breakdown> | null
   /** The version of flopscope that billed it. */

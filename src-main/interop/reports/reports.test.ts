@@ -39,10 +39,10 @@ function graded({ results, run_config } = report({ round: rounds.phase1 })) {
 function open() {
   const services = createServices({ home: join(scratchFolder(), 'home') })
   onTestFinished(services.close)
-  const take = (value: object | string) =>
+  const take = (value: object | string, more = {}) =>
     importReport(
       services,
-      { fileName: 'mine.json', text: typeof value === 'string' ? value : pythonJsonText(value) },
+      { fileName: 'mine.json', text: typeof value === 'string' ? value : pythonJsonText(value), ...more },
       unwatched,
     )
   const findings = async (value: object) =>
@@ -206,4 +206,24 @@ test('an altered report is refused, or stored with figures that are numbers', as
     }),
     seeded(300),
   )
+})
+
+test('a report merged from chunks imports once its round is named, and pairs by name', async () => {
+  const { take } = open()
+  const chunk = (...names) =>
+    report({ round: rounds.phase1 }).results.per_mlp.map((mlp, at) => ({ ...mlp, mlp_name: names[at] }))
+  const [first, second] = [chunk('ada-king', 'bo-lee'), chunk('cy-young', 'di-ross')]
+  const merged = { results: { per_mlp: [...first, ...second] } }
+  const round = { round: 'phase1' }
+  await expect(take(merged)).rejects.toThrow('has no run_config')
+  await expect(take(merged, { round: { round: 'phase2' } })).rejects.toThrow('32 layers, and the depth is 16')
+  await expect(take({ per_mlp: [...first, ...first] }, { round })).rejects.toThrow('its chunks overlap')
+
+  const [run, reordered] = [
+    await take(merged, { round }),
+    await take({ per_mlp: [...second, ...first] }, { round }),
+  ]
+  expect(run).toMatchObject({ roundLabel: 'phase1', mlpCount: 4, officialMse: 2e-6 })
+  const keys = ({ score }) => score.mlps.map(({ key }) => key).sort()
+  expect(keys(reordered)).toEqual(keys(run))
 })

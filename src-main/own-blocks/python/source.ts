@@ -5,14 +5,12 @@ import { LRUCache } from 'lru-cache'
 import { z } from 'zod'
 import { messageOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
-import { ESTIMATOR_FILE, isPythonName } from '#shared/pipeline/python'
+import { ESTIMATOR_FILE, isPythonName, MANIFEST_FILE } from '#shared/pipeline/python'
 import { sha256, stampIfAny } from '../../files/digest'
 import { membersIn } from '../../files/tar'
 import { absolutePath } from '../../files/user-paths'
 import type { PythonSource } from '../../runtime/python/estimator'
 import { gatherAround, gatherFolder, sourceLimits, type Gathered } from './gather'
-
-export const MANIFEST_FILE = 'manifest.json'
 
 const manifestSchema = z.object({ entrypoint: z.object({ module: z.string(), class: z.string().nullish() }) })
 

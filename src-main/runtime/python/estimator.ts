@@ -2,6 +2,7 @@
 import type { Program } from '#shared/array/program'
 import type { Round } from '#shared/contest/rounds'
 import type { Failure } from '#shared/contest/score-types'
+import { UserError } from '#shared/errors'
 import type { CallGroup, Line } from '#shared/meter/call-groups'
 import { suppliedIn, type Spent, type Supplied, type Supplier } from '#shared/meter/measured'
 
@@ -35,6 +36,14 @@ export interface PythonEstimator extends Supplier {
 
 export const pythonIn = (program: Program): Supplied<PythonEstimator>[] =>
   suppliedIn(program) as Supplied<PythonEstimator>[]
+
+/** For whatever would run a program's Python estimators, or hand on their files. */
+export function refuseUntrusted(program: Program): void {
+  const refusal = pythonIn(program)
+    .map(({ supplier }) => supplier.refusal())
+    .find(Boolean)
+  if (refusal) throw new UserError(refusal)
+}
 
 /** One call of `predict`. */
 export interface Reading extends Spent {

@@ -64,7 +64,7 @@ export function measurementsOf(cache: ValueCache | undefined, estimator: PythonE
   return (cache && cached<Measurements>(cache, 'measured', nameOf(estimator))) ?? { spent: {}, failure: null }
 }
 
-export function meansOf({ means }: Reading): Float32Array {
+export function meansOf({ means }: Pick<Reading, 'means'>): Float32Array {
   return new Float32Array(new Uint8Array(Buffer.from(means!, 'base64')).buffer)
 }
 

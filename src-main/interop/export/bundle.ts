@@ -1,0 +1,76 @@
+/** A design's Python estimators, as its export holds them. */
+import { UserError } from '#shared/errors'
+import { formatCount } from '#shared/format'
+import { unmeasuredIn } from '#shared/meter/bill'
+import { checkProgram, type CheckItem } from '#shared/meter/checklist'
+import type { Pipeline } from '#shared/pipeline/file'
+import { codeKeyOf, pythonFileOf, withPythonFiles } from '#shared/pipeline/python'
+import { bundleNames, type Bundled } from '#shared/python/bundled'
+import { billOn, type Design } from '../../runtime/design'
+import { pythonIn, refuseUntrusted } from '../../runtime/python/estimator'
+import type { NamedFile } from './archive'
+
+interface Bundle {
+  bundled: Bundled[]
+  files: NamedFile[]
+  /** Naming the bundled copies. */
+  pipeline: Pipeline
+}
+
+export function bundleOf({ program, pipeline }: Design): Bundle {
+  refuseUntrusted(program)
+  const names = bundleNames(pythonIn(program).map(({ block }) => block))
+  const each = pythonIn(program).map(({ block: id, name: input, supplier: { source } }, at) => ({
+    ...{ ...source, input, name: names[at] },
+    block: pipeline.blocks.find((block) => block.id === id)!,
+  }))
+  // Python would load the first, and hand it to both.
+  for (const [at, { hashes, entry, block }] of each.entries())
+    for (const other of each.slice(0, at)) {
+      const clash = Object.keys(hashes).find(
+        (name) =>
+          name.endsWith('.py') && name !== entry && (other.hashes[name] ?? hashes[name]) !== hashes[name],
+      )
+      if (clash)
+        throw new UserError(
+          `Blocks "${other.block.id}" and "${block.id}" each have a ${clash} of their own. Rename one.`,
+        )
+    }
+  const pins = Object.entries(pipeline.code ?? {}).filter(
+    ([key]) => !each.some(({ block }) => codeKeyOf(block) === key),
+  )
+  const copyOf = (file: string): string => {
+    const copy = each.find(({ block }) => pythonFileOf(block) === file)
+    return !copy ? file : copy.isLone ? `${copy.name}/${copy.entry}` : copy.name
+  }
+  return {
+    bundled: each,
+    files: each.flatMap(({ name: folder, files }) =>
+      [...files].map(([name, data]) => ({ name: `${folder}/${name}`, data })),
+    ),
+    pipeline: withPythonFiles(
+      { ...pipeline, code: pins.length > 0 ? Object.fromEntries(pins) : undefined },
+      copyOf,
+    ),
+  }
+}
+
+/** With its Python estimators at their dearest so far. */
+export function checkDesign(design: Design): CheckItem[] {
+  const python = pythonIn(design.program)
+  if (python.length === 0) return checkProgram(design)
+  const item = { id: 'python', title: 'Python estimator', state: 'warn', block: python[0].block } as const
+  const advice =
+    'Its imports, memory and times are left out of this list. Check rehearses the whole export as the grader runs it.'
+  if (unmeasuredIn(design.bill))
+    return [
+      { ...item, reading: 'not measured yet', remedy: `An export runs it first, for its bill. ${advice}` },
+      ...checkProgram(design).filter(({ id }) => id !== 'budget' && id !== 'calls'),
+    ]
+  const dearest = python.map(({ supplier }) => supplier.spent().reduce((a, b) => (b.flops > a.flops ? b : a)))
+  const reading = `billed at its dearest of ${formatCount(design.bill.measured![0].mlps, 'MLP')}`
+  return [
+    { ...item, reading, remedy: advice },
+    ...checkProgram({ ...design, bill: billOn(design, [dearest]) }),
+  ]
+}
