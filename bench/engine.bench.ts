@@ -1,9 +1,4 @@
 // The engine as a user meets it: the meter, live rescoring, sweeps, memory, and a large store.
-import { execFile, execFileSync, type PromiseWithChild } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { promisify } from 'node:util'
 import { rounds } from '#shared/contest/rounds'
 import { bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
@@ -12,37 +7,8 @@ import { presets } from '#shared/pipeline/presets/index'
 import { openLiveEngine } from '../src-main/api/live-engine'
 import { getRun, saveRun } from '../src-main/store/runs'
 import { openStore } from '../src-main/store/store'
+import { newHome, peakMegabytes, whetstone } from './commands'
 import { report, timeOnce, timeSideBySide } from './measure'
-
-const bin = join(import.meta.dirname, '../bin/whetstone.js')
-const scratch = mkdtempSync(join(tmpdir(), 'whetstone-bench-'))
-const newHome = (): string => mkdtempSync(join(scratch, 'home-'))
-
-/** In a new home by default, so that nothing is cached. */
-function whetstone(line: string, home = newHome()): PromiseWithChild<unknown> {
-  return promisify(execFile)(process.execPath, [bin, ...line.split(' ')], {
-    env: { ...process.env, WHETSTONE_HOME: home },
-    maxBuffer: 1e9,
-  })
-}
-
-/** The most that the command and its workers hold at one time. */
-async function peakMegabytes(line: string): Promise<number> {
-  const running = whetstone(line)
-  let peak = 0
-  const timer = setInterval(() => {
-    const rows = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,rss='], { encoding: 'utf8' }).trim().split('\n')
-    const family = rows
-      .map((row) => row.trim().split(/\s+/).map(Number))
-      .filter((ids) => ids.slice(0, 2).includes(running.child.pid!))
-    peak = Math.max(
-      peak,
-      family.reduce((total, [, , kibibytes]) => total + kibibytes * 1024e-6, 0),
-    )
-  }, 100)
-  await running.finally(() => clearInterval(timer))
-  return Math.round(peak)
-}
 
 await whetstone('presets')
 
@@ -127,5 +93,3 @@ const memory = []
 for (const line of ['run champion --n-mlps 2', 'run champion --n-mlps 8', 'predict covariance --n-mlps 40'])
   memory.push({ command: line, MB: await peakMegabytes(`${line} --round phase2`) })
 report('Peak memory in Phase 2, over all processes', memory)
-
-rmSync(scratch, { recursive: true })
