@@ -6,16 +6,7 @@ import { Arrivals } from './arrivals'
 import type { Baker } from './baker'
 import type { Piece } from './sampling/sampler'
 import { countWave, hasPiece, loadTally, savePiece } from './storage'
-import {
-  comingWaves,
-  emptyTally,
-  piecesOf,
-  pointsIn,
-  pointsWanted,
-  worthOfPoint,
-  type Tally,
-  type Target,
-} from './tally'
+import { comingWaves, emptyTally, piecesOf, pointsIn, pointsWanted, type Tally, type Target } from './tally'
 import type { PilotReport } from './tasks/pilot'
 
 const mostPilots = 8
@@ -91,7 +82,7 @@ export async function bakeFast(baker: Baker, mlp: Mlp, target: Target): Promise<
   function report(): void {
     const bases = [...finished.values()].reduce((total, piece) => total + piece.bases, 0)
     const uncounted = pointsIn(mlp, bases)
-    const left = Math.max(0, pointsWanted(tally, target, worthOfPoint.usual) - uncounted)
+    const left = Math.max(0, pointsWanted(mlp, tally, target) - uncounted)
     baker.report(mlp, tally.points + uncounted, left)
   }
 

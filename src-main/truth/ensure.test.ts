@@ -16,7 +16,7 @@ let lastTask: Promise<unknown> = Promise.resolve()
 
 /** Computes here, one task at a time and each only once, and answers out of order. */
 function runnerOf(size: number, onPiece = () => {}) {
-  const asked: string[] = []
+  const [asked, answered]: string[][] = [[], []]
   async function run(name: string, input: unknown, { signal }: { signal?: AbortSignal } = {}) {
     signal?.throwIfAborted()
     const key = JSON.stringify([name, input])
@@ -27,9 +27,10 @@ function runnerOf(size: number, onPiece = () => {}) {
     await delay(lateness)
     if (name === 'truthPiece') onPiece()
     signal?.throwIfAborted()
+    if (name === 'truthPiece') answered.push(key)
     return result
   }
-  return { size, run, asked } as TaskRunner & { asked: string[] }
+  return { size, run, asked, answered } as TaskRunner & { asked: string[]; answered: string[] }
 }
 
 function newStore() {
@@ -45,8 +46,7 @@ const bake = (store = newStore(), runner = runnerOf(1), signal?: AbortSignal) =>
   ensureTruth(mlps, request, { store, runner, backend, signal })
 
 test('a bake meets its floor, and is the same however it is spread, interrupted or shared', async () => {
-  const alone = runnerOf(1)
-  const expected = await bake(newStore(), alone)
+  const expected = await bake()
   for (const { noiseFloors, groups, means } of expected) {
     expect(noiseFloors.at(-1)).toBeLessThanOrEqual(1e-8)
     expect(groups.reduce((total, group) => total + group[5] / groups.length, 0)).toBeCloseTo(
@@ -59,16 +59,13 @@ test('a bake meets its floor, and is the same however it is spread, interrupted 
   const store = newStore()
   const stop = new AbortController()
   let ended = 0
-  await expect(
-    bake(
-      store,
-      runnerOf(1, () => ++ended === 25 && stop.abort()),
-      stop.signal,
-    ),
-  ).rejects.toThrow('aborted')
+  const stopped = runnerOf(1, () => ++ended === 25 && stop.abort())
+  await expect(bake(store, stopped, stop.signal)).rejects.toThrow('aborted')
   const resumed = runnerOf(1)
   expect((await bake(store, resumed)).map(({ means }) => means)).toEqual(expected.map(({ means }) => means))
-  expect(resumed.asked.length).toBe(alone.asked.length - 24)
+  // Not a count of all that is asked: timing decides how many pieces start early, for a wave that may not come.
+  expect(stopped.answered).toHaveLength(24)
+  expect(resumed.asked.filter((piece) => stopped.answered.includes(piece))).toEqual([])
   expect(store.all('SELECT * FROM truth_pieces')).toEqual([])
 
   const emptied = newStore()

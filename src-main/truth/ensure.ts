@@ -16,7 +16,7 @@ import type { Baker } from './baker'
 import { fastestBackend, type Winner } from './fastest-backend'
 import { BakeProgress } from './progress'
 import { loadTally } from './storage'
-import { emptyTally, piecesWanted, pointsWanted, truthOf, worthOfPoint, type Target } from './tally'
+import { emptyTally, piecesWanted, pointsWanted, truthOf, type Target } from './tally'
 
 export interface TruthOptions {
   store: Store
@@ -61,7 +61,7 @@ export function anyStoredTruth(mlp: Mlp, store: Store): Truth | undefined {
 export function storedTruth(mlp: Mlp, request: TruthRequest, store: Store): Truth | undefined {
   if (request.kind === 'official') return storedOfficial(store, mlp, request.samples ?? officialSamples)
   const tally = loadTally(store, mlpKey(mlp))
-  return tally && pointsWanted(tally, targetOf(mlp, request)) === 0 ? truthOf(tally, true) : undefined
+  return tally && pointsWanted(mlp, tally, targetOf(mlp, request)) === 0 ? truthOf(tally, true) : undefined
 }
 
 export async function ensureTruth(
@@ -140,9 +140,9 @@ export async function estimateBake(
     isOfficial
       ? officialSamplesLeft(store, mlp, request.samples ?? officialSamples)
       : pointsWanted(
+          mlp,
           loadTally(store, mlpKey(mlp)) ?? emptyTally(mlp, pilot.variances),
           targetOf(mlp, request),
-          worthOfPoint.usual,
         ),
   )
   const secondsPerPoint = baker.gpuSecondsPerPoint ?? pilot.secondsPerPoint / runner.size

@@ -28,8 +28,15 @@ export interface Wave {
   bases: number
 }
 
-/** Plain samples that a point is worth, before there is a measurement: a good case, and a usual one. */
-export const worthOfPoint = { hoped: 2.2, usual: 1.7 }
+/**
+ * Plain samples that a point is usually worth, before there is a measurement. The design removes more of a
+ * shallow network's variance, and of a narrow one's. It is a fit to shapes from 64×8 to 1024×16.
+ */
+export function usualWorth({ width, depth }: Shape): number {
+  return 0.8 + 13 / depth + Math.min(1, (7 * depth) / width)
+}
+/** A first wave hopes for this much more, since a second costs less than too many points. */
+const hope = 1.15
 /** A second or two of one core. */
 const pieceFlops = 2 ** 40
 
@@ -61,10 +68,13 @@ export function truthOf(tally: Tally, reused: boolean): Truth {
 }
 
 /** How many more points the target should take; 0 once it is met. */
-export function pointsWanted(tally: Tally, target: Target, worth = worthOfPoint.hoped): number {
+export function pointsWanted(shape: Shape, tally: Tally, target: Target): number {
   const variance = finalVariance(tally)
   if (tally.points === 0)
-    return Math.max(1, ('samples' in target ? target.samples : variance / target.noiseFloor) / worth)
+    return Math.max(
+      1,
+      ('samples' in target ? target.samples : variance / target.noiseFloor) / usualWorth(shape),
+    )
   const floor = tally.noiseFloors.at(-1)!
   const wanted = 'samples' in target ? variance / target.samples : target.noiseFloor
   if (floor <= wanted || variance === 0) return 0
@@ -85,7 +95,8 @@ export function pointsIn(shape: Shape, bases: number): number {
 /** The next wave, and then the whole waves that will very likely follow it, which may be started early. */
 export function* comingWaves(shape: Shape, tally: Tally, target: Target): Generator<Wave> {
   const allBases = designDimension(shape.width) / 2
-  const bases = Math.ceil(pointsWanted(tally, target) / (replicatesInWave(shape) * pointsIn(shape, 1)))
+  const points = pointsWanted(shape, tally, target) / (tally.points === 0 ? hope : 1)
+  const bases = Math.ceil(points / (replicatesInWave(shape) * pointsIn(shape, 1)))
   if (bases > 0) yield { index: tally.waves, bases: Math.min(bases, allBases) }
   const likelyWaves = Math.floor((0.7 * bases) / allBases)
   for (let ahead = 1; ahead < likelyWaves; ahead++) yield { index: tally.waves + ahead, bases: allBases }
@@ -94,7 +105,7 @@ export function* comingWaves(shape: Shape, tally: Tally, target: Target): Genera
 /** Roughly how many pieces can be sampled side by side. */
 export function piecesWanted(shape: Shape, tally: Tally, target: Target): number {
   const whole = piecesOf(shape, { index: 0, bases: designDimension(shape.width) / 2 })
-  return Math.max(truthGroupCount, pointsWanted(tally, target) / pointsIn(shape, whole[0].bases))
+  return Math.max(truthGroupCount, pointsWanted(shape, tally, target) / pointsIn(shape, whole[0].bases))
 }
 
 export function piecesOf(shape: Shape, { index, bases }: Wave): Piece[] {

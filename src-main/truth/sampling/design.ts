@@ -12,12 +12,13 @@ export function designDimension(width: number): number {
 }
 
 /** A coordinate is held as a byte, 0 for −1 and 2 for 1, so that an xor with 2 negates four at once. */
-export const zeroByte = 1
+const zeroByte = 1
 const negateFour = 0x02020202
 
 export class Design {
   private readonly hadamard: Int32Array
-  private readonly flips: Int32Array
+  /** Of as many bases as have been asked for, since all of them take seconds at width 2,048. */
+  private signs = new Int8Array(0)
   /** A new array for each batch would keep the garbage collector busy. */
   private scratch = new Int32Array(0)
   /** Every survey, and every replicate of a small wave, asks for the same few rows. */
@@ -36,7 +37,14 @@ export class Design {
           bytes[at + size + size * dimension] = bytes[at] ^ 2
         }
     this.hadamard = new Int32Array(bytes.buffer)
-    this.flips = new Int32Array(new Uint8Array(kerdockSigns(dimension).map((sign) => 1 - sign)).buffer)
+  }
+
+  /** A basis is the rows of H · diag(these). */
+  signsOf(basis: number): Int8Array {
+    const { dimension } = this
+    if (this.signs.length <= basis * dimension)
+      this.signs = new Int8Array(kerdockSigns(dimension, Math.min(dimension / 2, 4 * basis + 4)))
+    return this.signs.subarray(basis * dimension, (basis + 1) * dimension)
   }
 
   /**
@@ -44,16 +52,19 @@ export class Design {
    * `antipodes`, their negatives follow.
    */
   bytes(first: number, count: number, antipodes: boolean): Uint8Array {
-    const { dimension, hadamard, flips } = this
+    const { dimension, hadamard } = this
     const length = dimension / 4
     const size = (antipodes ? 2 : 1) * count * length
     if (this.scratch.length !== size) this.scratch = new Int32Array(size)
     const words = this.scratch
+    let flips!: Int32Array
     for (let row = 0; row < count; row++) {
       const pattern = ((first + row) % dimension) * length
-      const basis = Math.floor((first + row) / dimension) * length
-      for (let at = 0; at < length; at++)
-        words[row * length + at] = hadamard[pattern + at] ^ flips[basis + at]
+      if (row === 0 || pattern === 0) {
+        const signs = this.signsOf(Math.floor((first + row) / dimension))
+        flips = new Int32Array(signs.map((sign) => 1 - sign).buffer)
+      }
+      for (let at = 0; at < length; at++) words[row * length + at] = hadamard[pattern + at] ^ flips[at]
     }
     for (let at = count * length; at < words.length; at++) words[at] = words[at - count * length] ^ negateFour
     return new Uint8Array(words.buffer)

@@ -6,10 +6,11 @@ import { secondsOf } from './stopwatch'
 
 export interface Pace {
   exact: number
-  twoLevels(copy: Copy, checkedShare: number): Promise<number>
+  /** `copySeconds` are those of one small batch. */
+  twoLevels(copy: Copy, checkedShare: number, copySeconds: number): Promise<number>
 }
 
-const pairsInBatch = cpuBatchRows / 2
+export const pairsInBatch = cpuBatchRows / 2
 
 /** How many of a piece's pairs of points go through both networks: whole batches, and at least one. */
 export function checkedPairs(pairs: number, checkedShare: number): number {
@@ -20,8 +21,8 @@ export function checkedPairs(pairs: number, checkedShare: number): number {
 export function cpuPace(exact: number): Pace {
   return {
     exact,
-    twoLevels: async (copy, checkedShare) =>
-      (await secondsOf(() => copy.totals(0, pairsInBatch))) / cpuBatchRows + checkedShare * exact,
+    twoLevels: async ({ variants }, checkedShare, copySeconds) =>
+      ((1 + (variants - 1) * checkedShare) * copySeconds) / cpuBatchRows + checkedShare * exact,
   }
 }
 
@@ -51,7 +52,7 @@ export async function gpuPace(
     exact,
     twoLevels: async (copy, checkedShare) =>
       (known.twoLevels ??=
-        ((await secondsOf(() => copy.totals(0, pairs))) +
+        ((await secondsOf(() => copy.totals(0, pairs, 0))) +
           (await exactSeconds(checkedPairs(pairs, checkedShare)))) /
         (2 * pairs)),
   }

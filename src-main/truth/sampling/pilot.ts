@@ -1,10 +1,10 @@
 /** Scales a cheap copy of the network, and decides whether it pays on this machine. */
 import type { TruthMethod } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
-import type { Data } from '../../backends/backend'
 import { copies, type Copy } from './copy'
 import { cpuPace, gpuPace } from './pace'
 import type { Rig } from './rig'
+import { Stopwatch } from './stopwatch'
 import { surveyOf } from './survey'
 import { addInto, meanSquareOf, rowsOf } from './vectors'
 
@@ -32,6 +32,7 @@ export interface Pilot extends PilotFindings {
 const nominalCost = 0.18
 /** About what the design leaves of a point's variance. It leaves all of the copy's rounding noise. */
 const designVariance = 0.4
+const leastShare = 0.01
 /** Under this width the copy's overheads eat its gain. */
 const leastWidth = 64
 
@@ -43,7 +44,7 @@ export async function runPilot(
   asked?: TruthMethod,
 ): Promise<Pilot> {
   const survey = await surveyOf(rig, weights, first)
-  const { variances, heldOut } = survey
+  const { variances } = survey
   const isGpu = rig.backend.name === 'gpu'
   const pace = isGpu ? await gpuPace(rig, weights, first) : cpuPace(survey.secondsPerPoint)
   const plain: Pilot = {
@@ -61,21 +62,24 @@ export async function runPilot(
   if (!copy) return plain
 
   await copy.setFirst(first)
-  const gap = varianceOfGap(heldOut.last, await copy.lastLayer(heldOut.firstRow), rig.shape.width)
-  const noise = gap / (designVariance * variances.at(-1)!)
-  const checkedShare = Math.min(1, Math.max(0.02, Math.sqrt(noise * nominalCost) || 1))
+  const clock = new Stopwatch()
+  const gaps = new Float64Array(survey.last)
+  for (let variant = 0; variant < copy.variants; variant++)
+    addInto(gaps, await clock.time(() => copy.lastLayer(variant)), -1 / copy.variants)
+  const noise = varianceOfRows(gaps, rig.shape.width) / (designVariance * variances.at(-1)!)
+  const checkCost = 1 / nominalCost + copy.variants - 1
+  const checkedShare = Math.min(1, Math.max(leastShare, Math.sqrt(noise / checkCost) || 1))
   const worth = 1 / (1 + (noise * (1 / checkedShare - 1) || 0))
-  const secondsPerPoint = await pace.twoLevels(copy, checkedShare)
+  const secondsPerPoint = await pace.twoLevels(copy, checkedShare, clock.leastSeconds)
   if (asked || secondsPerPoint / worth < pace.exact)
     return { method, copy, checkedShare, worth, variances, secondsPerPoint }
   await copy.dispose()
   return plain
 }
 
-/** The variance of a − b over the rows, averaged over the columns. */
-function varianceOfGap(a: Data, b: Float32Array, width: number): number {
-  const gaps = addInto(new Float64Array(a), b, -1)
-  const meanGaps = new Float64Array(width)
-  for (const row of rowsOf(gaps, width)) addInto(meanGaps, row, width / gaps.length)
-  return meanSquareOf(gaps) - meanSquareOf(meanGaps)
+/** Averaged over the columns. */
+function varianceOfRows(matrix: Float64Array, width: number): number {
+  const means = new Float64Array(width)
+  for (const row of rowsOf(matrix, width)) addInto(means, row, width / matrix.length)
+  return meanSquareOf(matrix) - meanSquareOf(means)
 }

@@ -9,7 +9,7 @@ export interface Runnable<Input extends string, Output extends string> {
   dispose(): Promise<void>
 }
 
-function mapValues<Key extends string, From, To>(
+export function mapValues<Key extends string, From, To>(
   record: Record<Key, From>,
   change: (value: From, key: Key) => To,
 ): Record<Key, To> {

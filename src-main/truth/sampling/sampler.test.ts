@@ -9,6 +9,7 @@ import { Design } from './design'
 import { Rig } from './rig'
 import { prepareRotator } from './rotation'
 import { prepareSampler } from './sampler'
+import { stirrerOf } from './stirrer'
 import { meanOf } from './vectors'
 
 const cpu = await openBackend('cpu', { threads: 1 })
@@ -49,6 +50,23 @@ test('a rotation keeps lengths and angles, and its trace has the moments of the 
   // Four standard errors each.
   expect(Math.abs(average(traces))).toBeLessThan(0.29)
   expect(Math.abs(average(traces.map((trace) => trace ** 2)) - 1)).toBeLessThan(0.4)
+})
+
+test('a stirred matrix keeps its columns’ lengths and angles, and two stirs share nothing', () => {
+  const [dimension, width] = [256, 7]
+  const generator = Generator.fromSeed(2)
+  const matrix = generator.standardNormal(dimension * width, 'float32')
+  const column = (of: Float32Array, index: number) => of.filter((_, at) => at % width === index)
+  const stir = stirrerOf(matrix, width)
+  const stirred = Array.from({ length: 100 }, () => stir(generator))
+  for (let index = 0; index < width; index++)
+    expect(dot(column(stirred[index], index), column(stirred[index], 6))).toBeCloseTo(
+      dot(column(matrix, index), column(matrix, 6)),
+      3,
+    )
+  const overlaps = stirred.slice(1).map((other) => dot(other, stirred[0]) / Math.sqrt(matrix.length))
+  expect(Math.abs(average(overlaps))).toBeLessThan(0.4)
+  expect(Math.abs(average(overlaps.map((overlap) => overlap ** 2)) - 1)).toBeLessThan(0.5)
 })
 
 describe.each(['float32', 'int8'] as const)('%s has no bias', (method) => {

@@ -9,9 +9,10 @@ import type { TruthMethod } from '#shared/contest/truth'
 import { meanRadius } from '#shared/maths/gaussian'
 import { Generator } from '#shared/random/generator'
 import { seedSequence } from '#shared/random/seed-sequence'
-import { checkedPairs } from './pace'
+import { checkedPairs, pairsInBatch } from './pace'
 import { runPilot, type Pilot } from './pilot'
 import type { Rig } from './rig'
+import { stirrerOf } from './stirrer'
 import { addInto } from './vectors'
 
 export interface Piece {
@@ -45,17 +46,18 @@ export async function prepareSampler(
   const unrotated = new Float32Array(dimension * width)
   for (let at = 0; at < width * width; at++) unrotated[at] = weights[0][at] * stretch
   const entropy = `0x${createHash('sha256').update(mlpKey(mlp)).digest('hex')}`
-  const rotate = (path: number[]): Promise<Float32Array> =>
-    rig.rotator.rotate(unrotated, Generator.fromSeed(seedSequence(entropy, path)))
+  const generatorAt = (path: number[]): Generator => Generator.fromSeed(seedSequence(entropy, path))
+  const rotated = await rig.rotator.rotate(unrotated, generatorAt([]))
+  const stir = stirrerOf(rotated, width)
 
-  const pilot = await runPilot(rig, weights, await rotate([]), method)
+  const pilot = await runPilot(rig, weights, rotated, method)
   const { copy } = pilot
   let rotation: { name: string; first: Float32Array } | undefined
 
   async function firstMatrix({ wave, replicate }: Piece): Promise<Float32Array> {
     const name = `${wave}.${replicate}`
     if (rotation?.name !== name) {
-      const first = await rotate([wave, replicate])
+      const first = stir(generatorAt([wave, replicate]))
       await copy?.setFirst(first)
       rotation = { name, first }
     }
@@ -69,9 +71,19 @@ export async function prepareSampler(
     const checked = checkedPairs(pairs, pilot.checkedShare)
     const exact = await rig.exactTotals(weights, first, start, start + checked)
     const means = addInto(rig.noTotals(), exact, 0.5 / checked)
-    if (copy && checked < pairs) {
-      addInto(means, await copy.totals(start, start + checked), 0.5 / pairs - 0.5 / checked)
-      addInto(means, await copy.totals(start + checked, start + pairs), 0.5 / pairs)
+    // Each variant takes a share of the other points, and as much of the checked ones.
+    const batches = (pairs - checked) / pairsInBatch
+    for (let variant = 0; copy && variant < copy.variants; variant++) {
+      const [from, to] = [variant, variant + 1].map(
+        (border) => start + checked + pairsInBatch * Math.round((batches * border) / copy.variants),
+      )
+      if (from === to) continue
+      addInto(
+        means,
+        await copy.totals(start, start + checked, variant),
+        (-0.5 * (to - from)) / pairs / checked,
+      )
+      addInto(means, await copy.totals(from, to, variant), 0.5 / pairs)
     }
     // A square goes with the mean square of the radius, which is the dimension.
     for (let at = depth * width; at < means.length; at++) means[at] /= stretch ** 2

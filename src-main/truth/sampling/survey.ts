@@ -1,53 +1,70 @@
-/** A look at about a thousand points in float32. */
+/** A look at some hundreds of points in float32. */
 import type { Data } from '../../backends/backend'
 import { cpuBatchRows as rows, type SurveyForward } from './forward'
 import type { Rig } from './rig'
+import { mapValues } from './runnable'
 import { Stopwatch } from './stopwatch'
-import { addInto, meanOf, meanSquareOf, rowsOf } from './vectors'
+import { meanOf, meanSquareOf, rowsOf } from './vectors'
 
 /** Of one layer's neurons. */
 export interface LayerSurvey {
   means: Float64Array
   meanSquares: Float64Array
+  /** The rest are of the pre-activations. */
+  preMeans: Float64Array
+  preSpreads: Float64Array
   peaks: Float64Array
+  troughs: Float64Array
 }
 
 export interface Survey {
   layers: LayerSurvey[]
   /** Each layer's variance, averaged over its neurons. */
   variances: number[]
-  /** The last layer on a further batch of the design's rows, which `layers` has not seen. */
-  heldOut: { firstRow: number; last: Data }
+  /** The last layer on one batch of the design's rows and their antipodes. */
+  last: Data
   secondsPerPoint: number
 }
-
-const surveyedRows = 1024
 
 export async function surveyOf(
   { shape, design, survey }: Rig,
   weights: readonly Float32Array[],
   first: Float32Array,
 ): Promise<Survey> {
-  const [means, meanSquares, peaks] = [0, 1, 2].map(() => new Float64Array(shape.depth * shape.width))
+  // A narrow network's points cost little, and its tails are heavier.
+  const count = design.dimension > 256 ? 1 : 3
   const clock = new Stopwatch()
-  const run = (row: number): ReturnType<SurveyForward['run']> =>
-    clock.time(() => survey.run(weights, { points: design.floats(row, rows), first }))
-  for (let row = 0; row < surveyedRows; row += rows) {
-    const batch = await run(row)
-    addInto(means, batch.sums, 1 / surveyedRows)
-    addInto(meanSquares, batch.squares, 1 / surveyedRows)
-    batch.peaks.forEach((peak, at) => (peaks[at] = Math.max(peaks[at], peak)))
+  const batches: Awaited<ReturnType<SurveyForward['run']>>[] = []
+  for (let batch = 0; batch < count; batch++) {
+    const points = design.floats((batch * rows) / 2, rows / 2)
+    batches.push(await clock.time(() => survey.run(weights, { points, first })))
   }
-  const { last } = await run(surveyedRows)
-  const [meanRows, squareRows, peakRows] = [means, meanSquares, peaks].map((all) => rowsOf(all, shape.width))
+  type Name = keyof (typeof batches)[0]
+  const folded = (name: Name, fold: (a: number, b: number) => number): Float64Array =>
+    batches
+      .slice(1)
+      .reduce(
+        (all, batch) => all.map((value, at) => fold(value, batch[name][at])),
+        new Float64Array(batches[0][name]),
+      )
+  const averaged = (name: Name): Float64Array =>
+    folded(name, (a, b) => a + b).map((total) => total / (count * rows))
+  const preMeans = averaged('preSums')
+  const all: LayerSurvey = {
+    means: averaged('sums'),
+    meanSquares: averaged('squares'),
+    preMeans,
+    preSpreads: averaged('preSquares').map((square, at) =>
+      Math.sqrt(Math.max(0, square - preMeans[at] ** 2)),
+    ),
+    peaks: folded('peaks', Math.max),
+    troughs: folded('depths', Math.max).map((depth) => -depth),
+  }
+  const layers = weights.map((_, layer) => mapValues(all, (values) => rowsOf(values, shape.width)[layer]))
   return {
-    layers: meanRows.map((row, layer) => ({
-      means: row,
-      meanSquares: squareRows[layer],
-      peaks: peakRows[layer],
-    })),
-    variances: meanRows.map((row, layer) => Math.max(0, meanOf(squareRows[layer]) - meanSquareOf(row))),
-    heldOut: { firstRow: surveyedRows, last },
+    layers,
+    variances: layers.map(({ means, meanSquares }) => Math.max(0, meanOf(meanSquares) - meanSquareOf(means))),
+    last: batches[0].last,
     secondsPerPoint: clock.leastSeconds / rows,
   }
 }

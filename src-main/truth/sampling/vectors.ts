@@ -1,7 +1,7 @@
 type Floats = Float32Array | Float64Array
 
 /** total += factor · part */
-export function addInto(total: Float64Array, part: Floats, factor = 1): Float64Array {
+export function addInto(total: Float64Array, part: Floats | Int32Array, factor = 1): Float64Array {
   for (let at = 0; at < part.length; at++) total[at] += factor * part[at]
   return total
 }
