@@ -22,7 +22,7 @@ test('each name changes with the code and libraries that compute under it, and w
   expect(changes('src-shared/maths/normal-distribution.ts')).toEqual(both)
   expect(changes('package.json', loosen('onnxruntime-node'))).toEqual(both)
   expect(changes('package.json', loosen('gpu.js'))).toEqual(both)
-  expect(changes('src-main/truth/sampling/quantise.ts')).toEqual(['tasks'])
+  expect(changes('src-main/truth/sampling/int8/quantise.ts')).toEqual(['tasks'])
   expect(changes('package.json', loosen('libsql'))).toEqual([])
   expect(changes('src-shared/blocks/index.ts')).toEqual([])
   expect(changes('src-shared/maths/cumulants/chain.ts')).toEqual([])

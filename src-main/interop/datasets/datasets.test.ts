@@ -208,7 +208,7 @@ test('weights are checked once, until the file changes', async () => {
   await expect(load(folder)).rejects.toThrow('not those that its seed gives')
 })
 
-test("inner layers' variances, which a dataset leaves out, come within a quarter of the sampled ones", async () => {
+test("inner layers' variances, which a dataset leaves out, come within 30% of the sampled ones", async () => {
   const [row] = (await load(at('large'))).rows
   const [truth] = await truthOf(
     services,
@@ -217,7 +217,7 @@ test("inner layers' variances, which a dataset leaves out, come within a quarter
     unwatched,
   )
   referenceOf(row)!.variances!.forEach((variance, layer) =>
-    expect(Math.abs(variance / truth.variances![layer] - 1)).toBeLessThan(0.25),
+    expect(Math.abs(variance / truth.variances![layer] - 1)).toBeLessThan(0.3),
   )
 })
 

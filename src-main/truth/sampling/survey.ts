@@ -32,7 +32,7 @@ export async function surveyOf(
   first: Float32Array,
 ): Promise<Survey> {
   // A narrow network's points cost little, and its tails are heavier.
-  const count = design.dimension > 256 ? 1 : 3
+  const count = Math.min(8, Math.ceil(768 / shape.width))
   const clock = new Stopwatch()
   const batches: Awaited<ReturnType<SurveyForward['run']>>[] = []
   for (let batch = 0; batch < count; batch++) {
