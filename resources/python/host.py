@@ -1,4 +1,4 @@
-"""Runs one estimator for Whetstone. Each request and each reply is a line of JSON; weights follow as raw bytes."""
+"""Runs one estimator. Each request and each reply is a line of JSON, and weights follow as raw bytes."""
 
 import ast
 import base64
@@ -11,6 +11,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Generator
 from typing import Any, BinaryIO
 
@@ -54,6 +55,20 @@ def place_of_method(estimator: object, name: str) -> Place | None:
     return (code.co_filename, code.co_firstlineno) if code and is_own(code.co_filename) else None
 
 
+reads: set[str] = set()
+
+
+def note_read(event: str, arguments: tuple[Any, ...]) -> None:
+    if event == "open" and isinstance(arguments[0], (str, bytes, os.PathLike)):
+        path = os.path.abspath(os.fsdecode(arguments[0]))
+        if is_own(path) and not arguments[2] & (os.O_WRONLY | os.O_RDWR) and os.path.isfile(path):
+            reads.add(
+                importlib.util.source_from_cache(path)
+                if path.endswith(".pyc") and "__pycache__" in path
+                else path
+            )
+
+
 def too_new(path: str) -> Fault | None:
     """Syntax that the grader's Python would refuse, as far as this one can tell."""
     try:
@@ -78,20 +93,12 @@ class Host:
         os.dup2(2, 1)
         self.contract = import_contract()
         self.estimator: Any = None
-        self.reads: set[str] = set()
 
     def reply(self, message: Message) -> None:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
         print(json.dumps(message), file=self.replies, flush=True)
-
-    def note_read(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
-            path = os.path.abspath(str(arguments[0]))
-            if is_own(path) and not arguments[2] & (os.O_WRONLY | os.O_RDWR) and os.path.isfile(path):
-                is_compiled = "__pycache__" in path
-                self.reads.add(importlib.util.source_from_cache(path) if is_compiled else path)
 
     @contextlib.contextmanager
     def patience(self, seconds: float) -> Generator[None, None, None]:
@@ -121,7 +128,9 @@ class Host:
         os.chdir(request["cwd"])
         limit_memory(request["memoryBytes"])
         sys.dont_write_bytecode = True
-        sys.addaudithook(self.note_read)
+        sys.addaudithook(note_read)
+        # Its bill says more, and some of them are given even where their advice has been taken.
+        warnings.simplefilter("ignore", flopscope.FlopscopeWarning)
         fault: Fault | None = None
         imported_at = None
         meter = backend.Meter(UNLIMITED, None)
@@ -139,7 +148,7 @@ class Host:
             **meter.report(),
             "fault": fault,
             "setup": self.estimator and place_of_method(self.estimator, "setup"),
-            "tooNew": [fault for path in sorted(self.reads) if (fault := too_new(path))],
+            "tooNew": [fault for path in sorted(reads) if (fault := too_new(path))],
             "library": sorted(sys.stdlib_module_names),
         }
 
@@ -182,7 +191,7 @@ class Host:
                 "unmetered": meter.residual_wall_time_s or 0,
             },
             **meter.report(),
-            "reads": sorted(self.reads),
+            "reads": sorted(reads),
             "meterFile": flopscope.__file__,
         }
         with flopscope.BudgetContext(flop_budget=UNLIMITED, quiet=True):

@@ -127,7 +127,11 @@ class Meter(flops.BudgetContext):
                 "calls": calls,
                 "checksum": checksum,
             }
-            for (stack, namespace, operation, dtype, operands), (spent, calls, checksum) in self.groups.items()
+            for (stack, namespace, operation, dtype, operands), (
+                spent,
+                calls,
+                checksum,
+            ) in self.groups.items()
         ]
         Meter.active = None
         flops.budget_reset()  # It would otherwise keep every call of every MLP.
