@@ -1,4 +1,5 @@
 // What benchmarks share: timing side by side, and printing the result.
+import '../src-main/files/shipped-arrays'
 
 type Work = () => unknown
 

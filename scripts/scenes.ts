@@ -1,7 +1,12 @@
 // What each of the docs' pictures shows. A scene starts on the Build screen, and needs no other before it.
-import type { Locator } from '@playwright/test'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { ElectronApplication, Locator } from '@playwright/test'
+import { withNudge } from '#test/arrays-page'
 import { callEngine } from '../e2e/engine'
+import { answerDialogsWith, clickMenu } from '../e2e/fixtures'
 import { Workbench } from '../e2e/workbench'
+import { npzBytes } from '../src-main/files/npz'
 
 const main = ({ page }: Workbench): Locator => page.getByRole('main')
 const button = (bench: Workbench, name: string): Locator =>
@@ -42,7 +47,10 @@ async function rungs(bench: Workbench, ...names: string[]): Promise<void> {
   }
 }
 
-export const scenes: Record<string, (bench: Workbench) => Promise<void>> = {
+export const scenes: Record<
+  string,
+  (bench: Workbench, app: ElectronApplication, home: string) => Promise<void>
+> = {
   async runs(bench) {
     await rungs(bench, 'phase1-best')
     await chart(bench, 'Ladder')
@@ -78,6 +86,17 @@ export const scenes: Record<string, (bench: Workbench) => Promise<void>> = {
     await bench.goTo('Experiments')
     await bench.fill('Values', '0.98:1:11')
     await chart(bench, 'Score against')
+  },
+
+  async arrays(bench, app, home) {
+    await answerDialogsWith(app, join(withNudge(home), 'nudged.json'))
+    await clickMenu(app, 'open')
+    await bench.card('nudge').click()
+    const weights = join(home, 'weights.npz')
+    writeFileSync(weights, npzBytes({ outer: { shape: [8, 16], data: new Float32Array(128).fill(-1e-4) } }))
+    await answerDialogsWith(app, weights)
+    await bench.inspector.getByRole('button', { name: 'Load' }).last().click()
+    await bench.inspector.getByText('Loaded from').waitFor()
   },
 
   async data(bench) {

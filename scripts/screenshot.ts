@@ -50,7 +50,7 @@ try {
   for (const name of names) {
     const bench = await Workbench.under(page, { suite })
     await bench.goTo('Build')
-    await scenes[name](bench)
+    await scenes[name](bench, app, home)
     const picture = await pictureOf(bench)
     writeFileSync(join(folder, `${name}.png`), picture)
     console.log(`docs/pictures/${name}.png, ${formatBytes(picture.length)}`)

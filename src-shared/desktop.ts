@@ -23,11 +23,15 @@ export interface FileName {
 
 export interface OpenedFile extends FileName {
   text: string
+  /** The .npz that came with a pipeline. */
+  arrays?: Uint8Array
 }
 
 /** With the `path` of a pipeline opened or saved earlier, saving asks nothing. */
 export interface FileToSave extends FileName {
   content: string | Uint8Array
+  /** The .npz that goes beside a pipeline. */
+  arrays?: Uint8Array
 }
 
 export type MenuCommand =

@@ -14,8 +14,11 @@ import {
   type OpenedFile,
 } from '#shared/desktop'
 import { causeOf, explained, messageOf, UserError } from '#shared/errors'
+import { arraysOf } from '#shared/pipeline/arrays'
+import { parsePipeline, pipelineText } from '#shared/pipeline/file'
 import { BLOCK_SUFFIX, trust } from '../own-blocks/folders'
 import { homeFolder } from '../store/store'
+import { readArraysFile, readPipelineFile, writePipelineFile } from '../files/pipeline-file'
 import { readTextFile } from '../files/text-file'
 import type { RecentFiles } from './recent-files'
 
@@ -24,6 +27,7 @@ const fileSchema = z.object({
   name: z.string(),
   path: z.string().optional(),
   content: z.union([z.string(), z.instanceof(Uint8Array)]),
+  arrays: z.instanceof(Uint8Array).optional(),
 })
 const requestSchema = z.discriminatedUnion('method', [
   z.object({ method: z.literal(['open', 'chooseFile']), args: z.tuple([kindSchema]) }),
@@ -31,6 +35,16 @@ const requestSchema = z.discriminatedUnion('method', [
   z.object({ method: z.literal(['chooseFolder', 'trustFolder']), args: z.tuple([]) }),
   z.object({ method: z.literal('reveal'), args: z.tuple([z.string()]) }),
 ])
+
+function readWithArrays(path: string): Omit<OpenedFile, 'name'> {
+  const pipeline = readPipelineFile(path)
+  // A copy, since the whole buffer behind a view would be sent to the page.
+  const arrays =
+    pipeline.arrays && arraysOf(pipeline).size > 0
+      ? new Uint8Array(readArraysFile(path, pipeline.arrays))
+      : undefined
+  return { text: pipelineText(pipeline), arrays }
+}
 
 /** Reads and writes for the page, but only files that the user picked in a dialog or a menu. */
 export class UserFiles implements Files {
@@ -62,15 +76,19 @@ export class UserFiles implements Files {
   }
 
   async read(kind: FileKind, path: string): Promise<OpenedFile> {
-    const text = readTextFile(path, MAX_FILE_BYTES)
-    return { ...this.remember(kind, path), text }
+    const content = kind === 'pipeline' ? readWithArrays(path) : { text: readTextFile(path, MAX_FILE_BYTES) }
+    return { ...this.remember(kind, path), ...content }
   }
 
-  async save(kind: FileKind, { name, path, content }: FileToSave): Promise<FileName | null> {
+  async save(kind: FileKind, { name, path, content, arrays }: FileToSave): Promise<FileName | null> {
     const target =
       path !== undefined && this.pipelines.has(path) ? path : await this.askWhereToSave(kind, name)
     if (!target) return null
-    await writeFileAtomic(target, Buffer.from(content)).catch((error) => {
+    const written =
+      kind === 'pipeline'
+        ? writePipelineFile(target, parsePipeline(String(content)), arrays)
+        : writeFileAtomic(target, Buffer.from(content))
+    await written.catch((error) => {
       throw new UserError(`Cannot save ${target}, which is left as it was: ${causeOf(error)}.`)
     })
     return this.remember(kind, target)

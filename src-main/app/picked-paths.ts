@@ -8,6 +8,7 @@ const PATH_FIELDS = new Map<string, string>([
   ['writeExport', 'folder'],
   ['startBake', 'output'],
   ['startOpenWeights', 'path'],
+  ['loadArray', 'path'],
   ['openPython', 'path'],
 ] satisfies [MethodName, string][])
 

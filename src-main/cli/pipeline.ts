@@ -11,6 +11,7 @@ import type { Session } from './session'
 
 export interface PipelineOptions extends SuiteOptions {
   set?: string[]
+  arrays?: string
 }
 
 export function addPipelineArgument(command: Command): Command {
@@ -20,6 +21,7 @@ export function addPipelineArgument(command: Command): Command {
       "a preset's name, a pipeline file, run:ID, or a Python estimator: a .py, a folder or a .tar.gz",
     )
     .option('--set <block.parameter=value>', 'change a parameter; may be repeated', collect)
+    .option('--arrays <file>', 'load array parameters by name, from an .npz or .safetensors file')
 }
 
 const warned = new Set<string>()
@@ -30,9 +32,9 @@ export async function loadPipeline(
   source: string,
   options: PipelineOptions & HarnessOptions & { exact?: boolean } = {},
 ): Promise<ResolvedPipeline> {
-  const { set, exact } = options
+  const { set, arrays, exact } = options
   const resolved = await session.call('resolvePipeline', {
-    ...{ source, set, exact, round: roundOf(options) },
+    ...{ source, set, arrays, exact, round: roundOf(options) },
     mlps: filedMlpsOf(options),
   })
   for (const warning of resolved.warnings) {

@@ -6,6 +6,7 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   presets: () => import('./commands/presets'),
   blocks: () => import('./commands/blocks'),
   show: () => import('./commands/show'),
+  arrays: () => import('./commands/arrays'),
   cost: () => import('./commands/cost'),
   predict: () => import('./commands/predict'),
   run: () => import('./commands/run'),

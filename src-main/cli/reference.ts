@@ -8,6 +8,7 @@ import { formatPercent } from '#shared/format'
 import { bill } from '#shared/meter/bill'
 import { compile } from '#shared/pipeline/compile'
 import { presets } from '#shared/pipeline/presets/index'
+import '../files/shipped-arrays'
 import { buildProgram } from './program'
 
 const code = (text: string): string => `\`${text}\``

@@ -12,6 +12,7 @@ import { formatInteger, formatNumber, formatScientific } from '#shared/format'
 import type { Pipeline } from '#shared/pipeline/file'
 import { sha256 } from '../files/digest'
 import { ownBlocks } from '../own-blocks/index'
+import { valueText } from '#shared/pipeline/arrays'
 import { catalogueFor } from '../own-blocks/recorded'
 import { findRun, getRun } from '../store/runs'
 import type { Services } from '../runtime/services'
@@ -60,7 +61,7 @@ function settingsOf(services: Services, run: Run): { settings: Map<string, strin
     const declared = catalogue.get(type)?.declaration.parameters ?? []
     const defaults = Object.fromEntries(declared.map((one) => [one.name, one.default]))
     for (const [name, value] of Object.entries({ ...defaults, ...parameters })) {
-      settings.set(`${id}.${name}`, typeof value === 'number' ? formatNumber(value, 15) : String(value))
+      settings.set(`${id}.${name}`, typeof value === 'number' ? formatNumber(value, 15) : valueText(value))
       if (value === defaults[name]) atDefault.add(`${id}.${name}`)
     }
     for (const [port, wire] of Object.entries(inputs)) settings.set(`${id} ← ${port}`, wire)

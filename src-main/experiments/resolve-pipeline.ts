@@ -1,18 +1,21 @@
 /** From what a user types for a pipeline to the pipeline, and the round to use it in. */
 import { existsSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import type { PipelineChoice, ResolvedPipeline } from '#shared/api/local'
 import type { RunPipeline } from '#shared/api/runs'
+import { START } from '#shared/blocks/declaration'
+import type { Catalogue } from '#shared/blocks/define'
 import { isFromFiles, type RoundChoice } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
-import { parsePipeline, pipelineLimits, type Pipeline } from '#shared/pipeline/file'
-import { applyOverrides } from '#shared/pipeline/overrides'
+import { arraysOf, isArray } from '#shared/pipeline/arrays'
+import type { Pipeline } from '#shared/pipeline/file'
+import { applyOverrides, findParameter, splitSetting, withParameter } from '#shared/pipeline/overrides'
 import { presetNamed, presets } from '#shared/pipeline/presets/index'
 import { isPythonName, pythonFileOf, pythonPipeline, withPythonFiles } from '#shared/pipeline/python'
 import { roundFor, withRound } from '#shared/pipeline/round'
 import { PipelineError, problemsOf } from '#shared/pipeline/validate'
 import { withTrueNote } from '#shared/pipeline/variant'
-import { withFilesFrom } from '../files/pipeline-paths'
-import { readTextFile } from '../files/text-file'
+import { readArraysFile, readPipelineFile } from '../files/pipeline-file'
 import { ownBlocks } from '../own-blocks/index'
 import { allowPython } from '../own-blocks/python/bind'
 import { catalogueFor, followingFiles, recordedBlocks } from '../own-blocks/recorded'
@@ -20,14 +23,9 @@ import { unwatched } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
 
 async function readPipeline(path: string): Promise<Pipeline> {
-  const text = readTextFile(path, 4 * pipelineLimits.characters)
-  try {
-    const pipeline = withFilesFrom(parsePipeline(text), path)
-    const round = !pipeline.round && (await import('../interop/export/write')).roundOfExport(path)
-    return round ? withRound(pipeline, round) : pipeline
-  } catch (error) {
-    throw error instanceof UserError ? new UserError(`${path}: ${error.message}`) : error
-  }
+  const pipeline = readPipelineFile(path)
+  const round = !pipeline.round && (await import('../interop/export/write')).roundOfExport(path)
+  return round ? withRound(pipeline, round) : pipeline
 }
 
 /** A preset wins over a file of its name, which `./name` reaches. */
@@ -65,20 +63,44 @@ function withNamedFiles(services: Services, before: Pipeline, after: Pipeline): 
   return withPythonFiles(after, (file) => (unchanged.has(file) ? file : allowPython(services, file).path))
 }
 
+/** An array is set to a file, as `FILE.npz` or `FILE.npz:NAME`. */
+async function withSettings(
+  { store }: Services,
+  pipeline: Pipeline,
+  { set, arrays }: PipelineChoice,
+  catalogue: Catalogue,
+): Promise<Pipeline> {
+  let edited =
+    arrays === undefined
+      ? pipeline
+      : await (await import('../interop/arrays')).loadArrays(store, pipeline, catalogue, arrays)
+  for (const [path, value] of Array.isArray(set) ? set.map(splitSetting) : Object.entries(set)) {
+    const { kind } = findParameter(edited, path, catalogue).declaration
+    if (isArray(value)) edited = withParameter(edited, path, value)
+    else if (kind !== 'array' || value === START)
+      edited = applyOverrides(edited, [`${path}=${value}`], catalogue)
+    else edited = await (await import('../interop/arrays')).setFromFile(store, edited, path, String(value))
+  }
+  return edited
+}
+
 export async function resolvePipeline(services: Services, choice: PipelineChoice): Promise<ResolvedPipeline> {
-  const { source, set, exact } = choice
+  const { source, exact } = choice
   const { pipeline: named, doubt } = await findPipeline(services, source)
   if (doubt && exact)
     throw new UserError(`${doubt} \`whetstone show ${source}\` prints its pipeline, for a new run.`)
-  const found = followingFiles(named, services.home)
+  const { arrays: beside, ...found } = followingFiles(named, services.home)
   const today = ownBlocks(services.home)
   // The doubt may be that its own blocks cannot be loaded.
   const catalogue = doubt ? today.catalogue : catalogueFor(services, found, today.catalogue)
-  const settings = Array.isArray(set) ? set : Object.entries(set).map(([path, value]) => `${path}=${value}`)
-  const pipeline = withTrueNote(
-    withNamedFiles(services, found, applyOverrides(found, settings, catalogue)),
-    presets,
-  )
+  const edited = await withSettings(services, found, choice, catalogue)
+  // An array that a setting replaces need not be in the file, so one that was altered there can be taken as it is.
+  const filed = new Map([...arraysOf(found)].filter(([path, array]) => arraysOf(edited).get(path) === array))
+  if (beside && typeof source === 'string' && filed.size > 0) {
+    const { unpackArrays } = await import('../interop/arrays')
+    await unpackArrays(services.store, filed, join(dirname(source), beside), readArraysFile(source, beside))
+  }
+  const pipeline = withTrueNote(withNamedFiles(services, found, edited), presets)
   const reminders = recordedBlocks(pipeline, services.home).map(
     (problem) => new PipelineError(problem).message,
   )

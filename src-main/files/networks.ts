@@ -1,13 +1,11 @@
 /** A user's own networks in an .npz or .safetensors file: which arrays are the layers, in what order and which way round. */
-import { extname } from 'node:path'
 import { shapeSchema, type Shape } from '#shared/contest/rounds'
 import { maxMlpsInSuite, type Layout } from '#shared/contest/seeds'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
+import { withArrayFile } from './array-file'
 import { allFinite, countOf, layersOf, withAxesReversed, type StoredArray, type Values } from './arrays'
 import { stampOf } from './digest'
-import { withNpz } from './npz'
-import { withSafetensors } from './safetensors'
 
 export interface Networks extends Shape {
   count: number
@@ -19,7 +17,6 @@ export interface Networks extends Shape {
   verify(): Promise<void>
 }
 
-const readers: Record<string, typeof withSafetensors> = { '.npz': withNpz, '.safetensors': withSafetensors }
 const bias = /(^|[^a-z])(bias(es)?|b)([^a-z]|$)/i
 const { compare: naturalOrder } = new Intl.Collator('en', { numeric: true })
 const shapeText = ({ shape }: StoredArray): string => shape.join('×') || 'a single number'
@@ -102,14 +99,9 @@ function networksIn(path: string, all: StoredArray[]): Networks {
 }
 
 /** Opens the file for as long as `work` takes. */
-export async function withNetworks<Result>(
+export function withNetworks<Result>(
   path: string,
   work: (networks: Networks) => Promise<Result>,
 ): Promise<Result> {
-  const reader = readers[extname(path).toLowerCase()]
-  if (!reader)
-    throw new UserError(
-      `${path} is not an .npz or a .safetensors file. Save the weights with numpy.savez, or a state dict with safetensors.torch.save_file.`,
-    )
-  return reader(path, (arrays) => work(networksIn(path, arrays)))
+  return withArrayFile(path, (arrays) => work(networksIn(path, arrays)))
 }

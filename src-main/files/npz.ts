@@ -157,8 +157,9 @@ async function arrayOf(zip: ZipFile, entry: Entry): Promise<StoredArray> {
 export function withNpz<Result>(
   source: string | Uint8Array,
   work: (arrays: StoredArray[]) => Result | Promise<Result>,
+  name = typeof source === 'string' ? source : 'the .npz',
 ): Promise<Result> {
-  return reading(typeof source === 'string' ? source : 'the .npz', async () => {
+  return reading(name, async () => {
     const { openPromise, fromBufferPromise } = await import('yauzl')
     const options = { autoClose: false }
     const opening =

@@ -4,7 +4,7 @@ import { causeOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 
 /** The limit is on what is read, since a pipe has no size. */
-function readUpTo(path: string, maxBytes: number): Buffer {
+export function readUpTo(path: string, maxBytes: number): Buffer {
   const file = openSync(path, 'r')
   try {
     const bytes = Buffer.allocUnsafe(maxBytes + 1)

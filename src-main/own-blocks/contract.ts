@@ -74,7 +74,10 @@ const arraySpec = fields({
 
 const parameter = z.unknown().superRefine((value, context) => {
   const spec = arraySpecOf(value)
-  const { error } = (spec ? arraySpec : plainParameter).safeParse(spec ?? value, { error: plainly })
+  const { error } = (spec ? arraySpec : plainParameter).safeParse(spec ?? value, {
+    error: plainly,
+    reportInput: true,
+  })
   for (const issue of error?.issues ?? []) context.addIssue({ ...issue })
 })
 

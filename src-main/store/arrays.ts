@@ -4,13 +4,15 @@ import {
   arrayLimits,
   findValues,
   offerArrays,
+  shapeText,
   type ArrayValues,
   type StoredArray,
 } from '#shared/array/stored'
 import { UserError } from '#shared/errors'
+import { formatInteger } from '#shared/format'
 import { arraysOf } from '#shared/pipeline/arrays'
 import type { Pipeline } from '#shared/pipeline/file'
-import { allFinite, bytesOf } from '../files/arrays'
+import { allFinite, bytesOf, countOf } from '../files/arrays'
 import '../files/shipped-arrays'
 import { keepFile, readFile } from './files'
 import type { Store } from './store'
@@ -35,6 +37,10 @@ export function offerArraysOf(store: Store): () => void {
 
 /** Gives the value for a pipeline's parameter. `from` says where it was trained or read. */
 export function keepArray(store: Store, { shape, values }: ArrayValues, from?: string): StoredArray {
+  if (values.length !== countOf(shape) || values.length > arrayLimits.values)
+    throw new UserError(
+      `An array of ${shapeText(shape)} needs as many values, and at most ${formatInteger(arrayLimits.values)}. This has ${formatInteger(values.length)}.`,
+    )
   if (!allFinite(values)) throw new UserError('An array must hold finite numbers alone.')
   return {
     shape: [...shape],

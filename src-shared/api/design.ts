@@ -5,7 +5,7 @@ import type { Charge, Round } from '../contest/rounds'
 import { roundChoiceSchema } from '../contest/suite'
 import type { Bill } from '../meter/bill'
 import type { CostPart } from '../meter/breakdown'
-import { pipelineSchema, type Pipeline } from '../pipeline/file'
+import { pipelineSchema } from '../pipeline/file'
 import type { Preset } from '../pipeline/presets/index'
 import type { Problem } from '../pipeline/validate'
 import { noInput, parameterRefSchema, returning } from './method'
@@ -61,7 +61,5 @@ export const designMethods = {
     design.extend({ ...parameterRefSchema.shape, utilization: z.number().positive().max(1) }),
   ),
   python: returning<{ source: string }>()(design),
-  /** Reads a pipeline file's text, or says what is wrong with it. */
-  parsePipeline: returning<Pipeline>()(z.object({ text: z.string().max(8_000_000) })),
   doctor: returning<Diagnosis[]>()(noInput),
 }

@@ -1,3 +1,4 @@
+import { arrayMethods } from './arrays'
 import { designMethods } from './design'
 import { experimentMethods } from './experiments'
 import { interopMethods } from './interop'
@@ -12,6 +13,7 @@ import { workspaceMethods } from './workspace'
 
 /** Every method but those of the job queue, whose types follow from these. */
 export const topics = {
+  arrays: arrayMethods,
   design: designMethods,
   experiments: experimentMethods,
   interop: interopMethods,

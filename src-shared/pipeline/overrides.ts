@@ -1,9 +1,12 @@
 /** Reading and changing one parameter by its `block.parameter` name. */
+import type { StoredArray } from '../array/stored'
 import type { ParameterDeclaration, ParameterValue } from '../blocks/declaration'
 import type { Block, Catalogue } from '../blocks/define'
 import { UserError } from '../errors'
 import { parseNumber } from '../format'
-import type { Pipeline } from './file'
+import { arraysOf } from './arrays'
+import type { FitRecord, Pipeline } from './file'
+import { withFitRecords } from './fit-records'
 import { PipelineError } from './validate'
 import { splitWire } from './wiring'
 
@@ -49,11 +52,29 @@ export function withParameter(pipeline: Pipeline, path: string, value: Parameter
   return { ...pipeline, blocks }
 }
 
+/** With an array that was read from a file. One that comes back unchanged was still trained where it was. */
+export function withLoadedArray(
+  pipeline: Pipeline,
+  path: string,
+  { array, fittedOn }: { array: StoredArray; fittedOn: FitRecord[] },
+): Pipeline {
+  const old = arraysOf(pipeline).get(path)
+  const value = old?.sha256 === array.sha256 ? { ...old, shape: array.shape } : array
+  return withFitRecords(withParameter(pipeline, path, value), fittedOn)
+}
+
 /** A value as typed, for a parameter of this kind. Text that does not fit stays text, for the validator to name. */
 function parseParameter(text: string, { kind }: ParameterDeclaration): ParameterValue {
   if (kind === 'integer' || kind === 'number') return parseNumber(text) ?? text
   if (kind === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true'
   return text
+}
+
+/** `block.parameter=value`, as its two sides. */
+export function splitSetting(setting: string): [path: string, text: string] {
+  const [, path, text] = /^([^=]*)=(.*)$/s.exec(setting)?.map((part) => part.trim()) ?? []
+  if (path === undefined) throw new UserError(`Write a setting as block.parameter=value, not "${setting}".`)
+  return [path, text]
 }
 
 /** Applies settings of the form `block.parameter=value`. */
@@ -63,8 +84,7 @@ export function applyOverrides(
   catalogue: Catalogue,
 ): Pipeline {
   return settings.reduce((current, setting) => {
-    const [, path, text] = /^([^=]*)=(.*)$/s.exec(setting)?.map((part) => part.trim()) ?? []
-    if (path === undefined) throw new UserError(`Write a setting as block.parameter=value, not "${setting}".`)
+    const [path, text] = splitSetting(setting)
     const { declaration } = findParameter(current, path, catalogue)
     return withParameter(current, path, parseParameter(text, declaration))
   }, pipeline)

@@ -9,7 +9,7 @@ import { UserError } from '../errors'
 import { isArray } from './arrays'
 import type { Pipeline, PipelineBlock } from './file'
 import { findParameter } from './overrides'
-import { PipelineError } from './validate'
+import { parameterProblems, PipelineError } from './validate'
 
 type Settings = Record<string, ParameterValue>
 
@@ -23,9 +23,13 @@ function arrayOf(
   try {
     const [given, shape] = [settings[name], arrays[name].shapeOf(network, settings)]
     if (!isArray(given)) return { shape, values: arrays[name].startOf(shape, settings) }
+    const isTransposed = sameShape(given.shape.toReversed(), shape)
+    const remedy = isTransposed
+      ? 'It looks transposed.'
+      : `Go back to the settings that it was made for, or reset it (${id}.${name}=start) and train it again.`
     if (!sameShape(given.shape, shape))
       throw new UserError(
-        `${name} is ${shapeText(given.shape)}, and with these settings on a ${network.width}×${network.depth} network it must be ${shapeText(shape)}. Go back to what it was made for, or reset it (${id}.${name}=start) and train it again.`,
+        `${name} is ${shapeText(given.shape)}, and with these settings on a ${network.width}×${network.depth} network it must be ${shapeText(shape)}. ${remedy}`,
       )
     const values = valuesOf(given, name)
     if (values.length === sizeOf(shape)) return { shape, values }
@@ -68,6 +72,16 @@ export function tracedParameters(
   return { ...settings, ...traced }
 }
 
+/** Of every block that the catalogue knows, whether or not they have been set. */
+export function arrayParametersOf(
+  { blocks }: Pipeline,
+  catalogue: Catalogue,
+): { block: string; parameter: string }[] {
+  return blocks.flatMap(({ id, type }) =>
+    Object.keys(catalogue.get(type)?.arrays ?? {}).map((parameter) => ({ block: id, parameter })),
+  )
+}
+
 /** What a parameter holds now, as an input takes it. A number has no axes. */
 export function parameterValues(
   pipeline: Pipeline,
@@ -84,7 +98,9 @@ export function parameterValues(
       parameter,
       message: `${parameter} is neither a real number nor an array.`,
     })
-  const { type, parameters } = pipeline.blocks.find((block) => block.id === id)!
-  const block = catalogue.get(type)!
-  return arrayOf(id, block, parameter, block.schema.parse(parameters) as Settings, network)
+  const given = pipeline.blocks.find((block) => block.id === id)!
+  const block = catalogue.get(given.type)!
+  const [problem] = parameterProblems(given, block)
+  if (problem) throw new PipelineError({ ...problem, block: id })
+  return arrayOf(id, block, parameter, block.schema.parse(given.parameters) as Settings, network)
 }

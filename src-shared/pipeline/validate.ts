@@ -34,7 +34,7 @@ const listed = (items: readonly { name: string }[]): string =>
 
 const rangeFaults = ['invalid_type', 'invalid_value', 'invalid_union', 'too_small', 'too_big']
 
-function parameterProblems({ parameters }: PipelineBlock, { schema, declaration }: Block): Problem[] {
+export function parameterProblems({ parameters }: PipelineBlock, { schema, declaration }: Block): Problem[] {
   return (schema.safeParse(parameters, { error: plainly }).error?.issues ?? []).map((issue) => {
     if (issue.code === 'unrecognized_keys') {
       const [parameter] = issue.keys

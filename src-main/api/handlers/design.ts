@@ -3,7 +3,6 @@ import { pathOf } from '#shared/api/method'
 import { resolveRound } from '#shared/contest/rounds'
 import { breakdown } from '#shared/meter/breakdown'
 import { describePipeline } from '#shared/pipeline/describe'
-import { parsePipeline } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { printEstimator } from '#shared/python/estimator'
 import { bundleOf } from '../../interop/export/bundle'
@@ -53,6 +52,5 @@ export const designHandlers: Handlers<typeof designMethods> = {
     return { source: printEstimator(design.program, design.round, about, bundleOf(design).bundled).source }
   },
 
-  parsePipeline: ({ text }) => parsePipeline(text),
   doctor: (_, host) => diagnose(host),
 }

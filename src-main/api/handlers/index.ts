@@ -5,6 +5,7 @@ type Topic = keyof typeof methodsByTopic
 type Handler = (input: never, host: Host, page: string | null) => unknown
 
 const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)[Each]>> } = {
+  arrays: async () => (await import('./arrays')).arrayHandlers,
   design: async () => (await import('./design')).designHandlers,
   experiments: async () => (await import('./experiments')).experimentHandlers,
   interop: async () => (await import('./interop')).interopHandlers,

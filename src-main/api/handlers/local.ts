@@ -1,13 +1,29 @@
 import { resolve } from 'node:path'
 import type { localMethods } from '#shared/api/local'
+import { pipelineText } from '#shared/pipeline/file'
+import type * as Arrays from '../../experiments/arrays'
 import { homeBlockFolder, isTrusted, trust } from '../../own-blocks/folders'
+import { keepArray, keepArraysOf } from '../../store/arrays'
 import type { Handlers, Host } from './handler'
+
+const arrays = (): Promise<typeof Arrays> => import('../../experiments/arrays')
 
 const workEnds = new WeakMap<Host, AbortController>()
 
 export const localHandlers: Handlers<typeof localMethods> = {
   resolvePipeline: async (choice, host) =>
     (await import('../../experiments/resolve-pipeline')).resolvePipeline(host, choice),
+
+  savePipeline: async ({ pipeline, path }) => (await arrays()).savePipeline(pipeline, path),
+
+  printPipeline: ({ pipeline }, { store }) => {
+    keepArraysOf(store, pipeline)
+    return pipelineText(pipeline)
+  },
+
+  keepArray: ({ from, ...array }, { store }) => keepArray(store, array, from),
+  readArray: async (request, host) => (await arrays()).readArray(host, request),
+  saveArrays: async (request, host) => (await arrays()).saveArrays(host, request),
 
   startExport: (request, host) =>
     host.jobs.start('export', `Export ${request.pipeline.name}`, async (watcher) =>

@@ -15,6 +15,7 @@ export default function define(command: Command): void {
     .argument('<baseline>', "a preset's name, a pipeline file, or run:ID")
     .argument('[challenger]', 'another; by default the baseline, with --set')
     .option('--set <block.parameter=value>', 'change a parameter of the challenger; may be repeated', collect)
+    .option('--arrays <file>', "load the challenger's array parameters from an .npz or .safetensors file")
     .option('--seconds <limit>', 'give up after this long', numberArgument, 300)
     .action(
       async (
@@ -23,7 +24,7 @@ export default function define(command: Command): void {
         options: ConditionOptions & PipelineOptions & { seconds: number },
       ) => {
         const { looks, pairing, runIds } = await withEngine(async (session) => {
-          const first = await loadPipeline(session, baseline, { ...options, set: [] })
+          const first = await loadPipeline(session, baseline, { ...options, set: [], arrays: undefined })
           const second = await loadPipeline(session, challenger ?? baseline, options)
           const pipelines = { baseline: first.pipeline, challenger: second.pipeline }
           const { round } = first.pipeline.round ? first : second

@@ -1,19 +1,15 @@
-import { existsSync, statSync } from 'node:fs'
-import { dirname } from 'node:path'
 import { Option, type Command } from 'commander'
-import writeFileAtomic from 'write-file-atomic'
 import { fitRequestSchema, type FitRequest } from '#shared/api/experiments'
 import { pathOf } from '#shared/api/method'
 import { UserError } from '#shared/errors'
 import { parseOrExplain } from '#shared/explain'
 import { formatCount, formatNumber, formatPercent, parseNumber } from '#shared/format'
-import { pipelineText, type Pipeline } from '#shared/pipeline/file'
+import type { Pipeline } from '#shared/pipeline/file'
 import { findParameter, type Declared } from '#shared/pipeline/overrides'
-import { withFilesFor } from '../../files/pipeline-paths'
-import { writing } from '../../files/user-paths'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, countArgument, shareArgument } from '../options'
 import { print, printable, table } from '../output'
+import { checkOutput } from '../output-file'
 import { pairingJson } from '../pairing-output'
 import { addPipelineArgument, declaredFor, loadPipeline, type PipelineOptions } from '../pipeline'
 import { headlineJson } from '../run-json'
@@ -49,14 +45,6 @@ function testOf({ testSeed, testMlps, testMlpSeeds }: Options): FitRequest['test
   return undefined
 }
 
-/** Checked before the fit, which may take hours. */
-function checkOutput({ output, force }: Options): void {
-  if (output === undefined) return
-  if (!statSync(dirname(output), { throwIfNoEntry: false })?.isDirectory())
-    throw new UserError(`There is no folder ${dirname(output)}.`)
-  if (existsSync(output) && !force) throw new UserError(`${output} exists. Add --force to replace it.`)
-}
-
 async function requestOf(session: Session, source: string, options: Options): Promise<FitRequest> {
   const { pipeline, round } = await loadPipeline(session, source, options)
   const declared = await declaredFor(session, pipeline)
@@ -86,14 +74,14 @@ export default function define(command: Command): void {
     .action(async (source: string, options: Options) => {
       checkOutput(options)
       const { output, queue } = options
-      const result = await withEngine(async (session) =>
-        session.finish(session.call('startFit', { ...(await requestOf(session, source, options)), queue })),
-      )
-      const { before, after, beforeRunId, afterRunId, pairing } = result.report!
-      if (output !== undefined)
-        await writing(output, () =>
-          writeFileAtomic(output, pipelineText(withFilesFor(result.pipeline, output))),
+      const result = await withEngine(async (session) => {
+        const fit = await session.finish(
+          session.call('startFit', { ...(await requestOf(session, source, options)), queue }),
         )
+        if (output !== undefined) await session.call('savePipeline', { pipeline: fit.pipeline, path: output })
+        return fit
+      })
+      const { before, after, beforeRunId, afterRunId, pairing } = result.report!
       const json = {
         parameters: Object.fromEntries(result.values.map((value) => [pathOf(value), value.after])),
         training_scores: result.history,

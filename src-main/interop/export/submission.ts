@@ -6,6 +6,7 @@ import { nextSteps } from '#shared/contest/official'
 import { UserError } from '#shared/errors'
 import { checkArchive, checkImports, describeProblem, type CheckItem } from '#shared/meter/checklist'
 import { processMemory } from '#shared/meter/memory'
+import { arraysOf } from '#shared/pipeline/arrays'
 import { describePipeline } from '#shared/pipeline/describe'
 import { pipelineText } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
@@ -17,6 +18,9 @@ import type { Design } from '../../runtime/design'
 import { estimatorFile, membersOf, packArchive, type NamedFile } from './archive'
 import { bundleOf, checkDesign } from './bundle'
 import { tablesFile } from './tables'
+
+/** It goes with pipeline.json, and is not submitted. */
+export const arraysFile = 'pipeline.npz'
 
 export interface Submission {
   design: Design
@@ -48,7 +52,10 @@ export function submissionOf(design: Design, catalogue: Catalogue = builtInBlock
   return {
     ...{ design, source, files, checklist },
     title: about.name,
-    pipeline: pipelineText(withRound(withTrueNote(bundle.pipeline, presets), round)),
+    pipeline: pipelineText({
+      ...withRound(withTrueNote(bundle.pipeline, presets), round),
+      arrays: arraysOf(pipeline).size > 0 ? arraysFile : undefined,
+    }),
     stamp: sha256(JSON.stringify([round, files.map(({ data }) => sha256(data))])),
   }
 }

@@ -8,8 +8,9 @@ import { resolveRound, rounds, type Round } from '#shared/contest/rounds'
 import { DATA_FILE } from '#shared/python/estimator'
 import { sha256 } from '../../files/digest'
 import { absolutePath, writing } from '../../files/user-paths'
+import { packArrays } from '../arrays'
 import { archiveFile, estimatorFile, unpackArchive } from './archive'
-import { archiveOf, entriesOf, type Submission } from './submission'
+import { archiveOf, arraysFile, entriesOf, type Submission } from './submission'
 
 /** The hashes of what exports wrote here, as `sha256sum` lists them. Any other content is the user's. */
 export const recordFile = '.whetstone-export'
@@ -35,9 +36,11 @@ export async function writeSubmission(
   overwrite: boolean,
 ): Promise<Exported> {
   const folder = absolutePath(path)
+  const arrays = packArrays(submission.design.pipeline)
   const files = [
     ...submission.files,
     { name: pipelineFile, data: Buffer.from(submission.pipeline) },
+    ...(arrays ? [{ name: arraysFile, data: arrays }] : []),
     { name: archiveFile, data: archiveOf(submission) },
   ]
   const at = (name: string): string => join(folder, name)
@@ -57,8 +60,8 @@ export async function writeSubmission(
       await mkdir(dirname(at(name)), { recursive: true })
       await writeFileAtomic(at(name), Buffer.from(data))
     }
-    const hasOldData = !files.some(({ name }) => name === DATA_FILE) && existsSync(at(DATA_FILE))
-    if (hasOldData && isOurs(DATA_FILE)) await rm(at(DATA_FILE))
+    for (const old of [DATA_FILE, arraysFile])
+      if (!files.some(({ name }) => name === old) && existsSync(at(old)) && isOurs(old)) await rm(at(old))
     await writeFileAtomic(at(recordFile), after)
     unpackArchive(await readFile(at(archiveFile)))
     return { state: 'written', folder, files: entriesOf(files) }

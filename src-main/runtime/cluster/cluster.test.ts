@@ -1,13 +1,15 @@
-import { rmSync } from 'node:fs'
+import { rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { Queue } from 'bullmq'
 import { stringify } from 'devalue'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { mlpKey, rootMlp } from '#shared/contest/seeds'
+import { withNudge } from '#test/arrays-page'
 import { jsonOf, kill, patience, piecesStored, start, whetstone } from '#test/commands'
 import { freePort } from '#test/ports'
 import { scratchFolder } from '#test/scratch'
 import { findQueueServer } from '#test/tools'
+import { npzBytes } from '../../files/npz'
 import { openStore } from '../../store/store'
 import { loadTally } from '../../truth/storage'
 import { Cluster } from './cluster'
@@ -87,10 +89,17 @@ describe.skipIf(!findQueueServer())('on a real queue server', () => {
       { name: 'truthPiece', data: stringify(outside) },
       { name: 'truthPiece', data: '{' },
     ])
-    const run = ['run', 'champion', ...suite, '--n-samples', '1e5']
+    // The worker has neither the block nor its array.
+    const own = withNudge(scratchFolder())
+    writeFileSync(
+      join(own, 'w.npz'),
+      npzBytes({ outer: { shape: [3, 16], data: new Float32Array(48).fill(0.1) } }),
+    )
+    const run = ['run', 'nudged.json', '--set', 'nudge.outer=w.npz', ...suite, '--n-samples', '1e5']
     const worker = whetstone(['worker', '--queue', url, '--cores', '1'])
-    const queued = await jsonOf(whetstone([...run, '--queue', url]))
-    const local = await jsonOf(whetstone(run))
+    const queued = await jsonOf(whetstone([...run, '--queue', url], own))
+    rmSync(join(own, 'cache.db'))
+    const local = await jsonOf(whetstone(run, own))
     expect(queued.results.final_layer_mse / local.results.final_layer_mse).toBeCloseTo(1, 3)
     const sweep = ['sweep', 'champion', ...suite, '--n-samples', '1e5', '--over', 'points.rows=500,1000,2000']
     const tasksDone = async () => (await clusterStatus(url)).workers[0].tasksDone

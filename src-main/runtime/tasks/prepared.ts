@@ -35,7 +35,8 @@ function withoutNumbers(program: Program): { program: Program; numbers: Inputs }
     // A ReLU is quicker where its zero is known.
     const values =
       op === 'constant' ? attributes.values : op === 'scalar' && attributes.value !== 0 && [attributes.value]
-    if (!values || isFixed[id]) return
+    // An array parameter is too large to keep a copy of for each point.
+    if (!values || isFixed[id] || values instanceof Float32Array) return
     places[`number ${id}`] = id
     numbers[`number ${id}`] = Float64Array.from(values)
   })

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { X } from '@lucide/vue'
 import { computed } from 'vue'
+import { valueText } from '#shared/pipeline/arrays'
 import type { PipelineBlock } from '#shared/pipeline/file'
 import Button from '../../../components/Button.vue'
 import Callout from '../../../components/Callout.vue'
@@ -83,7 +84,7 @@ function rename(text: string): void {
       :parameter="parameter"
     />
     <div v-for="name in strays" :key="name" class="row" :data-field="`parameter:${name}`">
-      <code class="grow truncate">{{ name }} = {{ block.parameters[name] }}</code>
+      <code class="grow truncate">{{ name }} = {{ valueText(block.parameters[name]) }}</code>
       <Button
         variant="ghost"
         small

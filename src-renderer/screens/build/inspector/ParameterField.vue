@@ -13,6 +13,7 @@ import { setParameter } from '../../../editing/edits'
 import { sliderFor } from '../../../editing/slider'
 import { useCanvas } from '../../../stores/canvas'
 import { useDocument } from '../../../stores/document'
+import ArrayField from './ArrayField.vue'
 import FitToBudget from './FitToBudget.vue'
 
 /** `brief` moves the description into a tooltip. */
@@ -47,7 +48,7 @@ function slide({ target }: Event): void {
 
 <template>
   <div class="parameter" :data-field="`parameter:${parameter.name}`">
-    <div class="line" :class="{ wrapped: parameter.kind === 'text' }">
+    <div class="line" :class="{ wrapped: parameter.kind === 'text' || parameter.kind === 'array' }">
       <label :for="id" :data-tip="brief ? parameter.description : `--set ${block.id}.${parameter.name}=…`">
         {{ parameter.title }}
       </label>
@@ -86,7 +87,7 @@ function slide({ target }: Event): void {
         @update:model-value="set($event)"
       />
       <TextInput
-        v-else
+        v-else-if="parameter.kind === 'text'"
         :id="id"
         wraps
         class="mono"
@@ -95,6 +96,7 @@ function slide({ target }: Event): void {
         :model-value="String(value)"
         @update:model-value="set($event)"
       />
+      <ArrayField v-else :id="id" :block="block" :parameter="parameter.name" />
     </div>
     <input
       v-if="slider"
