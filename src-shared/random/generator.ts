@@ -19,6 +19,11 @@ export interface FloatArrays {
 
 const { fround } = Math
 
+function scaled(draws: Float64Array, scale: number): Float64Array {
+  for (let at = 0; at < draws.length; at++) draws[at] *= scale
+  return draws
+}
+
 export class Generator {
   private readonly core = core()
   /** As the core holds it. */
@@ -56,6 +61,14 @@ export class Generator {
         const count = Math.min(BATCH, draws.length - filled)
         draws.set(draws instanceof Float32Array ? this.batch32(count) : this.batch64(count), filled)
       }
+    })
+  }
+
+  /** Float64 draws times `scale`, rounded to float32. */
+  fillScaled(draws: Float32Array, scale: number): void {
+    this.inCore(() => {
+      for (let filled = 0; filled < draws.length; filled += BATCH)
+        draws.set(scaled(this.batch64(Math.min(BATCH, draws.length - filled)), scale), filled)
     })
   }
 

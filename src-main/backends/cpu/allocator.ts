@@ -1,6 +1,6 @@
 /**
- * The environment for a process that will run the CPU back end. By default glibc hands onnxruntime's memory
- * back to the system after every stretch, and getting it again takes a third of a large estimator's time.
+ * The environment for a process that will run the CPU back end. By default glibc hands large arrays back to the
+ * system, and takes them again a small page at a time, which slows factorisations and the loading of weights.
  */
 export function withTunedAllocator(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const settings = { mmap_max: 0, trim_threshold: 2 ** 32, hugetlb: 1 }

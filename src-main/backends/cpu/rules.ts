@@ -93,8 +93,7 @@ function onHost(node: Node, b: Builder, id: NodeId): View {
     reads,
     run: async (data, _, run) => stored(await runOnHost(b.nodes, id, data, run), dtype),
     work: workOf(b.nodes, id),
-    // A draw out of its turn would have to skip those before it.
-    isLarge: b.isLarge(shape) || node.op === 'normal',
+    isLarge: b.isLarge(shape),
   })
 }
 
@@ -107,6 +106,15 @@ const RULES: OpTable<[Builder, NodeId], Value> = {
   ...PRODUCT_RULES,
   scalar: ({ attributes, dtype }, b) => b.constant(attributes.value, heldAs(dtype)),
   full: ({ attributes, dtype, shape }, b) => broadcast(b.constant(attributes.value, heldAs(dtype)), shape),
+  normal: ({ attributes, shape }, b, id) =>
+    b.call(b.allocate(shape, attributes.dtype), {
+      reads: [],
+      isInPlace: true,
+      run: (_, place, { draws }) => void draws.normal(attributes, place),
+      work: workOf(b.nodes, id),
+      // Out of its turn, it would have to skip the draws before it.
+      isLarge: true,
+    }),
   maximum: bounded('atLeast'),
   minimum: bounded('atMost'),
   cast: (node, b) => {

@@ -11,7 +11,7 @@ export class Draws {
 
   constructor(private readonly seed: RunInput['seed']) {}
 
-  normal({ shape, dtype, earlier }: Attributes['normal']): Data {
+  normal({ shape, dtype, earlier }: Attributes['normal'], place?: Data): Data {
     if (!this.generator || this.taken > earlier.length) {
       this.generator = Generator.fromSeed(this.seed)
       this.taken = 0
@@ -22,6 +22,8 @@ export class Draws {
       }
     }
     this.taken = earlier.length + 1
-    return this.generator.standardNormal(sizeOf(shape), dtype)
+    if (!place) return this.generator.standardNormal(sizeOf(shape), dtype)
+    this.generator.fillNormal(place)
+    return place
   }
 }

@@ -14,7 +14,8 @@ export interface WorkerProcess extends Channel {
 export function forkWorker({ path, execArgv } = nodeEntry('worker')): WorkerProcess {
   // Whatever a library prints goes to standard error, leaving standard output to --json.
   const child = fork(path, {
-    execArgv,
+    // V8 would otherwise go through the whole heap once for each MLP, a quarter of a small chain's time.
+    execArgv: [...execArgv, '--initial-old-space-size=256'],
     env: withTunedAllocator(process.env),
     serialization: 'advanced',
     stdio: ['ignore', 2, 2, 'ipc'],

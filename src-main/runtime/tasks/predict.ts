@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { mlpSchema, seedSchema } from '#shared/contest/seeds'
-import { NumericalError, type Data } from '../../backends/backend'
+import { NumericalError, type Data, type Values } from '../../backends/backend'
 import { refuseFadingWeights } from '../weight-scale'
-import { weightsOf } from '../weights'
+import { withWeights } from '../weights'
 import { backendFor, backendSchema } from './backend'
 import { unpacked } from './packed'
 import { readyOn } from './prepared'
@@ -44,10 +44,12 @@ export default defineTask({
       toldAt = performance.now()
       context.progress({ fraction, label: '' })
     }
-    const weights = readsWeights ? await weightsOf(mlp) : []
-    if (mlp.source.kind === 'file') refuseFadingWeights(unpacked(program), weights)
+    const run = async (weights: readonly Float32Array[]): Promise<Values> => {
+      if (mlp.source.kind === 'file') refuseFadingWeights(unpacked(program), weights)
+      return prepared.run({ weights, seed, inputs: { ...inputs, ...numbers }, onProgress })
+    }
     try {
-      const values = await prepared.run({ weights, seed, inputs: { ...inputs, ...numbers }, onProgress })
+      const values = await (readsWeights ? withWeights(mlp, run) : run([]))
       return { values: wanted.map((id) => values.get(id)!) }
     } catch (error) {
       if (error instanceof NumericalError) return { error: error.message }
