@@ -231,7 +231,7 @@ test('computing layers again changes no slope, and memory then follows the wides
       return { output: h }
     })
   const { program, inputs } = ofWeights(sampler(12))
-  const lean = withRecomputing(program, program.results.loss, { largeElements: 100, keptBytes: 0 })
+  const lean = withRecomputing(program, [program.results.loss], { largeElements: 100, keptBytes: 0 })
   expectSame(await resultsOf(cpu, lean, inputs), await resultsOf(cpu, program, inputs), 1e-5)
   const arrays = (each: Program) => peakMemory(each).bytes / (4 * 512 * 8)
   expect(arrays(program)).toBeGreaterThan(4 * 12)

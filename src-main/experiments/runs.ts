@@ -4,6 +4,7 @@ import type { Conditions, Notebook, Run, RunProgress, RunRequest } from '#shared
 import type { Catalogue } from '#shared/blocks/define'
 import type { Round } from '#shared/contest/rounds'
 import type { Score } from '#shared/contest/score-types'
+import type { Mlp } from '#shared/contest/seeds'
 import { describeMlps } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import { formatInterval, formatScientific } from '#shared/format'
@@ -64,7 +65,7 @@ export async function openBench(
 }
 
 export function fitRecordOf(
-  { round: { width, depth }, members }: Bench,
+  { round: { width, depth }, members }: { round: Round; members: readonly { mlp: Mlp }[] },
   chosen: readonly ParameterRef[],
 ): FitRecord {
   return { parameters: chosen.map(pathOf), width, depth, seeds: members.map(({ mlp }) => mlp.seed) }

@@ -99,18 +99,20 @@ export function typeSchema(type: string): z.ZodType {
 
 const moments = fields({ m: array, S: array })
 
+type Hook<Kind> = Exclude<keyof Kind, 'ifPublished'>
+
 /** What each hook of a step gives back. */
 const replacement = z.custom(
   (value) => value === undefined || typeof value === 'number' || value instanceof Tensor,
   expecting('an array, a number or nothing'),
 )
-const stepHooks: Record<keyof Step, z.ZodType> = { replace: replacement, replaceHeld: replacement }
-const propagationHooks: Record<keyof PropagationStep, z.ZodType> = {
+const stepHooks: Record<Hook<Step>, z.ZodType> = { replace: replacement, replaceHeld: replacement }
+const propagationHooks: Record<Hook<PropagationStep>, z.ZodType> = {
   ...stepHooks,
   pairs: array,
   adjust: moments,
 }
-const samplingHooks: Record<keyof SamplingStep, z.ZodType> = {
+const samplingHooks: Record<Hook<SamplingStep>, z.ZodType> = {
   ...stepHooks,
   select: fields({ order: array, count: z.int(), v: array, times: callable.optional() }).optional(),
   adjust: array,

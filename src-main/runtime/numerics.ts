@@ -13,6 +13,7 @@ const entries = {
   /** What a cluster's workers do. */
   tasks: [
     'src-main/runtime/tasks/predict',
+    'src-main/experiments/training/task',
     ...['pilot', 'piece', 'official'].map((task) => `src-main/truth/tasks/${task}`),
   ],
 }

@@ -11,6 +11,7 @@ export const tasks = {
   truthPilot: () => import('../truth/tasks/pilot'),
   truthPiece: () => import('../truth/tasks/piece'),
   truthOfficial: () => import('../truth/tasks/official'),
+  learn: () => import('../experiments/training/task'),
   savings: () => import('../experiments/savings-task'),
   networkTally: () => import('../experiments/network/tasks/tally'),
   networkRestarts: () => import('../experiments/network/tasks/restarts'),

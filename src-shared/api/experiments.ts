@@ -112,6 +112,15 @@ export const fitRequestSchema = runRequestSchema.extend({
 })
 export type FitRequest = z.output<typeof fitRequestSchema>
 
+/** A pipeline before and after its numbers were chosen, on fresh MLPs. */
+export interface Judgement {
+  beforeRunId: number
+  afterRunId: number
+  before: Headline
+  after: Headline
+  pairing: Pairing
+}
+
 export interface Fit {
   /** The best so far, with its training MLPs in `fittedOn`. */
   pipeline: Pipeline
@@ -119,13 +128,7 @@ export interface Fit {
   /** The training score at the start and after each step. */
   history: number[]
   /** Both pipelines on the fresh MLPs, once the fit has ended. */
-  report: {
-    beforeRunId: number
-    afterRunId: number
-    before: Headline
-    after: Headline
-    pairing: Pairing
-  } | null
+  report: Judgement | null
 }
 
 /** The suite is where it starts. */

@@ -25,6 +25,7 @@ import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
 import amplitude from './correction/amplitude'
 import formulaStep from './correction/formula-step'
+import corrector from './correction/corrector'
 import strassen from './correction/strassen'
 import fixedBlend from './blend/fixed'
 import adaptiveBlend from './blend/adaptive'
@@ -58,6 +59,7 @@ const blocks = [
   chainScale,
   amplitude,
   formulaStep,
+  corrector,
   strassen,
   fixedBlend,
   adaptiveBlend,

@@ -20,13 +20,16 @@ The rows are first brought to one length, since a row's amplitude cannot make a 
     ),
 )
 
-/**
- * The spread of the standardised means over a layer's neurons, in a wide He network. They are Gaussian with
- * variance ρ / (1 - ρ), ρ being the arc-cosine kernel of two independent inputs.
- */
-function alphaSpread(layer: number): number {
+/** The correlation that two independent inputs have reached at a layer of a wide He network: the arc-cosine kernel. */
+export function inputCorrelation(layer: number): number {
   let rho = 0
   for (let t = 0; t < layer; t++) rho = (Math.sqrt(1 - rho ** 2) + rho * (Math.PI - Math.acos(rho))) / Math.PI
+  return rho
+}
+
+/** The spread of the standardised means over a layer's neurons. They are Gaussian with variance ρ / (1 - ρ). */
+function alphaSpread(layer: number): number {
+  const rho = inputCorrelation(layer)
   return Math.sqrt(rho / (1 - rho))
 }
 

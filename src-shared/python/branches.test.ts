@@ -53,6 +53,14 @@ const pipelines = [
   withStep(presetWith('k3'), 'k3', { value: 'preMean', expression: '0', layers: '1' }),
   withStep(presetWith('derived-scale', 'pairs.terms=4'), 'covariance', {}, 'chain-scale'),
   presetWith('exact-pairs', 'pairs.nodes=3'),
+  withStep(presetWith('warmup-best'), 'chain', {}, 'corrector'),
+  withStep(
+    presetWith('covariance'),
+    'covariance',
+    { place: 'inside', features: 'pairs', size: 0 },
+    'corrector',
+  ),
+  withStep(presetWith('mean-propagation'), 'means', { place: 'inside', features: 'own' }, 'corrector'),
   presetWith('signed-hadamard', 'points.bases=2'),
   withStep(
     nudged(

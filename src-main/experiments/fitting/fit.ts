@@ -1,16 +1,13 @@
 /** Tunes parameters on training MLPs, and reports on fresh ones. */
 import type { Fit, FitRequest } from '#shared/api/experiments'
-import { pair } from '#shared/contest/pairing'
-import { headlineOf } from '#shared/contest/score'
 import { UserError } from '#shared/errors'
-import { formatCount, formatPercent } from '#shared/format'
-import { wasFittedOn, withFitRecords } from '#shared/pipeline/fit-records'
+import { formatPercent } from '#shared/format'
+import { withFitRecords } from '#shared/pipeline/fit-records'
 import { withRound } from '#shared/pipeline/round'
 import { catalogueFor } from '../../own-blocks/recorded'
-import { freshSuite, withShapeOf } from '../fresh'
-import { scoreAll } from '../scoring'
+import { judge, openTest } from '../judgement'
 import type { Watcher } from '../../runtime/jobs'
-import { fitRecordOf, keepRun, openBench } from '../runs'
+import { fitRecordOf, openBench } from '../runs'
 import type { Services } from '../../runtime/services'
 import { measureOnce } from '../python/measure'
 import { knobsOf, withValues } from './knobs'
@@ -29,20 +26,7 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
   const bench = await openBench(services, request, target ? [pipeline, target] : [pipeline], training)
   await measureOnce(bench, pipeline, training)
   const recorded = withFitRecords(withRound(pipeline, bench.round), [fitRecordOf(bench, parameters)])
-  const suite = request.test
-    ? { round: withShapeOf(request.suite.round, bench.round), mlps: request.test }
-    : await freshSuite(
-        services,
-        request.suite,
-        { round: bench.round, pipelines: [recorded], wanted: bench.members.length },
-        training,
-      )
-  const test = await openBench(services, { ...request, suite }, [], training)
-  const shared = test.members.map(({ mlp }) => mlp).filter(wasFittedOn(recorded)).length
-  if (shared > 0)
-    throw new UserError(
-      `The test suite holds ${formatCount(shared, 'MLP')} that the pipeline is fitted on. Choose others.`,
-    )
+  const test = await openTest(services, request, bench, recorded, bench.members.length, training)
 
   const resultAt = ({ values }: Point): Fit => ({
     pipeline: withValues(recorded, knobs, values),
@@ -66,25 +50,6 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
     )
 
   const result = resultAt(best)
-  const designs = [pipeline, result.pipeline].map(test.design)
-  const [before, after] = await scoreAll(
-    services,
-    designs,
-    test,
-    during(() => 'Fresh MLPs'),
-  )
-  const name = `${pipeline.name.slice(0, 190)} (fitted)`
-  const pairing = pair({ name: pipeline.name, score: before }, { name, score: after })!
-  return services.store.transaction(() => {
-    const beforeRunId = keepRun(services, test, designs[0], before).id
-    const afterRunId = keepRun(services, test, designs[1], after, {
-      name,
-      parentId: beforeRunId,
-      note: pairing.verdict,
-    }).id
-    return {
-      ...result,
-      report: { beforeRunId, afterRunId, before: headlineOf(before), after: headlineOf(after), pairing },
-    }
-  })
+  const testing = during(() => 'Fresh MLPs')
+  return { ...result, report: await judge(services, test, [pipeline, result.pipeline], 'fitted', testing) }
 }

@@ -11,7 +11,13 @@ import { numerics } from '../numerics'
 /** Each build that computes differently has its own queue, so that a worker never computes something other than what was meant. */
 export const queueName = `whetstone-${numerics().tasks}`
 
-const sharedTasks = ['truthPilot', 'truthPiece', 'truthOfficial', 'predict'] as const satisfies TaskName[]
+const sharedTasks = [
+  'truthPilot',
+  'truthPiece',
+  'truthOfficial',
+  'predict',
+  'learn',
+] as const satisfies TaskName[]
 const maxJobLength = 64 * 2 ** 20
 
 /** Only tasks that compute from seeds are shared: a job can make no worker read a file. */
@@ -19,6 +25,7 @@ const sharedTaskSchema = z.object({
   name: z.enum(sharedTasks),
   input: z.looseObject({
     mlp: mlpSchema.refine(({ source }) => source.kind !== 'file', 'a job may not name a file'),
+    files: z.never('a job may not name a file').optional(),
   }),
 })
 

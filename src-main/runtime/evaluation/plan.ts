@@ -42,7 +42,11 @@ function worthKeepingSeconds({ width, depth }: Program): number {
 const layouts = new WeakMap<Program, { borders: Set<NodeId>; pieces: LRUCache<string, Piece> }>()
 
 /** A Python estimator may count on the harness's 32 bits, and in an export it shares its seed with our blocks. */
-export function seedOf({ design, mlp: { seed }, draw }: Question): string {
+export function seedOf({
+  design,
+  mlp: { seed },
+  draw,
+}: Pick<Question, 'mlp' | 'draw'> & { design: { program: Program } }): string {
   if (draw === 0) return seed
   const [low, high] = generateState(seedSequence(seed, [draw]), 2)
   if (pythonIn(design.program).length > 0) return String(low)

@@ -66,9 +66,13 @@ function repeatsOf(program: Program, isForward: readonly boolean[], allowance: A
   return repeats
 }
 
-/** `loss` is the last of the forward work. Nodes move, and labels are dropped. */
-export function withRecomputing(program: Program, loss: NodeId, allowance = ALLOWANCE): Program {
-  const isForward = ancestry(program.nodes, [loss, program.output])
+/** `forward` names the results that are no slopes. Nodes move, and labels are dropped. */
+export function withRecomputing(
+  program: Program,
+  forward: readonly NodeId[],
+  allowance = ALLOWANCE,
+): Program {
+  const isForward = ancestry(program.nodes, [...forward, program.output])
   const repeats = repeatsOf(program, isForward, allowance)
   const nodes: Node[] = []
   const moved: NodeId[] = []

@@ -83,6 +83,11 @@ function sortBehind(indices: Tensor): { order: Tensor; start: number } | undefin
   return whole ? { order: whole.order, start: whole.start + node.attributes.start } : undefined
 }
 
+function inverseOf(order: Tensor): Tensor {
+  const [sorted] = originOf(order).operands
+  return originOf(sorted).node.op === 'argsort' ? sorted : array.argsort(order)
+}
+
 function take({ attributes: { axis } }: NodeOf<'take'>, { operands: [x, indices], g }: Site): Share[] {
   const length = x.shape[axis]
   const sort = sortBehind(indices)
@@ -90,7 +95,7 @@ function take({ attributes: { axis } }: NodeOf<'take'>, { operands: [x, indices]
     const margins = [start, length - start - g.shape[axis]].map((count) =>
       count > 0 ? [zerosOf(g.shape.with(axis, count), g.dtype)] : [],
     )
-    return array.take(array.concatenate([...margins[0], g, ...margins[1]], axis), array.argsort(order), axis)
+    return array.take(array.concatenate([...margins[0], g, ...margins[1]], axis), inverseOf(order), axis)
   }
   // Any other indices may repeat, and flopscope cannot add at an index, so a product gathers them.
   const gathered = (): Tensor => {

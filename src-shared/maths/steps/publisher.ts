@@ -80,7 +80,7 @@ export class PublishedLayer<Name extends string = never> {
     const reported = this.offer({ estimate }).estimate ?? estimate
     for (const { step } of this.runners) {
       const stray = Object.keys({ ...step.replace, ...step.replaceHeld }).find(
-        (name) => !this.replaceable.has(name),
+        (name) => !this.replaceable.has(name) && !step.ifPublished?.includes(name),
       )
       if (stray === undefined) continue
       const fault = this.offered.has(stray) ? 'lets steps only read' : 'does not publish'

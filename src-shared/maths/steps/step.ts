@@ -34,6 +34,8 @@ export interface Step {
   replace?: Record<string, Replacer>
   /** The same for the value as the block holds it, which spares the sorting and rescaling. */
   replaceHeld?: Record<string, Replacer>
+  /** Those of its values that it replaces only in a block that lets it. Any other is a fault in the wiring. */
+  ifPublished?: readonly string[]
 }
 
 /** A step that sees each layer once the steps before it have finished with it. */
