@@ -13,7 +13,7 @@ export interface Copy {
   variants: number
   /** Takes a newly rotated first matrix. */
   setFirst(matrix: Float32Array): Promise<void>
-  /** As `Rig.exactTotals`, for whole batches. */
+  /** As `Rig.exactTotals`, for whole blocks. */
   totals(from: number, to: number, variant: number): Promise<Float64Array>
   /** The last layer's activations on the survey's first batch. */
   lastLayer(variant: number): Promise<Float32Array>

@@ -18,11 +18,13 @@ import { prepareFunction, type Runnable } from './runnable'
 
 /** A CPU does best while a batch stays in its cache. */
 export const cpuBatchRows = 512
+/** Points are dealt out in blocks of so many, with their antipodes. */
+export const pairsInBlock = 128
 
 /** A GPU is sent the weights with each batch, so it takes all the `points` at once, as far as a buffer allows. */
 export function batchRows(backend: Backend, points: number, dimension: number): number {
-  if (backend.name !== 'gpu') return cpuBatchRows
-  return 2 ** Math.ceil(Math.log2(Math.max(cpuBatchRows, Math.min(points, 2 ** 24 / dimension))))
+  const most = backend.name === 'gpu' ? 2 ** 24 / dimension : cpuBatchRows
+  return 2 ** Math.ceil(Math.log2(Math.max(2 * pairsInBlock, Math.min(points, most))))
 }
 
 interface Layers {

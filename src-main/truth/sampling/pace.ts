@@ -1,6 +1,6 @@
 /** How long a point takes on this machine, in float32 alone and on two levels. */
 import type { Copy } from './copy'
-import { batchRows, cpuBatchRows } from './forward'
+import { batchRows, cpuBatchRows, pairsInBlock } from './forward'
 import type { Rig } from './rig'
 import { secondsOf } from './stopwatch'
 
@@ -10,11 +10,9 @@ export interface Pace {
   twoLevels(copy: Copy, checkedShare: number, copySeconds: number): Promise<number>
 }
 
-export const pairsInBatch = cpuBatchRows / 2
-
-/** How many of a piece's pairs of points go through both networks: whole batches, and at least one. */
+/** How many of a piece's pairs of points go through both networks: whole blocks, and at least one. */
 export function checkedPairs(pairs: number, checkedShare: number): number {
-  return Math.min(pairs, pairsInBatch * Math.max(1, Math.round((pairs * checkedShare) / pairsInBatch)))
+  return Math.min(pairs, pairsInBlock * Math.max(1, Math.round((pairs * checkedShare) / pairsInBlock)))
 }
 
 /** A CPU takes the same time for every batch, and the survey has timed one. */
@@ -38,8 +36,8 @@ export async function gpuPace(
     secondsOf(() => rig.exactTotals(weights, first, 0, pairs))
   if (!gpuPaces.has(rig)) {
     const mostPairs = batchRows(rig.backend, Infinity, rig.design.dimension) / 2
-    const latency = await exactSeconds(pairsInBatch)
-    let [pairs, seconds] = [pairsInBatch, latency]
+    const latency = await exactSeconds(pairsInBlock)
+    let [pairs, seconds] = [pairsInBlock, latency]
     while (pairs < mostPairs && seconds < Math.min(0.25, 20 * latency)) {
       pairs = Math.min(mostPairs, 4 * pairs)
       seconds = await exactSeconds(pairs)

@@ -14,7 +14,8 @@ import { prepareRotator, type Rotator } from './rotation'
 import { addInto } from './vectors'
 
 export class Rig {
-  private exact: { rows: number; forward: DesignForward } | undefined
+  /** By the rows of a batch. */
+  private readonly exact = new Map<number, DesignForward>()
 
   private constructor(
     readonly backend: Backend,
@@ -45,20 +46,19 @@ export class Rig {
     to: number,
   ): Promise<Float64Array> {
     const { backend, shape, design } = this
-    const rows = batchRows(backend, 2 * (to - from), design.dimension)
-    if (this.exact?.rows !== rows) {
-      await this.exact?.forward.dispose()
-      this.exact = { rows, forward: await prepareDesignForward(backend, shape, design.dimension, rows) }
-    }
     const totals = this.noTotals()
-    for (let pair = from; pair < to; pair += rows / 2) {
+    for (let pair = from; pair < to;) {
+      const rows = batchRows(backend, 2 * (to - pair), design.dimension)
+      if (!this.exact.has(rows))
+        this.exact.set(rows, await prepareDesignForward(backend, shape, design.dimension, rows))
       const points = design.floats(pair, Math.min(rows / 2, to - pair), rows / 2)
-      addInto(totals, (await this.exact.forward.run(weights, { points, first })).totals)
+      addInto(totals, (await this.exact.get(rows)!.run(weights, { points, first })).totals)
+      pair += rows / 2
     }
     return totals
   }
 
   async dispose(): Promise<void> {
-    for (const part of [this.exact?.forward, this.rotator, this.survey]) await part?.dispose()
+    for (const part of [...this.exact.values(), this.rotator, this.survey]) await part.dispose()
   }
 }

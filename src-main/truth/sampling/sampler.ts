@@ -9,7 +9,8 @@ import type { TruthMethod } from '#shared/contest/truth'
 import { meanRadius } from '#shared/maths/gaussian'
 import { Generator } from '#shared/random/generator'
 import { seedSequence } from '#shared/random/seed-sequence'
-import { checkedPairs, pairsInBatch } from './pace'
+import { pairsInBlock } from './forward'
+import { checkedPairs } from './pace'
 import { runPilot, type Pilot } from './pilot'
 import type { Rig } from './rig'
 import { stirrerOf } from './stirrer'
@@ -72,10 +73,10 @@ export async function prepareSampler(
     const exact = await rig.exactTotals(weights, first, start, start + checked)
     const means = addInto(rig.noTotals(), exact, 0.5 / checked)
     // Each variant takes a share of the other points, and as much of the checked ones.
-    const batches = (pairs - checked) / pairsInBatch
+    const blocks = (pairs - checked) / pairsInBlock
     for (let variant = 0; copy && variant < copy.variants; variant++) {
       const [from, to] = [variant, variant + 1].map(
-        (border) => start + checked + pairsInBatch * Math.round((batches * border) / copy.variants),
+        (border) => start + checked + pairsInBlock * Math.round((blocks * border) / copy.variants),
       )
       if (from === to) continue
       addInto(

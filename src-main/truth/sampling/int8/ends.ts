@@ -68,11 +68,12 @@ export interface Ends {
   /** Takes a newly rotated first matrix. */
   setFirst(matrix: Float32Array): void
   /** A batch of the design's rows and their antipodes, which the next call overwrites. */
-  firstLayer(firstPair: number, dither: number): Uint8Array
+  firstLayer(from: number, to: number, dither: number): Uint8Array
   /** The sums of a batch's last layer, and then its sums of squares. */
   addUp(last: Uint8Array): Int32Array
 }
 
+/** A batch has at most so many `rows`. */
 export function openEnds(design: Design, first: Coding, last: Coding, rows: number): Ends {
   const { dimension } = design
   const rowBytes = 2 * first.channels
@@ -90,14 +91,22 @@ export function openEnds(design: Design, first: Coding, last: Coding, rows: numb
       roundColumns(new Int16Array(bytes, at.matrix, dimension * first.channels), matrix, first, gains)
       heldBasis = undefined
     },
-    firstLayer(firstPair, dither) {
-      const basis = Math.floor(firstPair / dimension)
-      if (basis !== heldBasis)
-        transform(kernels, { to: at.basis, from: at.matrix, rowBytes }, design.signsOf(basis))
-      heldBasis = basis
-      const from = at.basis + (firstPair % dimension) * rowBytes
-      kernels.toBytes(at.batch, from, (rows / 2) * first.channels, (0.5 + dither) * 2 ** fineBits)
-      return batch.subarray(0, rows * first.channels)
+    firstLayer(from, to, dither) {
+      for (let pair = from, count = 0; pair < to; pair += count) {
+        const [basis, row] = [Math.floor(pair / dimension), pair % dimension]
+        if (basis !== heldBasis)
+          transform(kernels, { to: at.basis, from: at.matrix, rowBytes }, design.signsOf(basis))
+        heldBasis = basis
+        count = Math.min(to - pair, dimension - row)
+        const place = at.batch + 2 * (pair - from) * first.channels
+        kernels.toBytes(
+          place,
+          at.basis + row * rowBytes,
+          count * first.channels,
+          (0.5 + dither) * 2 ** fineBits,
+        )
+      }
+      return batch.subarray(0, 2 * (to - from) * first.channels)
     },
     addUp(layer) {
       batch.set(layer)

@@ -6,7 +6,7 @@ import { Tensor, type InferenceSession } from 'onnxruntime-node'
 import { ELEMENT_TYPES, OnnxGraph } from '../../../backends/cpu/onnx'
 import { openSession } from '../../../backends/cpu/session'
 import type { Copy } from '../copy'
-import { cpuBatchRows as rows } from '../forward'
+import { cpuBatchRows } from '../forward'
 import type { Rig } from '../rig'
 import type { Survey } from '../survey'
 import { addInto } from '../vectors'
@@ -20,6 +20,8 @@ const dithers = [-1 / 3, 0, 1 / 3]
 const negligibleOverDepth = 0.03
 /** Inner layers are averaged in bytes over this many rows, which is far cheaper than widening them all. */
 const pooledRows = 32
+/** In one batch. */
+const mostPairs = 1024
 
 export async function openInt8(rig: Rig, weights: readonly Float32Array[], survey: Survey): Promise<Copy> {
   const { width, depth } = rig.shape
@@ -30,24 +32,19 @@ export async function openInt8(rig: Rig, weights: readonly Float32Array[], surve
   const layers = weights.slice(1).map((matrix, at) => quantise(matrix, codings[at], codings[at + 1]))
   const sessions: InferenceSession[] = []
   for (const variant of dithers.keys()) {
-    const graph = graphOf(
-      first.channels,
-      layers.map((layer) => layer[variant]),
-    )
+    const graph = graphOf(layers.map((layer) => layer[variant]))
     sessions.push(await openSession(graph, 1))
   }
-  const ends = openEnds(rig.design, first, last, rows)
+  const ends = openEnds(rig.design, first, last, 2 * mostPairs)
 
   async function run(
-    firstPair: number,
+    from: number,
+    to: number,
     variant: number,
   ): Promise<{ pooled: Float32Array; bytes: Uint8Array }> {
     const session = sessions[variant]
-    const input = new Tensor(
-      'uint8',
-      ends.firstLayer(firstPair, dithers[variant]),
-      batchShape(first.channels),
-    )
+    const shape = [1, 1, 2 * (to - from), first.channels]
+    const input = new Tensor('uint8', ends.firstLayer(from, to, dithers[variant]), shape)
     const results = await session.run({ input })
     const [pooled, bytes] = session.outputNames.map((name) => results[name].data)
     return { pooled: pooled as Float32Array, bytes: bytes as Uint8Array }
@@ -60,18 +57,18 @@ export async function openInt8(rig: Rig, weights: readonly Float32Array[], surve
       const totals = new Float64Array(
         codings.reduce((count, { channels }) => count + channels, last.channels),
       )
-      for (let pair = from; pair < to; pair += rows / 2) {
-        const { pooled, bytes } = await run(pair, variant)
+      for (let pair = from; pair < to; pair += mostPairs) {
+        const { pooled, bytes } = await run(pair, Math.min(to, pair + mostPairs), variant)
         addInto(totals, pooled, pooledRows)
         addInto(totals.subarray(pooled.length), ends.addUp(bytes))
       }
       return decode(totals, codings, width, 2 * (to - from))
     },
     async lastLayer(variant) {
-      const { bytes } = await run(0, variant)
+      const { bytes } = await run(0, cpuBatchRows / 2, variant)
       const { channels, neurons, offsets, steps } = last
-      const layer = new Float32Array(rows * width)
-      for (let row = 0; row < rows; row++)
+      const layer = new Float32Array(cpuBatchRows * width)
+      for (let row = 0; row < cpuBatchRows; row++)
         for (let k = 0; k < neurons.length; k++)
           layer[row * width + neurons[k]] = offsets[k] + steps[k] * bytes[row * channels + k]
       return layer
@@ -103,27 +100,25 @@ function decode(
   return decoded
 }
 
-function batchShape(channels: number): number[] {
-  return [1, 1, rows, channels]
-}
-
 /** From the first layer's bytes, to the pooled means of every layer but the last, and the last one's bytes. */
-function graphOf(channels: number, quantised: readonly QuantisedLayer[]): OnnxGraph {
+function graphOf(quantised: readonly QuantisedLayer[]): OnnxGraph {
   const graph = new OnnxGraph()
   const unscaled = [graph.constant(Float32Array.of(1), []), graph.constant(Uint8Array.of(0), [])]
-  const poolShape = graph.constant(BigInt64Array.from([rows / pooledRows, 1, pooledRows, -1], BigInt))
   const apply = (operator: string, inputs: string[]): string =>
     graph.add(`com.microsoft:${operator}`, inputs, { channels_last: 1 })
-  let bytes = graph.input('input', 'uint8', batchShape(channels))
+  let bytes = graph.input('input', 'uint8')
   const pooled: string[] = []
   for (const { weights, bias, scales } of quantised) {
-    pooled.push(
-      apply('QLinearGlobalAveragePool', [graph.add('Reshape', [bytes, poolShape]), ...unscaled, ...unscaled]),
-    )
+    const [outputs, inputs] = [bias.length, weights.length / bias.length]
+    const pools = graph.add('Reshape', [
+      bytes,
+      graph.constant(BigInt64Array.from([-1, 1, pooledRows, inputs], BigInt)),
+    ])
+    pooled.push(apply('QLinearGlobalAveragePool', [pools, ...unscaled, ...unscaled]))
     const kernel = [
-      graph.constant(weights, [bias.length, weights.length / bias.length, 1, 1]),
+      graph.constant(weights, [outputs, inputs, 1, 1]),
       graph.constant(scales),
-      graph.constant(new Int8Array(bias.length)),
+      graph.constant(new Int8Array(outputs)),
     ]
     bytes = apply('QLinearConv', [bytes, ...unscaled, ...kernel, ...unscaled, graph.constant(bias)])
   }
