@@ -92,12 +92,12 @@ export function openEnds(design: Design, first: Coding, last: Coding, rows: numb
       heldBasis = undefined
     },
     firstLayer(from, to, dither) {
-      for (let pair = from, count = 0; pair < to; pair += count) {
+      for (let pair = from; pair < to; pair += dimension - (pair % dimension)) {
         const [basis, row] = [Math.floor(pair / dimension), pair % dimension]
         if (basis !== heldBasis)
           transform(kernels, { to: at.basis, from: at.matrix, rowBytes }, design.signsOf(basis))
         heldBasis = basis
-        count = Math.min(to - pair, dimension - row)
+        const count = Math.min(to - pair, dimension - row)
         const place = at.batch + 2 * (pair - from) * first.channels
         kernels.toBytes(
           place,
