@@ -64,6 +64,14 @@ export class Workbench {
     return bench
   }
 
+  /** As a user drops a file from outside, which no script in the page can imitate. */
+  async drop(path: string): Promise<void> {
+    const session = await this.page.context().newCDPSession(this.page)
+    const drag = { x: 600, y: 300, data: { items: [], files: [path], dragOperationsMask: 1 } }
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+      await session.send('Input.dispatchDragEvent', { type, ...drag })
+  }
+
   card(id: string): Locator {
     return this.page.locator(`[data-card="${id}"]`)
   }

@@ -1,11 +1,13 @@
 // What each of the docs' pictures shows. A scene starts on the Build screen, and needs no other before it.
-import { writeFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ElectronApplication, Locator } from '@playwright/test'
 import { withNudge } from '#test/arrays-page'
+import { projectRoot } from '#test/tools'
 import { callEngine } from '../e2e/engine'
 import { answerDialogsWith, clickMenu } from '../e2e/fixtures'
 import { Workbench } from '../e2e/workbench'
+import { writeFiles } from '../src-main/files/write-files'
 import { npzBytes } from '../src-main/files/npz'
 
 const main = ({ page }: Workbench): Locator => page.getByRole('main')
@@ -109,6 +111,16 @@ export const scenes: Record<
     await bench.openPreset('phase1-best')
     await bench.goTo('Export')
     await main(bench).getByRole('region', { name: 'Checklist' }).getByRole('listitem').first().waitFor()
+  },
+
+  async python(bench, _app, home) {
+    // With the kind of slip that the notes are for.
+    const text = readFileSync(join(projectRoot, 'bench/covariance_estimator.py'), 'utf8')
+    const folder = join(home, 'covariance')
+    writeFiles(folder, [['estimator.py', text.replace('cdf(ratio).astype(fnp.float32)', 'cdf(ratio)')]])
+    await bench.drop(join(folder, 'estimator.py'))
+    await bench.page.getByRole('list', { name: 'Findings' }).waitFor()
+    await bench.card('python').click()
   },
 
   'phase1-best': (bench) => billed(bench, 'phase1-best'),

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { expect as expectSoon } from '@playwright/test'
 import UPNG from 'upng-js'
 import { formatBytes } from '#shared/format'
-import { projectRoot } from '#test/tools'
+import { projectRoot, python } from '#test/tools'
 import setUp from '../e2e/global-setup'
 import { launchApp } from '../e2e/launch'
 import { Workbench } from '../e2e/workbench'
@@ -38,6 +38,7 @@ async function pictureOf({ page, messages }: Workbench): Promise<Buffer> {
   return withPalette(await page.screenshot({ animations: 'disabled' }))
 }
 
+process.env.WHETSTONE_PYTHON ??= python
 const tearDown = await setUp()
 const home = mkdtempSync(join(tmpdir(), 'whetstone-screenshot-'))
 const app = await launchApp(home)

@@ -15,6 +15,8 @@ import { screens } from './screens'
 import { useDocument } from './stores/document'
 import { useCurrentScreen } from './stores/navigation'
 import { overlays } from './stores/overlays'
+import { usePython } from './stores/python'
+import { useDropping } from './stores/python-files'
 
 const OwnBlocks = defineAsyncComponent(() => import('./frame/OwnBlocks.vue'))
 const Deletions = defineAsyncComponent(() => import('./frame/Deletions.vue'))
@@ -24,6 +26,8 @@ const screen = useCurrentScreen()
 const document = useDocument()
 
 useAppCommands()
+usePython()
+useDropping()
 useEventListener('keydown', runShortcut)
 useEventListener('beforeunload', commitTyping)
 useTitle(() => `${document.isEdited ? '• ' : ''}${document.pipeline.name} – Whetstone`)

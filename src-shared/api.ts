@@ -27,5 +27,7 @@ export type EngineEvent =
   | { type: 'runs' }
   /** The set of blocks changed: ask for the catalogue again. */
   | { type: 'catalogue' }
+  /** A Python estimator's files may have changed: check its pipeline again. */
+  | { type: 'python' }
   /** Something that the user should know, and that fails nothing. */
   | { type: 'notice'; message: string }

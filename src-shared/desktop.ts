@@ -37,6 +37,8 @@ export interface FileToSave extends FileName {
 export type MenuCommand =
   | { name: 'new' | 'open' | 'save' | 'save-as' | 'undo' | 'redo' | 'run' | 'stop' | 'commands' }
   | { name: 'open-file'; file: OpenedFile }
+  /** Anything but a pipeline file that was dropped on the window. */
+  | { name: 'open-dropped'; path: string }
 
 /** Each gives null when the user cancels. */
 export interface Files {

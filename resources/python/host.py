@@ -13,7 +13,8 @@ import threading
 import time
 import warnings
 from collections.abc import Generator
-from typing import Any, BinaryIO
+from os import _exit as leave
+from typing import Any, BinaryIO, NoReturn
 
 import flopscope
 import flopscope.numpy as fnp
@@ -116,7 +117,7 @@ class Host:
                 if spent > seconds:
                     place = place_of(sys._current_frames()[main])
                     self.reply({"fault": {"type": "Hang", "message": "", "place": place}})
-                    os._exit(1)
+                    leave(1)
 
         threading.Thread(target=watch, daemon=True).start()
         try:
@@ -199,10 +200,17 @@ class Host:
         return reply
 
 
+def leave_a_trace(status: int) -> NoReturn:
+    """In place of os._exit, which raises nothing and so would leave no line."""
+    faulthandler.dump_traceback(all_threads=False)
+    leave(status)
+
+
 def main() -> None:
     host = Host()
     faulthandler.enable()
+    os._exit = leave_a_trace
     for line in host.requests:
         request = json.loads(line)
         host.reply({"load": host.load, "predict": host.predict}[request["do"]](request))
-    os._exit(0)
+    leave(0)

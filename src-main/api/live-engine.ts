@@ -1,4 +1,4 @@
-import { watchOwnBlocks } from '../own-blocks/index'
+import { watchOwnBlocks, watchPython } from '../own-blocks/index'
 import type { ServiceOptions } from '../runtime/services'
 import { watchRuns } from '../store/runs'
 import { openEngine } from './engine'
@@ -8,6 +8,7 @@ export function openLiveEngine(options: ServiceOptions = {}): ReturnType<typeof 
   const { host, ...engine } = openEngine({ ...options, isLive: true })
   const stopWatching = [
     watchOwnBlocks(host.home, () => host.emit({ type: 'catalogue' })),
+    watchPython(() => host.emit({ type: 'python' })),
     watchRuns(host.store, () => host.emit({ type: 'runs' })),
   ]
   host.pool.warm()

@@ -114,7 +114,7 @@ export class UserFiles implements Files {
     const { response } = await dialog.showMessageBox(this.window, {
       type: 'warning',
       message: `Trust ${folder}?`,
-      detail: `Every *${BLOCK_SUFFIX} file in it, and any put there later, will run as a program with your rights. Trust it only if you trust everyone who can write to it.`,
+      detail: `Every *${BLOCK_SUFFIX} file in it, and any put there later, will run as a program with your rights, as will any Python estimator there that you run in a pipeline. Trust it only if you trust everyone who can write to it.`,
       buttons: ['Cancel', 'Trust This Folder'],
       defaultId: 0,
       cancelId: 0,

@@ -54,6 +54,12 @@ function start(): void {
   const page = listenTo(window)
   page.on('engine', (text) => engine.send(text, [...files.pickedForEngine]))
   page.handle('files', (request) => files.answer(request))
+  page.on('dropped', (path) => {
+    if (typeof path !== 'string' || !path) return
+    if (/\.json$/i.test(path)) return openRecent(path)
+    files.pickedForEngine.add(path)
+    command({ name: 'open-dropped', path })
+  })
 
   app.on('second-instance', () => bringForward(window))
   // The hidden GPU window would otherwise keep the app alive.

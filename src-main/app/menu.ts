@@ -13,7 +13,7 @@ export function installMenu({ recent, command, openRecent }: MenuActions): void 
   const separator = { type: 'separator' } as const
   // The page handles these keys itself, as it must in a browser; the menu only shows them.
   const item = (
-    name: Exclude<MenuCommand['name'], 'open-file'>,
+    name: Exclude<MenuCommand['name'], 'open-file' | 'open-dropped'>,
     label: string,
     accelerator: string,
   ): MenuItemConstructorOptions => ({

@@ -33,6 +33,8 @@ export function refuseUnpicked(
   picked: readonly string[],
   store: Store,
 ): void {
+  if (method === ('openPythonCopy' satisfies MethodName))
+    throw new UserError('Refused: here a Python file must be picked or dropped.')
   const field = PATH_FIELDS.get(method)
   const path = field && Object(input)[field]
   if (path !== undefined && !picked.includes(path))

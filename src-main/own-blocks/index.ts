@@ -7,6 +7,7 @@ import { messageOf, UserError } from '#shared/errors'
 import { homeFolder } from '../store/store'
 import { BLOCK_SUFFIX, sourcesIn, trustedFolders } from './folders'
 import { loadBlock, type OwnBlock } from './load'
+import { followedStamps } from './python/source'
 
 const POLL_MS = 400
 
@@ -41,12 +42,12 @@ export function ownBlocks(home = homeFolder()): OwnBlocks {
 }
 
 /** Polls, which also sees editors that save by renaming and folders that appear later. Gives the stop function. */
-export function watchOwnBlocks(home: string, onChange: () => void): () => void {
+function poll(read: () => string, onChange: () => void): () => void {
   const currentVersion = (): string => {
     try {
-      return sourceFiles(home).version
+      return read()
     } catch (error) {
-      return messageOf(error) // The next call to `ownBlocks` reports it.
+      return messageOf(error) // The next call that needs the files reports it.
     }
   }
   let seen = currentVersion()
@@ -57,6 +58,11 @@ export function watchOwnBlocks(home: string, onChange: () => void): () => void {
   }, POLL_MS).unref()
   return () => clearInterval(timer)
 }
+
+export const watchOwnBlocks = (home: string, onChange: () => void): (() => void) =>
+  poll(() => sourceFiles(home).version, onChange)
+
+export const watchPython = (onChange: () => void): (() => void) => poll(followedStamps, onChange)
 
 function sourceFiles(home: string): { paths: string[]; version: string } {
   const folders = trustedFolders(home)

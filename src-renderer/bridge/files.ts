@@ -1,5 +1,5 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
-import { fileKinds, MAX_FILE_BYTES, type Desktop, type Files } from '#shared/desktop'
+import { fileKinds, MAX_FILE_BYTES, type Desktop, type Files, type OpenedFile } from '#shared/desktop'
 import { UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 import { arraysFileFor } from '#shared/pipeline/arrays'
@@ -28,9 +28,20 @@ function download(name: string, content: string | Uint8Array): void {
   URL.revokeObjectURL(href)
 }
 
-function bytesOf(file: File): Promise<ArrayBuffer> {
+export function bytesOf(file: File): Promise<ArrayBuffer> {
   if (file.size <= MAX_FILE_BYTES) return file.arrayBuffer()
   throw new UserError(`${file.name} is larger than the limit of ${formatBytes(MAX_FILE_BYTES)}.`)
+}
+
+export async function readChosen(chosen: readonly File[], withArrays: boolean): Promise<OpenedFile> {
+  const npz = chosen.find(({ name }) => withArrays && /\.npz$/i.test(name))
+  const [file, ...more] = chosen.filter((each) => each !== npz)
+  if (!file || more.length > 0) throw new UserError('Choose one pipeline file, with its .npz if it has one.')
+  return {
+    name: file.name,
+    text: legacyHookDecode(await bytesOf(file)),
+    arrays: npz && new Uint8Array(await bytesOf(npz)),
+  }
 }
 
 /** A page cannot look beside a file, so a pipeline's .npz is chosen with it, and downloaded after it. */
@@ -43,16 +54,7 @@ export const browserFiles: Files = {
     const input = Object.assign(document.createElement('input'), { type: 'file', accept, multiple })
     await new Promise((resolve) => Object.assign(input, { onchange: resolve, oncancel: resolve }).click())
     const chosen = [...(input.files ?? [])]
-    if (chosen.length === 0) return null
-    const npz = chosen.find(({ name }) => multiple && /\.npz$/i.test(name))
-    const [file, ...more] = chosen.filter((each) => each !== npz)
-    if (!file || more.length > 0)
-      throw new UserError('Choose one pipeline file, with its .npz if it has one.')
-    return {
-      name: file.name,
-      text: legacyHookDecode(await bytesOf(file)),
-      arrays: npz && new Uint8Array(await bytesOf(npz)),
-    }
+    return chosen.length === 0 ? null : readChosen(chosen, multiple)
   },
   async save(_kind, { name, content, arrays }) {
     download(name, content)

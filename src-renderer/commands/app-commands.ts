@@ -17,7 +17,7 @@ import {
   Trash2,
 } from '@lucide/vue'
 import { roundNames } from '#shared/contest/rounds'
-import { files, onMenuCommand } from '../bridge'
+import { files, isDesktop, onMenuCommand } from '../bridge'
 import { roundTitles } from '../frame/labels'
 import { screens, type ScreenId } from '../screens'
 import { useCheck } from '../stores/check'
@@ -26,6 +26,7 @@ import { newPipeline, openFile, saveFile } from '../stores/files'
 import { useJobs } from '../stores/jobs'
 import { navigate } from '../stores/navigation'
 import { overlays } from '../stores/overlays'
+import { openPython } from '../stores/python-files'
 import { useResult } from '../stores/result'
 import { useTheme } from '../stores/theme'
 import { attempt } from '../stores/toasts'
@@ -46,6 +47,16 @@ const fileCommands: Command[] = [
     icon: FolderOpen,
     keys: 'Mod+O',
     run: async () => openFile(await files.open('pipeline')),
+  },
+  {
+    id: 'open-python',
+    title: 'Open a Python estimator…',
+    icon: FileCode,
+    blocked: !isDesktop && 'In a browser, drop the file here, or type its path under Data, Imports.',
+    async run() {
+      const path = await files.chooseFile('python')
+      if (path) await openPython(path)
+    },
   },
   { id: 'save', title: 'Save', icon: Save, keys: 'Mod+S', run: () => saveFile({ ask: false }) },
   {
@@ -128,6 +139,7 @@ export function useAppCommands(): void {
   onMenuCommand((command) => {
     commitTyping()
     if (command.name === 'open-file') void attempt(() => openFile(command.file))
+    else if (command.name === 'open-dropped') void attempt(() => openPython(command.path))
     else runCommand(command.name)
   })
 }

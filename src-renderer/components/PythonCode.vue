@@ -25,6 +25,7 @@ const lineNumbers = computed(() =>
 
 <template>
   <div class="python mono" tabindex="0" role="group" aria-label="Python source">
+    <slot name="margin" />
     <pre class="lines" aria-hidden="true">{{ lineNumbers }}</pre>
     <pre><code><Highlighted /></code></pre>
   </div>
@@ -37,7 +38,8 @@ const lineNumbers = computed(() =>
   height: 100%;
   padding: 10px 0;
   overflow: auto;
-  line-height: 19px;
+  --line: 19px;
+  line-height: var(--line);
 
   pre {
     padding-right: 16px;

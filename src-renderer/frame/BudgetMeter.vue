@@ -8,10 +8,12 @@ import { useCheck } from '../stores/check'
 import { useConditions } from '../stores/conditions'
 import { useDocument } from '../stores/document'
 import { navigate } from '../stores/navigation'
-import { FREE_LENGTH, meterLength, zoneOf } from './budget'
+import { usePython } from '../stores/python'
+import { FREE_LENGTH, measuredRange, measuredText, meterLength, zoneOf } from './budget'
 
 const [catalogue, check, conditions, document] = [useCatalogue(), useCheck(), useConditions(), useDocument()]
 
+const python = usePython()
 const zone = computed(() => check.bill && zoneOf(check.bill, conditions.round))
 const tone = computed(() => {
   const name = zone.value?.name
@@ -34,6 +36,12 @@ const exact = computed(() => {
   return `${formatInteger(flops)} FLOPs${time}\nof a budget of ${formatInteger(conditions.round.flopBudget)}`
 })
 
+const lack = computed(() => {
+  if (check.blocked) return 'No bill until the pipeline is complete'
+  return python.isUsed ? 'No bill until the Python estimator is measured' : undefined
+})
+const range = computed(() => check.bill && measuredRange(check.bill, conditions.round))
+
 function reveal(block: string): void {
   document.selection = [block]
   navigate('build')
@@ -47,7 +55,7 @@ function reveal(block: string): void {
     role="meter"
     aria-label="Compute used, as a share of the budget"
     :aria-valuenow="Math.min(100, 100 * (check.bill?.utilization ?? 0))"
-    :aria-valuetext="zone ? `${percent}. ${zone.long}` : 'No bill until the pipeline is complete.'"
+    :aria-valuetext="zone ? `${percent}. ${zone.long}` : `${lack ?? 'No bill yet'}.`"
     :style="{ '--free': `${FREE_LENGTH * 100}%` }"
   >
     <div class="reading" :data-tip="exact">
@@ -57,8 +65,11 @@ function reveal(block: string): void {
     <div class="grow">
       <div class="caption row" :style="tone && { color: `var(--${tone})` }">
         <component :is="toneIcons[tone]" v-if="tone" :size="12" />
+        <strong v-if="range" class="measured number" :data-tip="measuredText(check.bill!, conditions.round)"
+          >{{ range }} ·</strong
+        >
         <span class="grow truncate" :data-tip="zone?.long ?? check.blocked">
-          {{ zone?.short ?? (check.blocked && 'No bill until the pipeline is complete') }}
+          {{ zone?.short ?? lack }}
         </span>
         <span v-if="check.bill" class="flops number" :data-tip="exact">
           {{ formatScientific(check.bill.flops) }} FLOPs
@@ -114,6 +125,10 @@ function reveal(block: string): void {
     font-size: 18px;
     letter-spacing: -0.02em;
   }
+}
+
+.measured {
+  flex: none;
 }
 
 .caption {

@@ -1,6 +1,6 @@
 import { limitFailure } from '#shared/contest/mlp-score'
 import type { Round } from '#shared/contest/rounds'
-import { formatFactor } from '#shared/format'
+import { formatCount, formatFactor, formatPercent } from '#shared/format'
 import { FREE_SHARE, type Bill } from '#shared/meter/bill'
 
 /** Where the official command line starts to warn. */
@@ -40,4 +40,27 @@ export function zoneOf(bill: Bill, round: Round): Zone {
   return utilization < TIGHT_SHARE
     ? { name: 'taxed', short: `Taxed: the score is ${tax} that at 10%`, long }
     : { name: 'tight', short: `Near the limit, and taxed ${tax}`, long }
+}
+
+/** The whole bill's C/B with each Python estimator on its cheapest MLP, and on its dearest. */
+function sharesOf({ measured = [], byBlock, effectiveCompute }: Bill, { flopBudget }: Round): string[] {
+  const paid = (id: string): number => byBlock.find(({ block }) => block === id)!.effectiveCompute
+  const at = (end: 0 | 1): number =>
+    measured.reduce(
+      (total, { block, range }) => total + range![end].effectiveCompute - paid(block),
+      effectiveCompute,
+    )
+  return [...new Set([at(0), at(1)].map((compute) => formatPercent(compute / flopBudget)))]
+}
+
+export function measuredRange(bill: Bill, round: Round): string | undefined {
+  if (!bill.measured) return undefined
+  const shares = sharesOf(bill, round)
+  return shares.length > 1 ? `Measured, ${shares.join(' to ')}` : 'Measured'
+}
+
+export function measuredText(bill: Bill, round: Round): string {
+  const shares = sharesOf(bill, round)
+  const spread = shares.length > 1 ? `from ${shares.join(' to ')} of the budget` : `${shares[0]} on each`
+  return `Measured by running the Python estimator. This is the mean over ${formatCount(bill.measured![0].mlps, 'MLP')}: ${spread}. Each MLP is scored on its own bill.`
 }

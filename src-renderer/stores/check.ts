@@ -49,5 +49,5 @@ export const useCheck = defineStore('check', () => {
 
   watch([subject, () => catalogue.contents], refresh, { immediate: true })
 
-  return { bill, problems, fingerprint, blocked, isPending, subject }
+  return { bill, problems, fingerprint, blocked, isPending, subject, refresh }
 })

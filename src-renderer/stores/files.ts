@@ -37,10 +37,6 @@ export async function openFile(file: OpenedFile | null): Promise<void> {
   useConditions().follow(roundChoiceOf(pipeline), pipeline.name)
 }
 
-export async function openPython(path: string): Promise<void> {
-  openPipeline(await api.openPython({ path }))
-}
-
 /** Says what became of it. A page never learns whether its download was kept. */
 export async function saveAs(kind: FileKind, file: FileToSave): Promise<FileName | null> {
   const saved = await files.save(kind, file)

@@ -5,7 +5,9 @@ import { withEngine } from '../session'
 
 export default (command: Command): void => {
   command
-    .description("let a folder's *.block.ts files run as you, or list the folders that may")
+    .description(
+      "let a folder's *.block.ts files and Python estimators run as you, or list the folders that may",
+    )
     .argument('[folder]')
     .option('--remove', 'stop trusting it')
     .action(async (folder: string | undefined, options: JsonOption & { remove?: boolean }) => {

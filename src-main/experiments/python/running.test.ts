@@ -146,6 +146,7 @@ test('a pipeline runs a file only from a trusted folder, and a run keeps its pre
 test.for([
   ['raise KeyError("oops")', 'error', `mine.py:${firstLine} raised KeyError: 'oops'`],
   ['print("x" * 10**6); __import__("sys").exit(3)', 'error', `mine.py:${firstLine} called exit(3)`],
+  ['__import__("os")._exit(4)', 'error', `mine.py:${firstLine} ended Python with status 4`],
   ['__import__("ctypes").string_at(0)', 'error', `mine.py:${firstLine} crashed Python (SIGSEGV)`],
   [
     'return fnp.zeros((16, 4))',

@@ -60,17 +60,16 @@ export function checkDesign(design: Design): CheckItem[] {
   const python = pythonIn(design.program)
   if (python.length === 0) return checkProgram(design)
   const item = { id: 'python', title: 'Python estimator', state: 'warn', block: python[0].block } as const
-  const advice =
-    'Its imports, memory and times are left out of this list. Check rehearses the whole export as the grader runs it.'
-  if (unmeasuredIn(design.bill))
-    return [
-      { ...item, reading: 'not measured yet', remedy: `An export runs it first, for its bill. ${advice}` },
-      ...checkProgram(design).filter(({ id }) => id !== 'budget' && id !== 'calls'),
-    ]
-  const dearest = python.map(({ supplier }) => supplier.spent().reduce((a, b) => (b.flops > a.flops ? b : a)))
-  const reading = `billed at its dearest of ${formatCount(design.bill.measured![0].mlps, 'MLP')}`
-  return [
-    { ...item, reading, remedy: advice },
-    ...checkProgram({ ...design, bill: billOn(design, [dearest]) }),
-  ]
+  const remedy =
+    'Its imports, memory and times are not known here. `whetstone check`, or Check in the window, rehearses the whole export as the grader runs it.'
+  const isMeasured = !unmeasuredIn(design.bill)
+  const dearest = python.map(({ supplier }) => supplier.spent().toSorted((a, b) => b.flops - a.flops)[0])
+  const bill = billOn(design, isMeasured ? [dearest] : [])
+  const reading = isMeasured
+    ? `billed at its dearest of ${formatCount(design.bill.measured![0].mlps, 'MLP')}`
+    : 'not measured yet, which exporting does first'
+  // The other figures cover our blocks alone, so they can fail the whole but not pass it.
+  const isKnown = ({ id, state }: CheckItem): boolean =>
+    state !== 'pass' || (isMeasured && (id === 'budget' || id === 'calls'))
+  return [{ ...item, reading, remedy }, ...checkProgram({ ...design, bill }).filter(isKnown)]
 }

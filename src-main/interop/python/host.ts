@@ -182,11 +182,11 @@ export class PythonHost {
     return { fault: this.exitFault(status, signal) } as Reply
   }
 
-  /** After a crash, Python's faulthandler has printed where it was. */
+  /** Python's faulthandler has printed where it was. */
   private exitFault(status: unknown, signal: unknown): Fault {
-    const frames = [...this.printed.matchAll(/File "(.+)", line (\d+)/g)]
-    const own = signal ? frames.find(([, path]) => path.startsWith(this.root)) : undefined
-    const last = this.printed.trim().split('\n').at(-1)!.slice(-300)
+    const [before, stack = ''] = this.printed.split(/^(?:Stack|Current thread).*call first\):$/m)
+    const own = [...stack.matchAll(/File "(.+)", line (\d+)/g)].find(([, path]) => path.startsWith(this.root))
+    const last = before.trim().split('\n').at(-1)!.slice(-300)
     const message =
       signal === 'SIGKILL'
         ? 'was killed, perhaps for lack of memory'

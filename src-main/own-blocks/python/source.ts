@@ -59,7 +59,7 @@ function gatherArchive(path: string): Gathered {
 }
 
 /** Changes whenever one of the files or folders does. */
-export function stampsOf(paths: readonly string[]): string {
+function stampsOf(paths: readonly string[]): string {
   return paths.map(stampIfAny).join()
 }
 
@@ -73,7 +73,7 @@ const recent = new LRUCache<string, Reading>({ max: 8 })
 /** The window follows these, whether or not they could be read. */
 const followed = new LRUCache<string, string[]>({ max: 8 })
 
-export const followedFiles = (): [path: string, parts: string[]][] => [...followed.entries()]
+export const followedStamps = (): string => stampsOf([...followed.values()].flat().sort())
 
 /** Past any link, so that trust goes by where a file really is. */
 export function realPath(file: string): string {

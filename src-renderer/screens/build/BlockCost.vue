@@ -14,6 +14,7 @@ const [budget, canvas, check, conditions] = [useBudget(), useCanvas(), useCheck(
 const share = ({ effectiveCompute }: Charge): string =>
   formatPercent(effectiveCompute / conditions.round.flopBudget)
 
+const isMeasured = computed(() => check.bill?.measured?.some((part) => part.block === block))
 const paid = computed(() => {
   const charge = canvas.charges.get(block)
   if (!charge?.effectiveCompute) return undefined
@@ -36,7 +37,7 @@ const saved = computed(() => {
     </span>
     <span v-if="paid" :data-tip="paid.tip">
       <strong>Costs {{ paid.share }}</strong>
-      <span class="muted"> of B, {{ paid.flops }} FLOPs</span>
+      <span class="muted"> of B, {{ paid.flops }} FLOPs{{ isMeasured ? ', measured' : '' }}</span>
     </span>
     <span v-else-if="!saved && check.bill" class="muted">No cost of its own</span>
   </span>

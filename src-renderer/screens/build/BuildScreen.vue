@@ -4,6 +4,7 @@ import { useMediaQuery } from '@vueuse/core'
 import { computed, watch } from 'vue'
 import { useCommands } from '../../commands/registry'
 import Resizer from '../../components/Resizer.vue'
+import { usePython } from '../../stores/python'
 import { useResult } from '../../stores/result'
 import { useSetting } from '../../stores/settings'
 import Canvas from './canvas/Canvas.vue'
@@ -14,7 +15,7 @@ import { dockTabs, type DockTab } from './dock/tabs'
 import Inspector from './inspector/Inspector.vue'
 import Library from './Library.vue'
 
-const result = useResult()
+const [python, result] = [usePython(), useResult()]
 const sizes = useSetting('build.sizes', { library: 216, inspector: 296, dock: 350 })
 const shown = useSetting<{ library?: boolean; dock: boolean }>('build.shown', { dock: true })
 const isWide = useMediaQuery('(width >= 1280px)')
@@ -46,11 +47,20 @@ useCommands(() => [
   },
   ...dockTabs.map(({ value, label }) => ({
     id: `show-${value}`,
+    blocked: value === 'lines' && !python.isUsed && 'This pipeline has no Python estimator.',
     title: `Show: ${label}`,
     icon: PanelBottom,
     run: () => showTab(value),
   })),
 ])
+watch(
+  () => python.asked,
+  (count) => count > 0 && showTab('lines'),
+  { immediate: true },
+)
+watch([() => python.isUsed, tab], () => !python.isUsed && tab.value === 'lines' && (tab.value = 'result'), {
+  immediate: true,
+})
 watch(
   () => result.job?.id,
   (started) => started && showTab('result'),

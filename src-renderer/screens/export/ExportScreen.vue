@@ -22,14 +22,17 @@ import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { saveAs } from '../../stores/files'
 import { navigate } from '../../stores/navigation'
+import { usePython } from '../../stores/python'
 import { useRuns } from '../../stores/runs'
 import { toast } from '../../stores/toasts'
+import CheckButton from '../build/lines/CheckButton.vue'
 import Checklist from './Checklist.vue'
 import SubmitPanel from './SubmitPanel.vue'
 import VerifyPanel from './VerifyPanel.vue'
 
 const [check, conditions, document] = [useCheck(), useConditions(), useDocument()]
 const [catalogue, runs] = [useCatalogue(), useRuns()]
+const python = usePython()
 const request = computed(() => ({ ...conditions.current, pipeline: document.pipeline }))
 /** Exports under way and ended. Each first runs the design, unless that has been done. */
 const attempts = reactive({ begun: 0, ended: 0 })
@@ -39,7 +42,10 @@ const {
   error,
   isPending,
 } = useAnswer(
-  () => ({ ...request.value, seen: [check.fingerprint, runs.all.length, attempts.ended] }),
+  () => ({
+    ...request.value,
+    seen: [check.fingerprint, check.bill?.measured, runs.all.length, attempts.ended],
+  }),
   (asked) => api.planExport(asked),
 )
 const isExporting = computed(() => attempts.begun > attempts.ended)
@@ -82,6 +88,7 @@ async function saveArchive(): Promise<void> {
     :subtitle="`${trueTitle(document.pipeline, catalogue.contents.presets)}, for ${conditions.round.name === 'custom' ? 'a custom round' : roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
   >
     <template #actions>
+      <CheckButton v-if="python.isUsed" />
       <Button :icon="Download" :blocked="blocked" @click="saveArchive">Save archive</Button>
       <PathButton
         title="Export to folder"

@@ -75,7 +75,7 @@ async function reopen(): Promise<void> {
       <Button
         small
         :icon="Workflow"
-        :blocked="run.source === 'pipeline' ? null : 'This run was not made from a pipeline.'"
+        :blocked="run.fingerprint ? null : 'This run was not made from a pipeline.'"
         @click="reopen"
         >Reopen</Button
       >

@@ -6,7 +6,7 @@ import { formatWhen } from '../../frame/when'
 const SOURCES: Record<Run['source'], string> = {
   pipeline: 'a pipeline',
   report: 'an imported report',
-  python: 'an estimator.py, in the official harness',
+  python: 'a Python estimator',
 }
 
 /** What it takes to repeat a run, as names and values. */
@@ -23,7 +23,10 @@ export function provenanceOf(run: Run): [string, string][] {
         `${formatCount(run.repeats, 'draw')} an MLP${request?.firstDraw ? `, from draw ${request.firstDraw}` : ''}`,
     ],
     ['Truth', request && truthLabel(request.truth)],
-    ['FLOPs', bill && formatInteger(bill.flops)],
+    [
+      'FLOPs',
+      bill && `${formatInteger(bill.flops)}${bill.measured ? ', measured, as a mean over the MLPs' : ''}`,
+    ],
     ['Back end', run.backend],
     ['Made', `${formatWhen(run.createdAt)}, in ${formatSeconds(run.seconds)}, from ${SOURCES[run.source]}`],
   ]

@@ -122,6 +122,7 @@ watch(
       </table>
     </div>
     <Chart
+      v-if="(chosen ? [chosen.part] : parts).every(({ parts, kind }) => kind !== 'block' || parts.length > 0)"
       class="layers"
       :figure="figure"
       :source="{ Pipeline: document.pipeline.name, Round: roundTitle(roundLabel(answer!.round)) }"

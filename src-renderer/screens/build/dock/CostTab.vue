@@ -1,17 +1,20 @@
 <script setup lang="ts">
 import { Gauge } from '@lucide/vue'
 import { formatInteger, formatNumber, formatPercent, formatSeconds } from '#shared/format'
+import Button from '../../../components/Button.vue'
 import CommandButton from '../../../components/CommandButton.vue'
 import EmptyState from '../../../components/EmptyState.vue'
-import { zoneOf } from '../../../frame/budget'
+import { measuredText, zoneOf } from '../../../frame/budget'
 import { useBudget } from '../../../stores/budget'
 import { useCheck } from '../../../stores/check'
 import { useConditions } from '../../../stores/conditions'
 import { useDocument } from '../../../stores/document'
+import { usePython } from '../../../stores/python'
 import BlockCost from '../BlockCost.vue'
 import CostParts from './CostParts.vue'
 
 const [budget, check, conditions, document] = [useBudget(), useCheck(), useConditions(), useDocument()]
+const python = usePython()
 </script>
 
 <template>
@@ -41,6 +44,7 @@ const [budget, check, conditions, document] = [useBudget(), useCheck(), useCondi
           <dd>{{ formatNumber(check.bill.multiplier, 3) }}</dd>
         </template>
       </dl>
+      <p v-if="check.bill.measured" class="muted">{{ measuredText(check.bill, conditions.round) }}</p>
       <dl v-if="budget.savings.size" class="facts number savings" aria-label="Savings">
         <template v-for="[block] in budget.savings" :key="block">
           <dt class="truncate name">{{ document.titleOf(block) }}</dt>
@@ -52,7 +56,12 @@ const [budget, check, conditions, document] = [useBudget(), useCheck(), useCondi
     </div>
     <CostParts class="grow" />
   </div>
-  <EmptyState v-else :icon="Gauge" title="No bill yet">{{ check.blocked }}</EmptyState>
+  <EmptyState v-else :icon="Gauge" title="No bill yet">
+    {{ check.blocked ?? (python.isUsed ? "A Python estimator's bill is known only by running it." : '') }}
+    <template v-if="python.isUsed && !check.blocked" #actions
+      ><Button @click="python.measure()">Measure</Button></template
+    >
+  </EmptyState>
 </template>
 
 <style scoped>

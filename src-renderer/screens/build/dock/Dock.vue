@@ -7,6 +7,7 @@ import Button from '../../../components/Button.vue'
 import Tabs from '../../../components/Tabs.vue'
 import type { Tone } from '../../../components/tone'
 import { useCheck } from '../../../stores/check'
+import { usePython } from '../../../stores/python'
 import { useResult, type Standing } from '../../../stores/result'
 import { useRuns } from '../../../stores/runs'
 import ProblemsTab from './ProblemsTab.vue'
@@ -14,13 +15,16 @@ import ResultTab from './ResultTab.vue'
 import { dockTabs, type DockTab } from './tabs'
 
 const CostTab = defineAsyncComponent(() => import('./CostTab.vue'))
+const LinesTab = defineAsyncComponent(() => import('../lines/LinesTab.vue'))
 const PythonTab = defineAsyncComponent(() => import('./PythonTab.vue'))
 
 const tab = defineModel<DockTab>()
-const [check, result] = [useCheck(), useResult()]
+const [check, python, result] = [useCheck(), usePython(), useResult()]
 
 const tabs = computed(() =>
-  dockTabs.map((each) => ({ ...each, count: each.value === 'problems' ? check.problems.length : 0 })),
+  dockTabs
+    .filter(({ value }) => value !== 'lines' || python.isUsed)
+    .map((each) => ({ ...each, count: each.value === 'problems' ? check.problems.length : 0 })),
 )
 interface Mark {
   tone?: Tone
@@ -82,6 +86,7 @@ const change = computed(() => {
     </template>
     <template #result><ResultTab /></template>
     <template #cost><CostTab /></template>
+    <template #lines><LinesTab /></template>
     <template #problems><ProblemsTab /></template>
     <template #python><PythonTab /></template>
   </Tabs>

@@ -1,6 +1,7 @@
 export const dockTabs = [
   { value: 'result', label: 'Result' },
   { value: 'cost', label: 'Cost' },
+  { value: 'lines', label: 'By line' },
   { value: 'problems', label: 'Problems' },
   { value: 'python', label: 'Python' },
 ] as const

@@ -3,6 +3,7 @@ import { X } from '@lucide/vue'
 import { computed } from 'vue'
 import { valueText } from '#shared/pipeline/arrays'
 import type { PipelineBlock } from '#shared/pipeline/file'
+import { codeKeyOf, PYTHON_BLOCK } from '#shared/pipeline/python'
 import Button from '../../../components/Button.vue'
 import Callout from '../../../components/Callout.vue'
 import CommandButton from '../../../components/CommandButton.vue'
@@ -19,6 +20,7 @@ import BlockHelp from './BlockHelp.vue'
 import IdField from './IdField.vue'
 import InputField from './InputField.vue'
 import ParameterField from './ParameterField.vue'
+import PythonFile from './PythonFile.vue'
 import Section from './Section.vue'
 import Summary from './Summary.vue'
 
@@ -36,7 +38,7 @@ const problems = computed(() =>
 const strays = computed(() => Object.keys(block.parameters).filter((name) => !isDeclared(name)))
 
 function followFile(): void {
-  const others = Object.entries(document.pipeline.code!).filter(([type]) => type !== block.type)
+  const others = Object.entries(document.pipeline.code!).filter(([key]) => key !== codeKeyOf(block))
   document.edit({ ...document.pipeline, code: others.length > 0 ? Object.fromEntries(others) : undefined })
 }
 
@@ -72,7 +74,7 @@ function rename(text: string): void {
       {{ problem.message }}
       <template v-if="!declaration">It is kept as it is when you save.</template>
     </Callout>
-    <Button v-if="document.pipeline.code?.[block.type]" small @click="followFile"
+    <Button v-if="document.pipeline.code?.[codeKeyOf(block)]" small @click="followFile"
       >Use the file as it is now</Button
     >
   </Section>
@@ -83,6 +85,7 @@ function rename(text: string): void {
       :block="block"
       :parameter="parameter"
     />
+    <PythonFile v-if="block.type === PYTHON_BLOCK" :block="block.id" />
     <div v-for="name in strays" :key="name" class="row" :data-field="`parameter:${name}`">
       <code class="grow truncate">{{ name }} = {{ valueText(block.parameters[name]) }}</code>
       <Button
