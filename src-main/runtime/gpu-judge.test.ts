@@ -70,17 +70,17 @@ describe.skipIf(!findVulkanDriver())('a pipeline', () => {
     await predictAll(services, onCpu, unwatched, ([data], at) => expectClose(found[at], data, 1e-5))
     return { tasks, backend: evaluator.backendOf(batch.designs[0]) }
   }
-  const race = 'chooseBackend cpu cpu gpu gpu'
+  const race = 'findGpu cpu cpu gpu gpu'
 
   test('gets the GPU once it has won, on that card and for that program alone', async () => {
     expect(await predict(2)).toEqual({ tasks: 'cpu cpu', backend: 'cpu' })
     expect(await predict()).toEqual({ tasks: race + ' gpu'.repeat(8), backend: 'gpu' })
     restart()
-    expect(await predict(1, { scale: 3 })).toEqual({ tasks: 'chooseBackend gpu', backend: 'gpu' })
+    expect(await predict(1, { scale: 3 })).toEqual({ tasks: 'findGpu gpu', backend: 'gpu' })
     expect(await predict(1, { reduce: np.max })).toEqual({ tasks: 'cpu', backend: 'cpu' })
     restart()
     pose(undefined, 'Another card')
-    expect(await predict(1)).toEqual({ tasks: 'chooseBackend cpu', backend: 'cpu' })
+    expect(await predict(1)).toEqual({ tasks: 'findGpu cpu', backend: 'cpu' })
     expect(notices).toEqual([])
   })
 
@@ -92,7 +92,7 @@ describe.skipIf(!findVulkanDriver())('a pipeline', () => {
     pose(fault)
     expect(await predict()).toEqual({ tasks: race + ' cpu'.repeat(8), backend: 'cpu' })
     restart()
-    expect((await predict()).tasks).toBe('chooseBackend' + ' cpu'.repeat(8))
+    expect((await predict()).tasks).toBe('findGpu' + ' cpu'.repeat(8))
     expect(notices).toEqual(expected)
   })
 
@@ -100,7 +100,7 @@ describe.skipIf(!findVulkanDriver())('a pipeline', () => {
     slower = 'neither'
     pose('hang')
     services.gpu.limits.graceSeconds = 0
-    expect((await predict()).tasks).toBe('chooseBackend cpu cpu gpu' + ' cpu'.repeat(8))
+    expect((await predict()).tasks).toBe('findGpu cpu cpu gpu' + ' cpu'.repeat(8))
   })
 
   test.for([

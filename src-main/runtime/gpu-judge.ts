@@ -120,7 +120,7 @@ export class GpuJudge {
 
   /** A number that stands for the adapter's name. The task may take its process down with it. */
   private async findAdapter(): Promise<number | undefined> {
-    const adapter = await this.pool.run('chooseBackend', null, { urgent: true }).catch(() => undefined)
+    const adapter = await this.pool.run('findGpu', null, { urgent: true }).catch(() => undefined)
     return adapter && !adapter.isSoftware ? parseInt(hash('sha1', adapter.name).slice(0, 12), 16) : undefined
   }
 
