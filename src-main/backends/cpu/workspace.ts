@@ -1,4 +1,6 @@
 /** The one WebAssembly memory of this process, in which every program runs, and the kernels that work on it. */
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 import { PAGE_BYTES, assemble, newMemory, type Memory } from '#shared/webassembly'
 import { LANE_BY_LANE } from './formulas'
 import { moduleText, type Kernel, type KernelPlan } from './kernels'
@@ -41,6 +43,13 @@ function open(bytes: number): Workspace {
   return { bytes: memory.buffer, kernels }
 }
 
+/** An idle process collects no garbage by itself. */
+function release(): void {
+  current = undefined
+  setFlagsFromString('--expose-gc')
+  runInNewContext('gc')()
+}
+
 /** One piece of work at a time, with at least this much memory. It holds whatever the last one left. */
 export function inWorkspace<Result>(
   bytes: number,
@@ -50,8 +59,6 @@ export function inWorkspace<Result>(
     clearTimeout(idleTimer)
     return work(open(bytes))
   })
-  turn = result
-    .catch(() => {})
-    .then(() => (idleTimer = setTimeout(() => (current = undefined), IDLE_MS).unref()))
+  turn = result.catch(() => {}).then(() => (idleTimer = setTimeout(release, IDLE_MS).unref()))
   return result
 }
