@@ -7,9 +7,10 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { chromium } from '@playwright/test'
-import { projectRoot } from '#test/tools'
+import { projectRoot, python } from '#test/tools'
 import { runPreset } from './engine'
 import { expect, test } from './fixtures'
+import { Workbench } from './workbench'
 
 const CHAMPION = ['run', 'champion', '--round', 'phase1', '--seed', '42', '--n-mlps', '3', '--json']
 
@@ -19,6 +20,7 @@ const userEnvironment = (home) => ({
     Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/.test(name)),
   ),
   WHETSTONE_HOME: home,
+  WHETSTONE_PYTHON: python,
 })
 const run = async (program, args, options) => (await promisify(execFile)(program, args, options)).stdout
 
@@ -49,6 +51,12 @@ async function expectWindowToScore(window) {
   const suite = { round: { round: 'phase1' }, mlps: { kind: 'seed', seed: '42', count: 1 } }
   const { score } = await runPreset(window, 'covariance', { suite, backend: 'cpu' })
   expect(score.officialMse).toBeLessThan(1e-3)
+
+  // Our Python scripts are there too.
+  const bench = new Workbench(window)
+  await expect(bench.meter).toBeVisible()
+  await bench.drop(join(projectRoot, 'bench/covariance_estimator.py'))
+  await expect(window.getByTestId('measured')).toHaveText('1,632,449,727', { timeout: 60_000 })
 }
 
 async function installAndUse(home, source, npmFlags) {

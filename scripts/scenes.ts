@@ -120,7 +120,6 @@ export const scenes: Record<
     writeFiles(folder, [['estimator.py', text.replace('cdf(ratio).astype(fnp.float32)', 'cdf(ratio)')]])
     await bench.drop(join(folder, 'estimator.py'))
     await bench.page.getByRole('list', { name: 'Findings' }).waitFor()
-    await bench.card('python').click()
   },
 
   'phase1-best': (bench) => billed(bench, 'phase1-best'),

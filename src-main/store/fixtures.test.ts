@@ -38,6 +38,14 @@ test('imports that version 3 gave a floor of 0 have an unknown one, and a sweep 
   expect(await call('listSweeps', {})).toMatchObject([{ best: null, bestRunId: null }])
 })
 
+test('a run of a Python file from version 3 opens whole, and says that it kept no source', async () => {
+  const call = opened('python-version-3.sql')
+  const run = await call('getRun', { id: 1 })
+  expect(run).toMatchObject({ name: 'mine.py', source: 'python', backend: 'whest', request: null })
+  expect(run.score.mlps.map(({ flops }) => flops)).toEqual([7643, 7643])
+  await expect(call('pipelineOfRun', { id: 1 })).rejects.toThrow('not made from a pipeline')
+})
+
 test.each(named('store-'))('%s opens, and its runs score the same again on its truth', async (name) => {
   const call = opened(name)
   const run = await call('getRun', { id: 2 })

@@ -64,8 +64,8 @@ export const usePython = defineStore('python', () => {
     })
   }
 
-  async function rehearse(install: boolean): Promise<void> {
-    await jobs.start('startRehearse', { ...request.value, install })
+  async function rehearse(how: { asExport: boolean; install?: boolean }): Promise<void> {
+    await jobs.start('startRehearse', { ...request.value, ...how })
     asked.value++
     navigate('build')
   }

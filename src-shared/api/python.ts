@@ -78,6 +78,8 @@ export const pythonMethods = {
   /** Would the grader fail it? A Python estimator alone is tried as it is, and any other pipeline as its export. */
   startRehearse: returning<Started<'rehearse', Rehearsal>>()(
     onMlps.extend({
+      /** Even a Python estimator alone, which an export gives its helpers and float32 weights. */
+      asExport: z.boolean().default(false),
       /** Lets it install the grader's client and server from PyPI, if they are not here. */
       install: z.boolean().default(false),
     }),

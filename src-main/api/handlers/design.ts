@@ -2,10 +2,8 @@ import type { designMethods } from '#shared/api/design'
 import { pathOf } from '#shared/api/method'
 import { resolveRound } from '#shared/contest/rounds'
 import { breakdown } from '#shared/meter/breakdown'
-import { describePipeline } from '#shared/pipeline/describe'
 import { presets } from '#shared/pipeline/presets/index'
-import { printEstimator } from '#shared/python/estimator'
-import { bundleOf } from '../../interop/export/bundle'
+import { printDesign } from '../../interop/export/bundle'
 import { ownBlocks } from '../../own-blocks/index'
 import { catalogueFor, recordedBlocks } from '../../own-blocks/recorded'
 import { check, designOf, refuseUnmeasured } from '../../runtime/design'
@@ -47,9 +45,7 @@ export const designHandlers: Handlers<typeof designMethods> = {
 
   python: ({ pipeline, round: choice }, host) => {
     const catalogue = catalogueFor(host, pipeline)
-    const design = designOf(pipeline, resolveRound(choice), catalogue)
-    const about = describePipeline(pipeline, design.round, catalogue)
-    return { source: printEstimator(design.program, design.round, about, bundleOf(design).bundled).source }
+    return { source: printDesign(designOf(pipeline, resolveRound(choice), catalogue), catalogue).source }
   },
 
   doctor: (_, host) => diagnose(host),

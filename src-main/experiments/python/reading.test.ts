@@ -207,7 +207,7 @@ if budget < 0: import numpy, threading, helper`
     const pipeline = { ...ours, blocks: [...ours.blocks, bare.blocks[1], blend], output: 'both' }
     const folder = scratchFolder()
     const request = { pipeline, suite: suiteOf(small), truth: { samples: 20_000 }, folder, verify: true }
-    const { archive, verification } = await engine.finish(engine.call('startExport', request))
+    const { archive, source, verification } = await engine.finish(engine.call('startExport', request))
     expect(archive.map(({ name }) => name)).toEqual([
       'estimator.py',
       ...['estimator.py', 'scale.txt', 'size.py'].map((name) => `own_python/${name}`),
@@ -215,6 +215,7 @@ if budget < 0: import numpy, threading, helper`
     ])
     expect(verification.readings.filter(({ state }) => state === 'fail')).toEqual([])
     expect(new Set(verification.mlps.map(({ whest }) => whest.flops)).size).toBe(2)
+    expect(source).not.toContain(dirname(path))
     expect(readFileSync(join(folder, 'pipeline.json'), 'utf8')).toContain('"file": "own_python"')
     expect(await check(join(folder, 'submission.tar.gz'), small)).toMatchObject({
       passed: true,

@@ -8,6 +8,7 @@ import { sum } from '#shared/contest/statistics'
 import { firstMlpOf } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
 import type { Finding } from '#shared/meter/call-groups'
+import type { Pipeline } from '#shared/pipeline/file'
 import { isBarePython } from '#shared/pipeline/python'
 import { submissionOf } from '../../interop/export/submission'
 import { findGrader, installGrader } from '../../interop/harness/grader'
@@ -26,10 +27,10 @@ const smokeTests = [
   { name: "the grader's smoke test", width: 256, depth: 32, flopBudget: rounds.phase1.flopBudget },
 ]
 
-function estimatorOf(bench: Bench, pipeline: ParsedInput<'startRehearse'>['pipeline']): PythonEstimator {
+function estimatorOf(bench: Bench, pipeline: Pipeline, asExport: boolean): PythonEstimator {
   const design = bench.design(pipeline)
   refuseUntrusted(design.program)
-  if (isBarePython(pipeline)) return pythonIn(design.program)[0].supplier
+  if (isBarePython(pipeline) && !asExport) return pythonIn(design.program)[0].supplier
   const { files } = submissionOf(design, bench.catalogueOf(pipeline))
   const source = sourceOf(
     'the export',
@@ -50,7 +51,7 @@ function inOrder(findings: readonly Finding[]): Finding[] {
 
 export async function rehearse(
   services: Services,
-  { pipeline, suite, install }: ParsedInput<'startRehearse'>,
+  { pipeline, suite, asExport, install }: ParsedInput<'startRehearse'>,
   watcher: Watcher,
 ): Promise<Rehearsal> {
   const { home, pool } = services
@@ -58,7 +59,7 @@ export async function rehearse(
   const bench = await openBench(services, conditionsSchema.parse({ suite: firstMlpOf(suite) }), [], watcher)
   const { round, evaluator } = bench
   const [{ mlp }] = bench.members
-  const estimator = estimatorOf(bench, pipeline)
+  const estimator = estimatorOf(bench, pipeline, asExport)
   const { source } = estimator
   const grader = (await findGrader(home)) ?? (install ? await installGrader(home, watcher) : null)
   if (!grader)

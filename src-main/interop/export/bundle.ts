@@ -1,11 +1,14 @@
 /** A design's Python estimators, as its export holds them. */
+import type { Catalogue } from '#shared/blocks/define'
 import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
 import { unmeasuredIn } from '#shared/meter/bill'
 import { checkProgram, type CheckItem } from '#shared/meter/checklist'
+import { describePipeline } from '#shared/pipeline/describe'
 import type { Pipeline } from '#shared/pipeline/file'
 import { codeKeyOf, pythonFileOf, withPythonFiles } from '#shared/pipeline/python'
 import { bundleNames, type Bundled } from '#shared/python/bundled'
+import { printEstimator, type PrintedEstimator } from '#shared/python/estimator'
 import { billOn, type Design } from '../../runtime/design'
 import { pythonIn, refuseUntrusted } from '../../runtime/python/estimator'
 import type { NamedFile } from './archive'
@@ -17,7 +20,7 @@ interface Bundle {
   pipeline: Pipeline
 }
 
-export function bundleOf({ program, pipeline }: Design): Bundle {
+function bundleOf({ program, pipeline }: Design): Bundle {
   refuseUntrusted(program)
   const names = bundleNames(pythonIn(program).map(({ block }) => block))
   const each = pythonIn(program).map(({ block: id, name: input, supplier: { source } }, at) => ({
@@ -55,13 +58,27 @@ export function bundleOf({ program, pipeline }: Design): Bundle {
   }
 }
 
+/** Its estimator.py, which names no path of this machine, and what goes with it. */
+export function printDesign(
+  design: Design,
+  catalogue: Catalogue,
+): Bundle & PrintedEstimator & { title: string } {
+  const bundle = bundleOf(design)
+  const about = describePipeline(bundle.pipeline, design.round, catalogue)
+  return {
+    ...bundle,
+    ...printEstimator(design.program, design.round, about, bundle.bundled),
+    title: about.name,
+  }
+}
+
 /** With its Python estimators at their dearest so far. */
 export function checkDesign(design: Design): CheckItem[] {
   const python = pythonIn(design.program)
   if (python.length === 0) return checkProgram(design)
   const item = { id: 'python', title: 'Python estimator', state: 'warn', block: python[0].block } as const
   const remedy =
-    'Its imports, memory and times are not known here. `whetstone check`, or Check in the window, rehearses the whole export as the grader runs it.'
+    'Its imports, memory and times are not known here. To rehearse the export as the grader runs it, press Check, or give its archive to whetstone check.'
   const isMeasured = !unmeasuredIn(design.bill)
   const dearest = python.map(({ supplier }) => supplier.spent().toSorted((a, b) => b.flops - a.flops)[0])
   const bill = billOn(design, isMeasured ? [dearest] : [])

@@ -7,16 +7,15 @@ import { UserError } from '#shared/errors'
 import { checkArchive, checkImports, describeProblem, type CheckItem } from '#shared/meter/checklist'
 import { processMemory } from '#shared/meter/memory'
 import { arraysOf } from '#shared/pipeline/arrays'
-import { describePipeline } from '#shared/pipeline/describe'
 import { pipelineText } from '#shared/pipeline/file'
 import { presets } from '#shared/pipeline/presets/index'
 import { withRound } from '#shared/pipeline/round'
 import { withTrueNote } from '#shared/pipeline/variant'
-import { DATA_FILE, printEstimator } from '#shared/python/estimator'
+import { DATA_FILE } from '#shared/python/estimator'
 import { sha256 } from '../../files/digest'
 import type { Design } from '../../runtime/design'
 import { estimatorFile, membersOf, packArchive, type NamedFile } from './archive'
-import { bundleOf, checkDesign } from './bundle'
+import { checkDesign, printDesign } from './bundle'
 import { tablesFile } from './tables'
 
 /** It goes with pipeline.json, and is not submitted. */
@@ -39,10 +38,8 @@ export function entriesOf(files: readonly NamedFile[]): FileEntry[] {
 }
 
 export function submissionOf(design: Design, catalogue: Catalogue = builtInBlocks): Submission {
-  const { pipeline, program, round } = design
-  const about = describePipeline(pipeline, round, catalogue)
-  const bundle = bundleOf(design)
-  const { source, data } = printEstimator(program, round, about, bundle.bundled)
+  const { round } = design
+  const { source, data, title, ...bundle } = printDesign(design, catalogue)
   const files = [
     { name: estimatorFile, data: Buffer.from(source) },
     ...(data.length > 0 ? [{ name: DATA_FILE, data: tablesFile(data) }] : []),
@@ -51,10 +48,10 @@ export function submissionOf(design: Design, catalogue: Catalogue = builtInBlock
   const checklist = [...checkDesign(design), checkImports(source), checkArchive(source, entriesOf(files))]
   return {
     ...{ design, source, files, checklist },
-    title: about.name,
+    title,
     pipeline: pipelineText({
       ...withRound(withTrueNote(bundle.pipeline, presets), round),
-      arrays: arraysOf(pipeline).size > 0 ? arraysFile : undefined,
+      arrays: arraysOf(design.pipeline).size > 0 ? arraysFile : undefined,
     }),
     stamp: sha256(JSON.stringify([round, files.map(({ data }) => sha256(data))])),
   }

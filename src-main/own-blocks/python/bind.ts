@@ -1,4 +1,5 @@
 /** The `python-estimator` block with its files at hand. Tracing reads them, and never runs them. */
+import { basename } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { pythonEstimator } from '#shared/blocks/network/python-estimator'
 import { explained, messageOf, UserError } from '#shared/errors'
@@ -39,7 +40,7 @@ const mayRun = ({ home, store }: Home, path: string, folder: string): boolean =>
 /** Why it may not run. */
 export function refusalOf(place: Home, { path, folder }: PythonSource): string | undefined {
   if (mayRun(place, path, folder)) return undefined
-  return `${path} would run as you, and ${folder} is not a trusted folder. To trust it: whetstone trust ${folder}`
+  return `${basename(path)} would run as you, and ${folder} is not a trusted folder. To trust it: whetstone trust ${folder}`
 }
 
 /** Whether a file still holds what a run recorded. */

@@ -37,9 +37,10 @@ const saved = computed(() => {
     </span>
     <span v-if="paid" :data-tip="paid.tip">
       <strong>Costs {{ paid.share }}</strong>
-      <span class="muted"> of B, {{ paid.flops }} FLOPs{{ isMeasured ? ', measured' : '' }}</span>
+      <span class="muted"> of B, {{ paid.flops }} FLOPs</span>
     </span>
     <span v-else-if="!saved && check.bill" class="muted">No cost of its own</span>
+    <span v-if="isMeasured" class="muted">Measured, as a mean over MLPs</span>
   </span>
   <strong
     v-else-if="saved"

@@ -88,7 +88,7 @@ async function saveArchive(): Promise<void> {
     :subtitle="`${trueTitle(document.pipeline, catalogue.contents.presets)}, for ${conditions.round.name === 'custom' ? 'a custom round' : roundTitles[conditions.round.name]} at ${conditions.round.width}×${conditions.round.depth}`"
   >
     <template #actions>
-      <CheckButton v-if="python.isUsed" />
+      <CheckButton v-if="python.isUsed" as-export />
       <Button :icon="Download" :blocked="blocked" @click="saveArchive">Save archive</Button>
       <PathButton
         title="Export to folder"

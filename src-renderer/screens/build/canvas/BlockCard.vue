@@ -6,6 +6,7 @@ import { families, familyColour } from '../../../components/blocks'
 import FamilyIcon from '../../../components/FamilyIcon.vue'
 import { toneIcons } from '../../../components/tone'
 import { CARD, OUTPUT, type Card } from '../../../editing/graph'
+import { fileName } from '../../../frame/labels'
 import { useCanvas } from '../../../stores/canvas'
 import { useCatalogue } from '../../../stores/catalogue'
 import { useConditions } from '../../../stores/conditions'
@@ -46,6 +47,7 @@ const setting = computed((): [title: string, value?: string] => {
   if (typeof value === 'object') return [key.title, shapeText(value.shape)]
   if (typeof value === 'boolean') return [key.title, value ? 'on' : 'off']
   if (typeof value === 'number') return [key.title, formatNumber(value, 5)]
+  if (key.name === 'file') return [fileName(String(value))]
   return [key.kind === 'text' ? value : `${key.title} ${value}`]
 })
 </script>

@@ -61,8 +61,8 @@ watch(
         <div
           v-for="{ line, flops, calls, withCalled, findings, tip } in rows"
           :key="line"
-          class="line number"
-          :class="{ shown: line === shown?.line, muted: withCalled > flops }"
+          class="line"
+          :class="{ shown: line === shown?.line, muted: flops < total / 1000 }"
           :style="{ top: `calc(${line - 1} * var(--line))` }"
           role="listitem"
           :aria-label="`Line ${line}`"

@@ -7,15 +7,16 @@ import { useCheck } from '../../../stores/check'
 import { usePython } from '../../../stores/python'
 import { toast } from '../../../stores/toasts'
 
+const { asExport } = defineProps<{ asExport?: boolean }>()
 const [check, python] = [useCheck(), usePython()]
 
 async function rehearse(): Promise<void> {
-  if (await api.hasGrader({})) await python.rehearse(false)
+  if (await api.hasGrader({})) await python.rehearse({ asExport })
   else
     toast(
       "This needs flopscope's client and server. Whetstone can put them in a virtual environment of its own.",
       {
-        action: { title: 'Install and check', run: () => python.rehearse(true) },
+        action: { title: 'Install and check', run: () => python.rehearse({ asExport, install: true }) },
       },
     )
 }
