@@ -35,7 +35,7 @@ const home = mkdtempSync(join(tmpdir(), 'whetstone-bench-'))
 const services = createServices({ home })
 const round = { round: 'phase1' } as const
 const request = { suite: { round, mlps: defaultMlps(round) }, mlp: 0, pipeline: presetNamed('champion') }
-await time('survey a Phase 1 MLP, with restarts', () =>
+await time('survey a Phase 1 MLP', () =>
   surveyNetwork(services, networkMethods.startSurvey.input.parse(request), unwatched),
 )
 services.close()

@@ -144,13 +144,12 @@ test('a chart saves as SVG, PNG and CSV, with its caption and source, and at ful
   expect(Math.hypot(...column("Error over the layer's rms")) ** 2).toBeCloseTo(64)
 })
 
-test("Network draws its six pictures for the editor's pipeline, at the shared layer", async () => {
+test("Network draws its five pictures for the editor's pipeline, at the shared layer", async () => {
   await bench.goTo('Network')
-  await expect(main().getByRole('figure')).toHaveCount(6, { timeout: 60_000 })
+  await expect(main().getByRole('figure')).toHaveCount(5, { timeout: 60_000 })
   await bench.fill('Neuron', '7')
   await main().getByRole('radio', { name: 'After' }).click()
   await expect(chart('Layer 2, neuron 7')).toContainText(/at zero.*Assumed by Covariance propagation/)
-  await expect(chart('Where does my error come from?')).toContainText('cannot be exported')
   await expectAccessible()
 })
 

@@ -106,7 +106,7 @@ test("a sweep's best wins only on fresh MLPs, and a decision stays with its own 
   await expect(verdict()).toContainText(/scale=1 is .* better/)
 })
 
-test("Inspect tells a sampler's luck from bias and follows a new run, and Network shows it no stand-in curve", async () => {
+test("Inspect tells a sampler's luck from bias and follows a new run", async () => {
   const repeated = await runPreset(page, 'monte-carlo', { ...on(3), repeats: 4 })
   await select(repeated.id)
   await button('Inspect').last().click()
@@ -120,8 +120,4 @@ test("Inspect tells a sampler's luck from bias and follows a new run, and Networ
   await expect(chart('Error by layer')).toContainText(`#${id} monte-carlo`)
   await expect(chart('Residuals')).toContainText('One random draw cannot tell a bias from luck')
   await expect(chart('Bias and variance')).toHaveCount(0)
-
-  await bench.goTo('Network')
-  await expect(main()).toContainText('none leads to this output', { timeout: 60_000 })
-  await expect(chart('Where does my error come from?')).toHaveCount(0)
 })

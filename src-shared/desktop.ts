@@ -7,6 +7,7 @@ export const fileKinds = {
   csv: { name: 'CSV table', extensions: ['csv'] },
   python: { name: 'Python estimator', extensions: ['py', 'gz', 'tgz'] },
   weights: { name: 'Network weights', extensions: ['npz', 'safetensors'] },
+  arrays: { name: 'NumPy arrays', extensions: ['npz'] },
   archive: { name: 'Submission archive', extensions: ['gz'] },
   png: { name: 'PNG image', extensions: ['png'] },
   svg: { name: 'SVG image', extensions: ['svg'] },
@@ -47,6 +48,8 @@ export interface Files {
   chooseFolder(): Promise<string | null>
   /** Asks for a file that the engine is to read or run, and gives its path. */
   chooseFile(kind: FileKind): Promise<string | null>
+  /** Asks where the engine is to write a file, offering `name`. */
+  chooseNewFile(kind: FileKind, name: string): Promise<string | null>
   /** Asks for a folder of blocks, and then whether their code may run. The page has no say in either. */
   trustFolder(): Promise<string | null>
   /** Shows a file or folder in the system's file manager. */

@@ -31,6 +31,7 @@ const fileSchema = z.object({
 })
 const requestSchema = z.discriminatedUnion('method', [
   z.object({ method: z.literal(['open', 'chooseFile']), args: z.tuple([kindSchema]) }),
+  z.object({ method: z.literal('chooseNewFile'), args: z.tuple([kindSchema, z.string()]) }),
   z.object({ method: z.literal('save'), args: z.tuple([kindSchema, fileSchema]) }),
   z.object({ method: z.literal(['chooseFolder', 'trustFolder']), args: z.tuple([]) }),
   z.object({ method: z.literal('reveal'), args: z.tuple([z.string()]) }),
@@ -101,11 +102,11 @@ export class UserFiles implements Files {
   }
 
   async chooseFile(kind: FileKind): Promise<string | null> {
-    const path = await this.askForFile(kind)
-    if (path === null) return null
-    this.folders.add(dirname(path))
-    this.pickedForEngine.add(path)
-    return path
+    return this.pickFile(await this.askForFile(kind))
+  }
+
+  async chooseNewFile(kind: FileKind, name: string): Promise<string | null> {
+    return this.pickFile(await this.askWhereToSave(kind, name))
   }
 
   async trustFolder(): Promise<string | null> {
@@ -127,6 +128,13 @@ export class UserFiles implements Files {
 
   async reveal(path: string): Promise<void> {
     shell.showItemInFolder(path)
+  }
+
+  private pickFile(path: string | null): string | null {
+    if (!path) return null
+    this.folders.add(dirname(path))
+    this.pickedForEngine.add(path)
+    return path
   }
 
   private async askForFile(kind: FileKind): Promise<string | null> {

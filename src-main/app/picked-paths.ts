@@ -7,6 +7,7 @@ import type { Store } from '../store/store'
 const PATH_FIELDS = new Map<string, string>([
   ['writeExport', 'folder'],
   ['startBake', 'output'],
+  ['startDump', 'output'],
   ['startOpenWeights', 'path'],
   ['loadArray', 'path'],
   ['openPython', 'path'],

@@ -23,10 +23,14 @@ export interface ConditionOptions extends SuiteOptions, TruthOptions, JsonOption
   queue?: string
 }
 
-export function addConditionOptions(command: Command): Command {
-  addTruthOptions(addSuiteOptions(command))
-    .option('--repeats <k>', 'average a random estimator over this many draws', countArgument)
-    .option('--first-draw <k>', "start at a later draw; draw 0 uses each MLP's own seed", numberArgument)
+export function addConditionOptions(
+  command: Command,
+  { usualMlps, isOneDraw }: { usualMlps?: number; isOneDraw?: boolean } = {},
+): Command {
+  addTruthOptions(addSuiteOptions(command, usualMlps))
+  if (!isOneDraw)
+    command.option('--repeats <k>', 'average a random estimator over this many draws', countArgument)
+  command.option('--first-draw <k>', "start at a later draw; draw 0 uses each MLP's own seed", numberArgument)
   return addQueueOption(addBackendOption(command))
 }
 

@@ -57,9 +57,13 @@ export function roundOf(options: RoundChoice): RoundChoice {
   return roundChoiceSchema.parse(options)
 }
 
+const USUAL_MLPS = 3
+
 export interface SuiteOptions extends RoundChoice {
   seed?: string
   nMlps?: number
+  /** How many a seed gives by default. */
+  usualMlps?: number
   mlpSeeds?: string
   dataset?: string
   split?: string
@@ -67,7 +71,7 @@ export interface SuiteOptions extends RoundChoice {
   layout?: Layout
 }
 
-export function addSuiteOptions(command: Command): Command {
+export function addSuiteOptions(command: Command, usualMlps = USUAL_MLPS): Command {
   return addRoundOptions(command)
     .addOption(
       new Option('--seed <seed>', 'the MLPs of `whest run --seed`').conflicts(['mlpSeeds', 'dataset']),
@@ -90,7 +94,7 @@ export function addSuiteOptions(command: Command): Command {
         "the axes of a layer's matrix, where --weights does not show them",
       ).choices(layouts),
     )
-    .option('--n-mlps <n>', 'how many MLPs (default: 3, or all of a list or file)', countArgument)
+    .option('--n-mlps <n>', `how many MLPs (default: ${usualMlps}, or all of a list or file)`, countArgument)
 }
 
 export function suiteOf(options: SuiteOptions): Suite {
@@ -122,9 +126,12 @@ export function filedMlpsOf({
   )
 }
 
-function seededMlpsOf({ seed, nMlps, mlpSeeds }: SuiteOptions, round: RoundChoice): MlpChoice {
-  if (seed !== undefined) return { kind: 'seed', seed, count: nMlps ?? 3 }
-  if (mlpSeeds === undefined) return defaultMlps(round, nMlps)
+function seededMlpsOf(
+  { seed, nMlps, mlpSeeds, usualMlps = USUAL_MLPS }: SuiteOptions,
+  round: RoundChoice,
+): MlpChoice {
+  if (seed !== undefined) return { kind: 'seed', seed, count: nMlps ?? usualMlps }
+  if (mlpSeeds === undefined) return defaultMlps(round, nMlps ?? usualMlps)
   const seeds = readSeedList(mlpSeeds)
   if (nMlps !== undefined && nMlps > seeds.length)
     throw new UserError(`--n-mlps is ${nMlps}, but --mlp-seeds lists only ${seeds.length}.`)

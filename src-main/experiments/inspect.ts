@@ -5,52 +5,59 @@ import { layerMse, limitFailure, nonFiniteFailure } from '#shared/contest/mlp-sc
 import { meanRow } from '#shared/contest/spread'
 import { mean } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
-import { formatCount } from '#shared/format'
+import type { Pipeline } from '#shared/pipeline/file'
 import { PYTHON_BACKEND } from '#shared/pipeline/python'
 import { getRun } from '../store/runs'
 import { drawsOf, predictAll, type Outcome } from '../runtime/evaluation/predict'
 import { unwatched } from '../runtime/jobs'
 import { checkSameMlps, recordedRequest } from './record'
-import { openBench } from './runs'
+import { openBench, type Bench } from './runs'
 import type { Services } from '../runtime/services'
-import { truthOf, type KnownTruth } from './suites'
+import { memberOf, truthOf, type KnownTruth } from './suites'
 
-type Looked = RunRequest & { runId?: number }
-
-async function requestOf(services: Services, subject: Subject): Promise<Looked> {
+async function requestOf(services: Services, subject: Subject): Promise<RunRequest> {
   if ('request' in subject) return subject.request
   const run = getRun(services.store, subject.runId)
   if (!run.request)
     throw new UserError(`Run ${run.id} was not made from a pipeline, so its predictions are not known.`)
   await checkSameMlps(services, run)
   const backend = run.backend === PYTHON_BACKEND ? 'cpu' : (run.backend as RunRequest['backend'])
-  return { ...(await recordedRequest(services, run)), backend, runId: run.id }
+  return { ...(await recordedRequest(services, run)), backend }
+}
+
+interface Looked {
+  bench: Bench
+  pipeline: Pipeline
+}
+
+export async function benchOf(services: Services, subject: Subject): Promise<Looked> {
+  const { pipeline, ...conditions } = await requestOf(services, subject)
+  const bench = await openBench(services, conditions, [pipeline], unwatched)
+  if ('runId' in subject) bench.evaluator.python.runId = subject.runId
+  return { bench, pipeline }
 }
 
 /** Calls `take` for one MLP, or for each, with a block's own estimate or else the output. */
 async function look(
   services: Services,
-  request: Looked,
-  { block, mlp }: { block?: string; mlp?: number },
+  subject: Subject,
+  { block, mlp, mostDraws }: { block?: string; mlp?: number; mostDraws?: number },
   take: (outcome: Outcome, truth: KnownTruth, index: number, isRandom: boolean) => void,
 ): Promise<void> {
-  const bench = await openBench(services, request, [request.pipeline], unwatched)
-  bench.evaluator.python.runId = request.runId
-  const design = bench.design(request.pipeline)
+  const { bench, pipeline } = await benchOf(services, subject)
+  const design = bench.design(pipeline)
   const { probes, output } = design.program
   if (block !== undefined && !Object.hasOwn(probes, block))
     throw new UserError(`Block "${block}" makes no estimate that the output uses.`)
   const overLimit = limitFailure(design.tracedBill, design.round)
   if (overLimit) throw new UserError(`The pipeline was not run: ${overLimit.message}.`)
-  const members = mlp === undefined ? bench.members : bench.members.slice(mlp, mlp + 1)
-  if (members.length === 0)
-    throw new UserError(`The suite has only ${formatCount(bench.members.length, 'MLP')}.`)
-  const truths = await truthOf(services, members, request, unwatched)
+  const members = mlp === undefined ? bench.members : [memberOf(bench.members, mlp)]
+  const truths = await truthOf(services, members, bench.conditions, unwatched)
   const batch = {
     evaluator: bench.evaluator,
     designs: [design],
     mlps: members.map((member) => member.mlp),
-    draws: drawsOf(request),
+    draws: drawsOf(bench.conditions).slice(0, mostDraws),
     node: block === undefined ? output : probes[block],
     urgent: true,
   }
@@ -69,13 +76,11 @@ export async function neuronErrors(
   mlp: number,
   block?: string,
 ): Promise<NeuronErrors> {
-  const request = await requestOf(services, subject)
-  const repeats = Math.min(request.repeats, mostDrawsShown)
   let result!: NeuronErrors
   await look(
     services,
-    { ...request, repeats },
-    { block, mlp },
+    subject,
+    { block, mlp, mostDraws: mostDrawsShown },
     (outcome, { means, noiseFloors }, _, isRandom) => {
       if (!Array.isArray(outcome)) throw new UserError(`This MLP failed: ${outcome.message}.`)
       const width = means.length / noiseFloors.length
@@ -104,20 +109,15 @@ export async function neuronErrors(
 
 export async function blockErrors(services: Services, subject: Subject, block: string): Promise<BlockErrors> {
   const rows: BlockErrors['layerMse'] = []
-  await look(
-    services,
-    await requestOf(services, subject),
-    { block },
-    (outcome, { means, noiseFloors }, index) => {
-      const width = means.length / noiseFloors.length
-      const draws = Array.isArray(outcome)
-        ? outcome.map((prediction) => layerMse(prediction, means, width))
-        : []
-      rows[index] = noiseFloors.map((floor, layer) => {
-        const mse = mean(draws.map((draw) => draw[layer])) - floor
-        return Number.isFinite(mse) ? mse : null
-      })
-    },
-  )
+  await look(services, subject, { block }, (outcome, { means, noiseFloors }, index) => {
+    const width = means.length / noiseFloors.length
+    const draws = Array.isArray(outcome)
+      ? outcome.map((prediction) => layerMse(prediction, means, width))
+      : []
+    rows[index] = noiseFloors.map((floor, layer) => {
+      const mse = mean(draws.map((draw) => draw[layer])) - floor
+      return Number.isFinite(mse) ? mse : null
+    })
+  })
   return { block, layerMse: rows }
 }

@@ -11,7 +11,7 @@ import type { Watcher } from '../runtime/jobs'
 import type { Services } from '../runtime/services'
 import type { Member } from '#shared/contest/member'
 import { PythonTally } from './python/tally'
-import { truthOf } from './suites'
+import { withTruth } from './suites'
 import type { Evaluator } from '../runtime/evaluation/evaluator'
 import { drawsOf, predictAll, type Outcome, type Readings } from '../runtime/evaluation/predict'
 import { processBytes } from '../runtime/evaluation/resources'
@@ -24,9 +24,6 @@ export interface Trial {
   /** The suite's. */
   notice?: string
 }
-
-/** Truth is fetched for this many MLPs at a time, which bounds memory and brings the first scores early. */
-const mlpsAtOnce = 64
 
 /** Of the MLPs so far: those whose truth was at hand, and those whose dataset's was passed over. */
 interface TruthCounts {
@@ -73,18 +70,15 @@ export async function scoreAll(
   const tallies = designs.map((design) => new PythonTally(design))
   const wasFitted = designs.map(({ pipeline }) => wasFittedOn(pipeline))
   const counts: TruthCounts = { reused: 0, replaced: 0 }
-  const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
 
-  for (let first = 0; first < members.length; first += stride) {
-    const some = members.slice(first, first + stride)
-    const truths = await truthOf(services, some, conditions, watcher)
+  for await (const { mlps, truths, among } of withTruth(services, members, conditions, watcher)) {
     counts.reused += truths.filter((truth) => truth.reused).length
     counts.replaced += truths.filter((truth) => truth.replacesOwn).length
     const take = (outcome: Outcome, index: number, place: number, readings: Readings = []): void => {
-      const { mlp, name } = some[index]
+      const { mlp, name } = members[among.first + index]
       const { python, ...billed } = tallies[place].add(outcome, readings)
       const fitted = wasFitted[place](mlp)
-      scores[place][first + index] = {
+      scores[place][among.first + index] = {
         ...scoreMlp({ key: mlpKey(mlp), name, ...billed }, truths[index]),
         ...(python && { python }),
         ...(fitted && { fitted }),
@@ -92,13 +86,11 @@ export async function scoreAll(
       if (place === 0)
         watcher.partial?.(() => scoreOf(designs[0], scores[0].filter(Boolean), tallies[0], trial, counts))
     }
-    failures.forEach((failure, place) => failure && some.forEach((_, index) => take(failure, index, place)))
+    failures.forEach((failure, place) => failure && mlps.forEach((_, index) => take(failure, index, place)))
     const batch = {
-      ...{ evaluator, urgent },
+      ...{ evaluator, urgent, mlps, among },
       designs: runnable.map((place) => designs[place]),
-      mlps: some.map(({ mlp }) => mlp),
       draws: drawsOf(conditions),
-      among: { first, total: members.length },
     }
     await predictAll(services, batch, watcher, (outcome, index, place, readings) =>
       take(outcome, index, runnable[place], readings),

@@ -8,6 +8,7 @@ import { mlpKey, parseSeed, rootMlp, suiteMlps, type Mlp } from '#shared/contest
 import { suiteLimits, type MlpChoice, type RoundChoice, type Suite } from '#shared/contest/suite'
 import type { TruthRequest } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
+import { formatCount } from '#shared/format'
 import { referenceOf } from '../interop/datasets/reference'
 import { anyStoredTruth, ensureTruth, estimateBake, storedTruth } from '../truth/ensure'
 import { indexMembers } from '../truth/suite-index'
@@ -117,6 +118,11 @@ export async function resolveSuite(
   }
 }
 
+export function memberOf(members: readonly Member[], index: number): Member {
+  if (index < members.length) return members[index]
+  throw new UserError(`The suite has only ${formatCount(members.length, 'MLP')}.`)
+}
+
 export interface KnownTruth extends Reference {
   reused?: boolean
   /** Whether it was baked here, and stands in for a dataset's own, which is less precise. */
@@ -161,6 +167,24 @@ export async function truthOf(
   return members.map((member) =>
     needsBaking(member, request) ? baked.shift()! : betterTruth(services, member, request),
   )
+}
+
+/** Truth is fetched for this many MLPs at a time, which bounds memory and brings the first results early. */
+const mlpsAtOnce = 64
+
+/** A long suite in parts, each with its truth and its place among the others. */
+export async function* withTruth(
+  services: Services,
+  members: readonly Member[],
+  conditions: TruthConditions,
+  watcher: Watcher,
+): AsyncGenerator<{ mlps: Mlp[]; truths: KnownTruth[]; among: { first: number; total: number } }> {
+  const stride = Math.max(mlpsAtOnce, 4 * services.runner.size)
+  for (let first = 0; first < members.length; first += stride) {
+    const some = members.slice(first, first + stride)
+    const truths = await truthOf(services, some, conditions, watcher)
+    yield { mlps: some.map(({ mlp }) => mlp), truths, among: { first, total: members.length } }
+  }
 }
 
 export async function secondsToBake(

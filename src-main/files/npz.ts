@@ -70,7 +70,7 @@ export async function writeNpz(
       spools.set(name, { ...spool, rows: spool.rows + 1 })
     })
     const zip = new (await import('yazl')).ZipFile()
-    const output = zip.outputStream as Readable
+    const output = (zip.outputStream as Readable).setMaxListeners(0)
     for (const [name, { file, first, rows }] of spools) {
       const header = headerOf({ ...first, shape: [rows, ...first.shape] })
       const content = async function* (): AsyncGenerator<Buffer> {

@@ -16,13 +16,14 @@ test('each name changes with the code and libraries that compute under it, and w
     return Object.keys(after).filter((name) => after[name] !== before[name])
   }
   const loosen = (name: string) => (text: string) => text.replace(`"${name}": "`, '$&>')
-  const both = ['values', 'tasks']
-  expect(changes('src-main/backends/cpu/index.ts')).toEqual(both)
-  expect(changes('src-shared/random/ziggurat.ts')).toEqual(both)
-  expect(changes('src-shared/maths/normal-distribution.ts')).toEqual(both)
-  expect(changes('package.json', loosen('onnxruntime-node'))).toEqual(both)
-  expect(changes('package.json', loosen('gpu.js'))).toEqual(both)
+  const all = ['values', 'tasks', 'swaps']
+  expect(changes('src-main/backends/cpu/index.ts')).toEqual(all)
+  expect(changes('src-shared/random/ziggurat.ts')).toEqual(all)
+  expect(changes('src-shared/maths/normal-distribution.ts')).toEqual(all)
+  expect(changes('package.json', loosen('onnxruntime-node'))).toEqual(all)
+  expect(changes('package.json', loosen('gpu.js'))).toEqual(all)
   expect(changes('src-main/truth/sampling/int8/quantise.ts')).toEqual(['tasks'])
+  expect(changes('src-main/experiments/network/sample.ts')).toEqual(['swaps'])
   expect(changes('package.json', loosen('libsql'))).toEqual([])
   expect(changes('src-shared/blocks/index.ts')).toEqual([])
   expect(changes('src-shared/maths/cumulants/chain.ts')).toEqual([])

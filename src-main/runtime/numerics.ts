@@ -16,6 +16,8 @@ const entries = {
     'src-main/experiments/training/task',
     ...['pilot', 'piece', 'official'].map((task) => `src-main/truth/tasks/${task}`),
   ],
+  /** The sampling and the runs behind a swap's result. */
+  swaps: ['src-main/experiments/explain/swap-task'],
 }
 type Names = Record<keyof typeof entries, string>
 
@@ -46,7 +48,8 @@ function digestOf(root: string, modules: readonly string[]): string {
 }
 
 export function digestOfSources(root: string): Names {
-  return { values: digestOf(root, entries.values), tasks: digestOf(root, entries.tasks) }
+  const names = Object.entries(entries).map(([name, modules]) => [name, digestOf(root, modules)])
+  return Object.fromEntries(names)
 }
 
 let names = typeof BUILT_NUMERICS === 'object' ? BUILT_NUMERICS : undefined

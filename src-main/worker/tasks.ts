@@ -13,8 +13,8 @@ export const tasks = {
   truthOfficial: () => import('../truth/tasks/official'),
   learn: () => import('../experiments/training/task'),
   savings: () => import('../experiments/savings-task'),
-  networkTally: () => import('../experiments/network/tasks/tally'),
-  networkRestarts: () => import('../experiments/network/tasks/restarts'),
+  networkSample: () => import('../experiments/network/sample-task'),
+  swaps: () => import('../experiments/explain/swap-task'),
 }
 
 type Table = typeof tasks

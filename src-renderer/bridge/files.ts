@@ -15,6 +15,7 @@ export function desktopFiles(desktop: Desktop): Files {
     save: (kind, { name, path, content, arrays }) => call('save', kind, { name, path, content, arrays }),
     chooseFolder: () => call('chooseFolder'),
     chooseFile: (kind) => call('chooseFile', kind),
+    chooseNewFile: (kind, name) => call('chooseNewFile', kind, name),
     trustFolder: () => call('trustFolder'),
     reveal: (path) => call('reveal', path),
   }
@@ -63,6 +64,7 @@ export const browserFiles: Files = {
   },
   chooseFolder: needsDesktop,
   chooseFile: needsDesktop,
+  chooseNewFile: needsDesktop,
   trustFolder: needsDesktop,
   reveal: needsDesktop,
 }

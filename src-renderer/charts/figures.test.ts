@@ -15,7 +15,9 @@ import { errorHeatmap, residuals } from './figures/neuron-errors'
 import { ratioByLayer } from './figures/ratio-by-layer'
 import { decisionLooks, pairedRatios } from './figures/ratios'
 import { scoreByMlp } from './figures/score-by-mlp'
-import { errorOrigin, neuronStates, radiusAndAngle, shapeByLayer } from './figures/survey'
+import { neuronStates, radiusAndAngle, shapeByLayer } from './figures/survey'
+import { valueAgainstError, valueAgainstSample, valueByLayer } from './figures/value'
+import { errorChanges, errorShares } from './figures/shares'
 import { fitHistory, sweepCurves, sweepFigure } from './figures/sweep'
 import { tax } from './figures/tax'
 import { plotBox, targetNear, toPixel } from './layout'
@@ -73,8 +75,6 @@ function everyFigure(size, name) {
     width: 2,
     samples: 256,
     layers: [layer, layer],
-    restarted: { name, isOutput: false },
-    restarts: [0, 1].map((layer) => ({ layer, mse: size, noise: size / 9 })),
   }
   const moments = { mean: 0, deviation: 1, firing: 0.5, meanAfter: size }
   const neuron = {
@@ -88,6 +88,19 @@ function everyFigure(size, name) {
   const part = { flops: 10, calls: 1, effectiveCompute: 10 }
   const sweep = sweepOf([1, 2, 3], [...runs, null], name)
   const pairing = pair(...runs)
+  const shares = [
+    null,
+    ...[1.2, -0.2].map((share) => ({ mse: share * size, share, interval: [share - 1, share + 1] })),
+  ]
+  const change = { change: -0.1, interval: null }
+  const entries = [size, 1, 0]
+  const inspected = {
+    ...{ name, entries: 'whole', samples: 256 },
+    layers: [null, entries].map((own) => ({
+      ...{ own, byNeuron: own, newError: entries, preMean: [1, 0, 0], preVariance: [1, 1, 0] },
+      sampled: { entries: entries.toReversed(), noise: size / 9 },
+    })),
+  }
   return [
     errorByLayer({
       score: runs[1].score,
@@ -104,7 +117,7 @@ function everyFigure(size, name) {
     residuals(neurons, 2),
     scoreByMlp(runs[0].score),
     ...['before', 'after'].map((side) => neuronDistribution(neuron, side, 'Neuron', chain)),
-    ...[shapeByLayer, neuronStates, radiusAndAngle, errorOrigin].map((draw) => draw(survey)),
+    ...[shapeByLayer, neuronStates, radiusAndAngle].map((draw) => draw(survey)),
     tax({ utilization: 0.3, mse: size }),
     frontier({ roundLabel: runs[0].roundLabel, runs, curves: sweepCurves(sweep, 0) }),
     ladder(compare(runs)),
@@ -115,6 +128,11 @@ function everyFigure(size, name) {
     sweepFigure(sweep, 0),
     fitHistory({ history: [size, size / 2] }),
     ratioByLayer(runs),
+    errorShares({ layers: shares, half: { from: 1, to: 2, ...shares[1] }, mse: size, mlpCount: 2 }),
+    errorChanges({ name, whole: change, layers: [null, change] }),
+    valueByLayer(inspected),
+    valueAgainstSample(inspected, 2),
+    ...['plain', 'he2'].map((shape) => valueAgainstError(inspected, 2, shape)),
   ]
 }
 

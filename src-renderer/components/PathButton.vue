@@ -8,7 +8,12 @@ import Dialog from './Dialog.vue'
 import Field from './Field.vue'
 
 defineOptions({ inheritAttrs: false })
-const { kind = 'folder' } = defineProps<{ kind?: 'folder' | FileKind; title: string }>()
+const { kind = 'folder', newName } = defineProps<{
+  kind?: 'folder' | FileKind
+  title: string
+  /** Asks where to write a file, and offers this name. */
+  newName?: string
+}>()
 const emit = defineEmits<{ choose: [path: string] }>()
 const isAsking = ref(false)
 const typed = ref('')
@@ -16,7 +21,11 @@ const typed = ref('')
 async function ask(): Promise<void> {
   isAsking.value = !isDesktop
   if (!isDesktop) return
-  const path = kind === 'folder' ? await files.chooseFolder() : await files.chooseFile(kind)
+  const path = await (kind === 'folder'
+    ? files.chooseFolder()
+    : newName
+      ? files.chooseNewFile(kind, newName)
+      : files.chooseFile(kind))
   if (path) emit('choose', path)
 }
 

@@ -5,7 +5,11 @@ import type { Started } from './job'
 import { nameSchema, returning } from './method'
 import { conditionsSchema } from './runs'
 
-export const surveyLimits = { fewestSamples: 256, mostSamples: 2 ** 22 } as const
+const samplesError = 'the samples must be a whole number from 256 to 4,194,304'
+export const sampleCountSchema = z
+  .int(samplesError)
+  .min(256, samplesError)
+  .max(2 ** 22, samplesError)
 
 /** A neuron that fires on less than this share of inputs is dead. One that is off as rarely is always on. */
 export const RARE_SHARE = 0.001
@@ -23,15 +27,6 @@ export interface LayerSurvey {
   radialVariance: number
 }
 
-export interface Restart {
-  /** The chain takes the true mean and covariance after this layer. At 0 it runs as usual. */
-  layer: number
-  /** The last layer's MSE, with the sampling noise taken out. */
-  mse: number
-  /** The sampling noise that was taken out. */
-  noise: number
-}
-
 /** A block of the user's pipeline, or the starter kit's where the pipeline has none that serves. */
 export interface Chain {
   name: string
@@ -47,10 +42,6 @@ export interface NetworkSurvey {
   layers: LayerSurvey[]
   /** Whose Gaussians `neuronSurvey` gives. */
   assumedBy: Chain
-  /** The pipeline's own block that can be restarted from true moments, if it has one. */
-  restarted: { name: string; isOutput: boolean } | null
-  /** Null until they are done, and for good with no such block. */
-  restarts: Restart[] | null
 }
 
 export interface NeuronSurvey {
@@ -73,7 +64,7 @@ const surveyRequestSchema = conditionsSchema.pick({ suite: true, backend: true }
   mlp: z.int().min(0),
   /** It may be unfinished. */
   pipeline: pipelineSchema,
-  samples: z.int().min(surveyLimits.fewestSamples).max(surveyLimits.mostSamples).default(32_768),
+  samples: sampleCountSchema.default(32_768),
 })
 export type SurveyRequest = z.output<typeof surveyRequestSchema>
 

@@ -113,7 +113,7 @@ export interface BlockErrors {
 }
 
 /** A stored run, or a pipeline as it stands in the editor. */
-const subjectSchema = z.union([z.object({ runId: idSchema }), z.object({ request: runRequestSchema })])
+export const subjectSchema = z.union([z.object({ runId: idSchema }), z.object({ request: runRequestSchema })])
 export type Subject = z.output<typeof subjectSchema>
 
 export const runMethods = {

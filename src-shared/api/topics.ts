@@ -1,6 +1,7 @@
 import { arrayMethods } from './arrays'
 import { designMethods } from './design'
 import { experimentMethods } from './experiments'
+import { explanationMethods } from './explanation'
 import { interopMethods } from './interop'
 import { localMethods } from './local'
 import { networkMethods } from './network'
@@ -8,6 +9,7 @@ import { ownBlockMethods } from './own-blocks'
 import { pythonMethods } from './python'
 import { runMethods } from './runs'
 import { truthMethods } from './truth'
+import { valueMethods } from './values'
 import { weightsMethods } from './weights'
 import { workspaceMethods } from './workspace'
 
@@ -16,6 +18,7 @@ export const topics = {
   arrays: arrayMethods,
   design: designMethods,
   experiments: experimentMethods,
+  explanation: explanationMethods,
   interop: interopMethods,
   local: localMethods,
   network: networkMethods,
@@ -23,6 +26,7 @@ export const topics = {
   python: pythonMethods,
   runs: runMethods,
   truth: truthMethods,
+  values: valueMethods,
   weights: weightsMethods,
   workspace: workspaceMethods,
 }

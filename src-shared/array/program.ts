@@ -219,3 +219,13 @@ export const VIEW_OPS: ReadonlySet<Op> = new Set<Op>([
   'asSymmetric',
   'part',
 ])
+
+/** For each node, the deepest layer whose weights it needs, from 1. It is 0 where it needs none. */
+export function deepestLayers({ nodes }: Program): number[] {
+  const layers: number[] = []
+  for (const node of nodes) {
+    const own = node.op === 'weights' ? node.attributes.layer + 1 : 0
+    layers.push(node.inputs.reduce((deepest, input) => Math.max(deepest, layers[input]), own))
+  }
+  return layers
+}

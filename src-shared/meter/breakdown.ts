@@ -1,5 +1,5 @@
 /** Where a bill goes: each block opened into its routines, and those into operations, layer by layer. */
-import { operandsOf, type Program } from '../array/program'
+import { deepestLayers, operandsOf, type Program } from '../array/program'
 import type { Charge, Round } from '../contest/rounds'
 import { chargeOf, type Bill } from './bill'
 import { callsOf, price } from './prices'
@@ -56,16 +56,13 @@ export function breakdown(program: Program, round: Round, bill?: Bill): CostPart
       kind === 'routine' ? [...outer, { kind, name, doc: doc?.replace(/\s+/g, ' ') }] : outer,
     )
   }
-  const layers: number[] = []
+  const layers = deepestLayers(program)
   const whole = new Tally()
-  for (const node of program.nodes) {
-    const own = node.op === 'weights' ? node.attributes.layer + 1 : 0
-    const layer = node.inputs.reduce((deepest, input) => Math.max(deepest, layers[input]), own)
-    layers.push(layer)
+  for (const [id, node] of program.nodes.entries()) {
     const operands = operandsOf(program, node)
     const calls = callsOf(node, operands)
     if (node.setup || calls === 0) continue
-    whole.add(price(node, operands), calls, layer, [
+    whole.add(price(node, operands), calls, layers[id], [
       { kind: 'block', name: node.block },
       ...routinesAround[node.frame],
       { kind: 'operation', name: node.op },

@@ -8,6 +8,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   arrays: async () => (await import('./arrays')).arrayHandlers,
   design: async () => (await import('./design')).designHandlers,
   experiments: async () => (await import('./experiments')).experimentHandlers,
+  explanation: async () => (await import('./explanation')).explanationHandlers,
   interop: async () => (await import('./interop')).interopHandlers,
   jobs: async () => (await import('./jobs')).jobHandlers,
   local: async () => (await import('./local')).localHandlers,
@@ -16,6 +17,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   python: async () => (await import('./python')).pythonHandlers,
   runs: async () => (await import('./runs')).runHandlers,
   truth: async () => (await import('./truth')).truthHandlers,
+  values: async () => (await import('./values')).valueHandlers,
   weights: async () => (await import('./weights')).weightsHandlers,
   workspace: async () => (await import('./workspace')).workspaceHandlers,
 }

@@ -1,16 +1,15 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { networkMethods } from '#shared/api/network'
-import { resolveRound } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
 import { generateWeights } from '#shared/contest/weights'
 import { meanRadius } from '#shared/maths/gaussian'
-import { compile } from '#shared/pipeline/compile'
 import { presetNamed } from '#shared/pipeline/presets/index'
 import { Generator } from '#shared/random/generator'
-import { evaluate } from '../../backends/index'
+import { openBackend } from '../../backends/index'
 import { createServices } from '../../runtime/services'
-import { surveyNetwork, surveyNeuron } from './survey'
-import { addBatch, layerOf, neuronOf, tallyFor } from './tally'
+import { addBatch, histogramOf, histogramsFor } from './histogram'
+import { sampleValues } from './sample'
+import { layerOf, surveyNetwork, surveyNeuron } from './survey'
 
 const [width, depth, samples, rows] = [16, 6, 131_072, 40_000]
 const [mlp] = suiteMlps({ width, depth }, '7', 1)
@@ -54,21 +53,16 @@ const meansOf = (rows) => neurons.map((neuron) => mean(rows.map((row) => row[neu
 const varianceOf = (rows) =>
   mean(rows.map((row) => mean(row.map((value) => value ** 2)))) - mean(meansOf(rows).map((m) => m ** 2))
 
-test('a tally of exponential draws gives skewness 2 and excess kurtosis 6, far from zero too', () => {
+test('a histogram of exponential draws has their shares, far from zero too', () => {
   const count = 400_000
   const z = Float64Array.from(
     { length: count },
     (_, at) => 1000 - Math.log((((at * 7919) % count) + 0.5) / count),
   )
-  const tally = tallyFor(z.subarray(0, 500), 1)
-  addBatch(tally, z.subarray(0, 500))
-  addBatch(tally, z.subarray(500))
-  const neuron = neuronOf(tally, 0)
-  expect(neuron.mean).toBeCloseTo(1001, 4)
-  expect(neuron.deviation).toBeCloseTo(1, 3)
-  expect(neuron.skewness).toBeCloseTo(2, 2)
-  expect(neuron.excessKurtosis).toBeCloseTo(6, 1)
-  const { firstBin, binWidth, shares } = neuron.histogram
+  const histograms = histogramsFor(z.subarray(0, 500), 1)
+  addBatch(histograms, z.subarray(0, 500))
+  addBatch(histograms, z.subarray(500))
+  const { firstBin, binWidth, shares } = histogramOf(histograms, 0)
   const beyond = (value) => Math.min(1, Math.exp(1000 - value))
   shares.forEach((share, bin) => {
     const from = (firstBin + bin) * binWidth
@@ -76,15 +70,41 @@ test('a tally of exponential draws gives skewness 2 and excess kurtosis 6, far f
   })
 })
 
-test('neurons are dead, always on or at the kink by how often they fire, and a constant one gives no NaN', () => {
-  const z = Float64Array.from(
-    { length: 4 * 2000 },
-    (_, at) => [0, -1 - at, 1 + at, (at % 2000) - 40][Math.floor(at / 2000)],
-  )
-  const tally = tallyFor(z, 4)
-  addBatch(tally, z)
-  expect(layerOf(tally)).toMatchObject({ dead: 2, alwaysOn: 1, kink: 1 })
-  expect(Object.values(layerOf(tally)).every(Number.isFinite)).toBe(true)
+test('sampled values are those of the rows that were sampled', async () => {
+  const batches = []
+  const onRows = (z, layer) => layer === depth - 1 && batches.push(z)
+  const pairs = { preCovariance: [depth], covariance: [depth] }
+  const layers = await sampleValues(await openBackend('cpu'), {
+    mlp,
+    samples: 1024,
+    stream: 1,
+    pairs,
+    onRows,
+  })
+  const z = neurons.map((at) => batches.flatMap((batch) => [...batch.subarray(512 * at, 512 * (at + 1))]))
+  const h = z.map((row) => row.map((value) => Math.max(0, value)))
+  const centred = (row, centre = mean(row)) => row.map((value) => value - centre)
+  const moment = (row, power) => mean(centred(row).map((value) => value ** power))
+  const covariance = (rows) =>
+    rows
+      .map((row) => centred(row))
+      .flatMap((a, _, all) => all.map((b) => mean(a.map((value, at) => value * b[at]))))
+  const expected = {
+    ...{ preMean: z.map(mean), mean: h.map(mean), preCovariance: covariance(z), covariance: covariance(h) },
+    preVariance: z.map((row) => moment(row, 2)),
+    variance: h.map((row) => moment(row, 2)),
+    skew: z.map((row) => moment(row, 3) / moment(row, 2) ** 1.5),
+    kurtosis: z.map((row) => moment(row, 4) / moment(row, 2) ** 2 - 3),
+    gate: z.map((row) => mean(row.map((value) => Number(value > 0)))),
+  }
+  for (const [name, values] of Object.entries(expected))
+    expect([...layers.at(-1)[name]], name).toEqual(values.map((value) => expect.closeTo(value, 4)))
+})
+
+test('neurons are dead, always on or at the kink by how often they fire', () => {
+  const gate = Float64Array.of(0, 0.0005, 1, 0.98)
+  const layer = layerOf({ gate, skew: gate, kurtosis: gate, mean: gate, variance: gate })
+  expect(layer).toMatchObject({ dead: 2, alwaysOn: 1, kink: 1 })
 })
 
 describe('a survey', () => {
@@ -121,47 +141,11 @@ describe('a survey', () => {
     expect(Math.abs(radialVariance / variance / removed - 1)).toBeLessThan(0.2)
   })
 
-  test.each(['covariance', 'scale-in-chain'])(
-    'with no restart gives the error of %s, steps and all',
-    async (name) => {
-      const pipeline = structuredClone(presetNamed(name))
-      for (const { parameters } of pipeline.blocks) if (parameters.scale) parameters.scale = 0.9
-      const predicted = (
-        await evaluate(compile(pipeline, resolveRound({ width, depth })), { weights, seed: 0 })
-      ).slice(-width)
-      const points = (await survey(pipeline)).restarts
-      expect(points.map(({ layer }) => layer)).toEqual([0, 1, 2, 3, 4, 5])
-      expect(
-        Math.abs(
-          points[0].mse / mean(meansOf(plain.at(-1)).map((m, neuron) => (predicted[neuron] - m) ** 2)) - 1,
-        ),
-      ).toBeLessThan(0.15)
-    },
-  )
-
-  test('restarted before the last layer gives the error of one Gaussian step from true moments', () => {
-    const pre = neurons.map((out) =>
-      plain
-        .at(-2)
-        .map((h) => h.reduce((sum, value, from) => sum + value * weights.at(-1)[from * width + out], 0)),
-    )
-    const errors = pre.map((z) => {
-      const mu = mean(z)
-      const sigma = Math.sqrt(mean(z.map((value) => (value - mu) ** 2)))
-      let gaussian = 0
-      for (let t = -8; t < 8; t += 0.01) gaussian += Math.max(0, mu + sigma * t) * Math.exp((-t * t) / 2)
-      return (gaussian * 0.01) / Math.sqrt(2 * Math.PI) - mean(z.map((value) => Math.max(0, value)))
-    })
-    expect(Math.abs(kit.restarts.at(-1).mse / mean(errors.map((error) => error ** 2)) - 1)).toBeLessThan(0.15)
-  })
-
-  test('gives no error curve for a pipeline with no chain or with a problem, and says whose Gaussians it shows', async () => {
+  test('says whose Gaussians it shows, for a pipeline with no chain or with a problem too', async () => {
     const broken = { ...presetNamed('covariance'), blocks: presetNamed('covariance').blocks.slice(1) }
     for (const pipeline of [presetNamed('monte-carlo'), broken, { ...broken, blocks: [], output: '' }]) {
       expect(await survey(pipeline)).toMatchObject({
         assumedBy: { isOwn: false },
-        restarted: null,
-        restarts: null,
       })
     }
     expect((await survey(presetNamed('mean-propagation'))).assumedBy).toEqual({

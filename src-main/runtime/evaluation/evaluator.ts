@@ -32,7 +32,7 @@ interface Workload {
 const leastTurnsToRace = 8
 
 /** The question with its Python estimators' means among its inputs. */
-function supplied(question: Question, readings: readonly Reading[]): Question {
+export function supplied(question: Question, readings: readonly Reading[]): Question {
   const means = pythonIn(question.design.program).flatMap(({ name }, at) =>
     readings[at]?.means ? [[name, meansOf(readings[at])]] : [],
   )

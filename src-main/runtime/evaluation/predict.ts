@@ -47,7 +47,7 @@ export function predictAll(
   services: Services,
   { node, ...batch }: Batch & { /** In place of the output. */ node?: NodeId },
   watcher: Watcher,
-  take: (outcome: Outcome, mlp: number, design: number, readings: Readings) => void,
+  take: (outcome: Outcome, mlp: number, design: number, readings: Readings) => void | Promise<void>,
 ): Promise<void> {
   const wanted = (design: number): NodeId[] => [node ?? batch.designs[design].program.output]
   return evaluateAll(services, { ...batch, wanted }, watcher, (outcome, ...rest) =>

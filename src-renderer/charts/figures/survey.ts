@@ -3,9 +3,9 @@ import { RARE_SHARE, type LayerSurvey, type NetworkSurvey } from '#shared/api/ne
 import { formatInteger, formatNumber, formatPercent, formatScientific } from '#shared/format'
 import type { Figure, Mark, Point } from '../figure'
 import { seriesStyle } from '../palette'
-import { countScale, fixedScale, linearScale, logScale } from '../scales'
+import { fixedScale, linearScale, logScale } from '../scales'
 import { layerParts, type Column } from './by-layer'
-import { byLayer, logLine, noiseZone } from './parts'
+import { byLayer, noiseZone } from './parts'
 
 function columnsOf(
   { layers }: NetworkSurvey,
@@ -102,59 +102,5 @@ export function radiusAndAngle(survey: NetworkSurvey): Figure {
       columns.flatMap(({ values }) => values),
     ),
     marks: lines(columns),
-  }
-}
-
-/** For a survey whose restarts are done. */
-export function errorOrigin({ layers, restarted, restarts }: NetworkSurvey): Figure {
-  const [{ name, isOutput }, points] = [restarted!, restarts!]
-  const depth = layers.length
-  const whole = points[0]
-  const x = { ...countScale('Restart from the true moments after layer', depth), min: -0.5 }
-  const y = logScale(
-    "Last layer's MSE",
-    points.flatMap(({ mse, noise }) => [mse > noise / 10 ? mse : null, noise / 2]),
-  )
-  const curve = points.map(({ layer, mse, noise }): Point => [layer, mse > noise / 10 ? mse : 0])
-  const half = points.find((_, index) => points.slice(index).every(({ mse }) => mse <= whole.mse / 2))
-  const finding =
-    whole.mse < whole.noise
-      ? 'The error is below what this many samples resolve.'
-      : half
-        ? `True moments after layer ${half.layer} or later would remove over half the error.`
-        : 'Most of the error is made in the last layers.'
-  return {
-    title: 'Where does my error come from?',
-    caption: `${isOutput ? '' : `This is the error of ${name} alone, not of the output. `}${finding} A diagnosis only: it cannot be exported.`,
-    x: { ...x, ticks: [{ value: 0, label: 'none' }, ...x.ticks.filter(({ value }) => value > depth / 16)] },
-    y,
-    marks: [
-      ...noiseZone(
-        points.map(({ layer, noise }) => [layer, noise]),
-        x,
-        y,
-        'Sampling noise',
-      ),
-      ...logLine(curve, y, {
-        ...seriesStyle(0),
-        legend: `${name} alone`,
-      }),
-    ],
-    layers: { axis: 'x', depth },
-    tipAt: ([at]) => {
-      const { layer, mse, noise } = points.reduce((a, b) =>
-        Math.abs(a.layer - at) <= Math.abs(b.layer - at) ? a : b,
-      )
-      const rows = [
-        { label: "Last layer's MSE", value: formatScientific(mse) },
-        { label: 'Share of the whole error', value: formatPercent(mse / whole.mse) },
-        { label: 'Sampling noise', value: formatScientific(noise) },
-      ]
-      return { title: layer ? `Restart after layer ${layer}` : 'No restart', rows }
-    },
-    table: () => ({
-      columns: ['Restart after layer', 'MSE', 'Sampling noise'],
-      rows: points.map(({ layer, mse, noise }) => [layer, mse, noise]),
-    }),
   }
 }

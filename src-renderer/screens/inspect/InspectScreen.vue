@@ -17,18 +17,23 @@ import Panel from '../../components/Panel.vue'
 import Screen from '../../components/Screen.vue'
 import Select from '../../components/Select.vue'
 import { useCheck } from '../../stores/check'
+import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { useFocus } from '../../stores/focus'
 import { useResult } from '../../stores/result'
 import { useRuns } from '../../stores/runs'
 import { useSetting } from '../../stores/settings'
+import DumpButton from './DumpButton.vue'
 import { useInspection } from './inspection'
+import ValuePanel from './ValuePanel.vue'
 
 /** Older runs are opened from the Runs screen. */
 const MOST_LISTED = 100
 
 const [document, runs, result, focus, check] = [useDocument(), useRuns(), useResult(), useFocus(), useCheck()]
-const { run, score, bill, blockIds, block, mlp, titleOf, neurons, ownError } = useInspection()
+const { run, score, bill, pipeline, subject, blockIds, block, mlp, titleOf, neurons, ownError } =
+  useInspection()
+const conditions = useConditions()
 const heatmap = useSetting('inspect.heatmap', { sorted: true, perLayer: false })
 
 const subjectId = computed({
@@ -87,12 +92,19 @@ const byMlp = computed(() => scoreByMlp(score.value!))
         <Select v-model="mlp" class="mlp" aria-label="MLP" :options="mlps" />
         <LayerCursor :depth="score.layers.official.length" />
       </template>
+      <DumpButton />
     </template>
     <div v-if="score" class="stack page">
       <Callout v-if="!runs.inspected && result.standing === 'out-of-date'" tone="warning">
         Out of date: the pipeline or its conditions have changed since this score.
       </Callout>
       <Panel class="summary"><ScoreSummary :score="score" /></Panel>
+      <ValuePanel
+        v-if="pipeline"
+        v-bind="{ subject, pipeline, mlp, block, titleOf }"
+        :round="(run?.request ?? conditions.current).suite.round"
+        :source="neuronSource"
+      />
       <div class="charts">
         <ChartCard class="half" :figure="byLayer" :source="source" />
         <ChartCard

@@ -3,8 +3,9 @@ import { computed, reactive, watch, type Ref } from 'vue'
 import type { BlockErrors, NeuronErrors, Run, Subject } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
 import type { Bill } from '#shared/meter/bill'
-import { Wiring } from '#shared/pipeline/wiring'
+import type { Pipeline } from '#shared/pipeline/file'
 import { api } from '../../bridge'
+import { estimateBlocks } from '../../editing/estimates'
 import { distinctTitles } from '../../editing/titles'
 import { useAnswer, type Answer } from '../../stores/answer'
 import { useCatalogue } from '../../stores/catalogue'
@@ -18,6 +19,9 @@ interface Inspection {
   run: Readonly<Ref<Run | null>>
   score: Readonly<Ref<Score | null>>
   bill: Readonly<Ref<Bill | null>>
+  /** Absent for an imported report. */
+  pipeline: Readonly<Ref<Pipeline | undefined>>
+  subject: Readonly<Ref<Subject | null>>
   /** The blocks whose own estimates can be shown. */
   blockIds: Readonly<Ref<string[]>>
   /** Empty for the output. */
@@ -55,13 +59,9 @@ export function useInspection(): Inspection {
   })
   const pipeline = computed(() => (run.value ? run.value.request?.pipeline : document.pipeline))
 
-  const blockIds = computed(() => {
-    if (!pipeline.value) return []
-    return new Wiring(pipeline.value.blocks, catalogue.declaration)
-      .upstream(pipeline.value.output)
-      .filter(({ type }) => catalogue.declaration(type)?.outputs.some((port) => port.type === 'estimate'))
-      .map(({ id }) => id)
-  })
+  const blockIds = computed(() =>
+    pipeline.value ? estimateBlocks(pipeline.value, catalogue.declaration) : [],
+  )
   const chosen = reactive({ block: '', mlp: 0 })
   const block = computed({
     get: () => (blockIds.value.includes(chosen.block) ? chosen.block : ''),
@@ -88,5 +88,5 @@ export function useInspection(): Inspection {
     () => (subject.value && block.value ? { subject: subject.value, block: block.value } : null),
     api.blockErrors,
   )
-  return { run, score, bill, blockIds, block, mlp, titleOf, neurons, ownError }
+  return { run, score, bill, pipeline, subject, blockIds, block, mlp, titleOf, neurons, ownError }
 }

@@ -1,13 +1,12 @@
 <script setup lang="ts">
 import { Microscope } from '@lucide/vue'
 import { computed, ref } from 'vue'
-import { hasEnded } from '#shared/api/jobs'
 import { formatInteger } from '#shared/format'
 import { api } from '../../bridge'
 import ChartCard from '../../charts/ChartCard.vue'
 import type { Source } from '../../charts/figure'
 import { neuronDistribution, type Side } from '../../charts/figures/neuron'
-import { errorOrigin, neuronStates, radiusAndAngle, shapeByLayer } from '../../charts/figures/survey'
+import { neuronStates, radiusAndAngle, shapeByLayer } from '../../charts/figures/survey'
 import { tax } from '../../charts/figures/tax'
 import LayerCursor from '../../charts/LayerCursor.vue'
 import { range } from '../../charts/scales'
@@ -25,6 +24,7 @@ import { useCheck } from '../../stores/check'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { useResult } from '../../stores/result'
+import ErrorOrigin from './ErrorOrigin.vue'
 import { useSurvey } from './survey'
 
 const SAMPLE_COUNTS = [8192, 32_768, 131_072, 524_288].map((value) => ({
@@ -63,12 +63,6 @@ const distribution = computed(
 const byLayer = computed(() =>
   [shapeByLayer, neuronStates, radiusAndAngle].map((draw) => draw(survey.value!)),
 )
-const origin = computed(() => survey.value?.restarts && errorOrigin(survey.value))
-const noOrigin = computed(() => {
-  if (!survey.value?.restarted)
-    return 'This is worked out only for a Covariance propagation block, and none leads to this output.'
-  return job.value && hasEnded(job.value) ? 'Not worked out yet.' : 'Restarting the chain at each layer…'
-})
 const taxed = computed(() => {
   const isCurrent = result.standing === 'stored' || result.standing === 'live'
   return tax({
@@ -84,7 +78,7 @@ function sourceOf(chain?: { name: string } | null): Source {
 </script>
 
 <template>
-  <Screen title="Network" :subtitle="`Inside one ${conditions.round.width}×${conditions.round.depth} MLP`">
+  <Screen title="Network" :subtitle="`Inside the ${conditions.round.width}×${conditions.round.depth} MLPs`">
     <template #actions>
       <Select v-model="mlp" class="mlp" aria-label="MLP" :options="mlps" />
       <Select v-model="samples" class="samples" aria-label="Inputs to sample" :options="SAMPLE_COUNTS" />
@@ -103,6 +97,7 @@ function sourceOf(chain?: { name: string } | null): Source {
       <LayerCursor :depth="conditions.round.depth" />
     </template>
     <div class="stack page">
+      <ErrorOrigin />
       <JobStatus :job="job" />
       <Callout v-if="survey && needsAsking" tone="warning">
         Out of date: the pipeline or the MLP has changed since these pictures.
@@ -110,6 +105,7 @@ function sourceOf(chain?: { name: string } | null): Source {
       </Callout>
       <div v-if="survey" class="charts" :class="{ stale: job && !job.result }">
         <ChartCard
+          class="neuron-chart"
           title="One neuron"
           :figure="distribution"
           :source="sourceOf(survey.assumedBy)"
@@ -119,16 +115,9 @@ function sourceOf(chain?: { name: string } | null): Source {
         </ChartCard>
         <ChartCard v-for="figure in byLayer" :key="figure.title" :figure="figure" :source="sourceOf()" />
         <ChartCard :figure="taxed" :source="{ Pipeline: document.pipeline.name }" />
-        <ChartCard
-          title="Where does my error come from?"
-          :figure="origin ?? null"
-          :source="sourceOf(survey.restarted)"
-          :message="noOrigin"
-        />
       </div>
       <EmptyState v-else class="grow" :icon="Microscope" title="Look inside the network">
-        Gaussian inputs go through one MLP of your suite, to show where its neurons stop being Gaussian and
-        where your error comes from.
+        Gaussian inputs go through one MLP of your suite, to show where its neurons stop being Gaussian.
         <template v-if="needsAsking" #actions
           ><Button variant="primary" @click="start">Sample the network</Button></template
         >
@@ -167,6 +156,10 @@ function sourceOf(chain?: { name: string } | null): Source {
   grid-auto-rows: minmax(330px, 1fr);
   grid-template-columns: repeat(3, minmax(0, 1fr));
   gap: 12px;
+
+  > .neuron-chart {
+    grid-column: span 2;
+  }
 
   @media (width < 1300px) {
     grid-template-columns: repeat(2, minmax(0, 1fr));

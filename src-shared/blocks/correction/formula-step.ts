@@ -1,23 +1,10 @@
 import { z } from 'zod'
 import { named } from '../../array'
 import { valueOfFormula } from '../../array/formula'
-import { UserError } from '../../errors'
 import type { Replacer } from '../../maths/steps/step'
+import { layersIn } from '../../layer-list'
 import { defineBlock } from '../define'
 import { knob } from '../knob'
-
-/** The layers that a text such as "2-4, 8, last" names, counting from 1. No text names them all. */
-function layersIn(text: string, depth: number): (layer: number) => boolean {
-  const parts = text.split(/[,;]/).filter((part) => part.trim())
-  const ranges = parts.map((part) => {
-    const [, start, stop = start] = /^\s*(\d+|last)\s*(?:(?:-|–|\.\.|to)\s*(\d+|last)\s*)?$/i.exec(part) ?? []
-    if (!start) throw new UserError(`Write layers as in "2-4, 8, last", not "${text}".`)
-    const [from, to] = [start, stop].map((end) => (/last/i.test(end) ? depth : Number(end)))
-    if (1 <= from && from <= to && to <= depth) return { from, to }
-    throw new UserError(`layers cannot be "${part.trim()}": they run from 1 to ${depth}.`)
-  })
-  return (layer) => ranges.length === 0 || ranges.some(({ from, to }) => from <= layer && layer <= to)
-}
 
 export default defineBlock({
   type: 'formula-step',
