@@ -25,9 +25,9 @@ async function misbehave(run: () => Promise<Values>): Promise<Values> {
 }
 
 const { open } = dawn
-dawn.adapter = async () => ({ name: pose().name, isSoftware: false })
-dawn.open = async (): Promise<Backend> => {
-  const backend = await open()
+dawn.adapter = async () => ({ name: pose().name, isSoftware: false, hasHalfPrecision: true })
+dawn.open = async (host): Promise<Backend> => {
+  const backend = await open(host)
   return {
     ...backend,
     async prepare(program, request) {

@@ -1,5 +1,5 @@
 // Dawn cannot read results back inside Electron's Node, so the GPU back end runs in a hidden page.
-import { BrowserWindow, MessageChannelMain, type UtilityProcess } from 'electron'
+import { app, BrowserWindow, MessageChannelMain, type UtilityProcess } from 'electron'
 import type { ToWorker } from './messages'
 import { pagesUrl } from './pages'
 import { sandboxedPage } from './security'
@@ -11,6 +11,18 @@ interface GpuWindow {
 }
 
 let current: GpuWindow | undefined
+
+/** To be called before the app is ready. */
+export function offerWebGpu(): void {
+  if (process.platform !== 'linux') return
+  const { commandLine } = app
+  // Chromium still keeps WebGPU behind this switch on Linux. Only our own pages are ever loaded.
+  commandLine.appendSwitch('enable-unsafe-webgpu')
+  // WebGPU looks for a Vulkan adapter only if Chromium draws with Vulkan. On Wayland, that leaves the window blank.
+  if (commandLine.getSwitchValue('ozone-platform') !== 'x11') return
+  const features = [commandLine.getSwitchValue('enable-features'), 'Vulkan']
+  commandLine.appendSwitch('enable-features', features.filter(Boolean).join())
+}
 
 /** Gives a worker a port to the GPU page, which is open for as long as any worker holds one. */
 export function connectToGpuWindow(worker: UtilityProcess): void {

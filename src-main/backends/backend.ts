@@ -61,19 +61,27 @@ export interface Adapter {
   name: string
   /** It runs on the processor, far slower than the CPU back end, and is for tests. */
   isSoftware: boolean
+  hasHalfPrecision: boolean
 }
+
+/** What runs the work that a GPU cannot. */
+export type Host = Pick<Backend, 'prepare'>
 
 /** The way to WebGPU: Dawn in this process, or a page in another. */
 export interface GpuLink {
   /** Rejects, with the cause, where there is none. */
   adapter(): Promise<Adapter>
-  open(): Promise<Backend>
+  open(host: Host): Promise<Backend>
 }
 
 /** Where numpy or flopscope would raise. It fails one MLP, and the prepared program stays usable. */
 export class NumericalError extends Error {
   override name = 'NumericalError'
 }
+
+/** Dawn's own rule, on Vulkan. The Dawn in Electron 41 hides it on every NVIDIA driver. */
+export const HIDDEN_HALF_PRECISION =
+  'On Linux, WebGPU hides it on NVIDIA drivers before 615.71, and in the desktop app it may do so on all of them'
 
 export const BAD_INDEX = 'take: an index is out of bounds'
 

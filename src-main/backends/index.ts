@@ -2,14 +2,21 @@
 import { availableParallelism } from 'node:os'
 import type { Program } from '#shared/array/program'
 import { UserError, messageOf } from '#shared/errors'
-import type { Backend, BackendName, Data, GpuLink, RunInput } from './backend'
+import {
+  HIDDEN_HALF_PRECISION,
+  type Backend,
+  type BackendName,
+  type Data,
+  type GpuLink,
+  type RunInput,
+} from './backend'
 import { dawn } from './gpu/dawn'
 import { referenceBackend } from './reference'
 
 export * from './backend'
 
 export interface BackendOptions {
-  /** For the CPU back end. All cores by default. */
+  /** For the CPU back end, which also does a GPU's host work. All cores by default. */
   threads?: number
   /** Dawn in this process by default. */
   gpu?: GpuLink
@@ -28,7 +35,9 @@ export async function openBackend(name: BackendName, options: BackendOptions = {
   await gpu.adapter().catch((error) => {
     throw new UserError(`The GPU back end cannot start: ${messageOf(error)}. Use the cpu back end.`)
   })
-  return gpu.open()
+  // onnxruntime has no build for some machines.
+  const host = await openBackend('cpu', { threads }).catch(() => referenceBackend)
+  return { ...(await gpu.open(host)), dispose: () => host.dispose() }
 }
 
 /** Opens each back end, to say which work on this machine. */
@@ -40,8 +49,11 @@ export function describeBackends({ gpu = dawn }: BackendOptions = {}): Promise<B
       return `onnxruntime ${env.versions.node} on ${availableParallelism()} cores`
     },
     async gpu() {
-      const { name, isSoftware } = await gpu.adapter()
-      return isSoftware ? `${name}: a software adapter, which auto passes over` : name
+      const { name, isSoftware, hasHalfPrecision } = await gpu.adapter()
+      if (isSoftware) return `${name}: a software adapter, which auto passes over`
+      if (hasHalfPrecision) return `${name}, with half precision`
+      const isHidden = process.platform === 'linux' && /nvidia/i.test(name)
+      return `${name}, without half precision${isHidden ? `. ${HIDDEN_HALF_PRECISION}` : ''}`
     },
     reference: async () => 'plain float64, for checking',
   }

@@ -1,5 +1,5 @@
 /** Where the elements of row-major arrays lie, for the back ends that do their own indexing. */
-import { sizeOf, type ArrayType, type NodeOf, type Shape } from '#shared/array/program'
+import { sizeOf, type ArrayType, type Node, type NodeOf, type Op, type Shape } from '#shared/array/program'
 import type { Data } from './backend'
 
 /** Element (i, j, …) of a view is at offset + i · strides[0] + j · strides[1] + … in the array under it. */
@@ -10,6 +10,8 @@ export interface View {
 
 export const STRIDED_OPS = ['transpose', 'slice', 'select', 'diagonal'] as const
 export type StridedNode = { [O in (typeof STRIDED_OPS)[number]]: NodeOf<O> }[(typeof STRIDED_OPS)[number]]
+
+export const isStrided = (node: Node): node is StridedNode => (STRIDED_OPS as readonly Op[]).includes(node.op)
 
 export function stridesOf(shape: Shape): number[] {
   const strides = shape.map(() => 1)
@@ -39,9 +41,13 @@ export function viewOf(
   }
 }
 
-export function broadcastView(operand: Shape, shape: Shape): View {
-  const strides = stridesOf(operand).map((stride, axis) => (operand[axis] === 1 ? 0 : stride))
-  return { offset: 0, strides: [...new Array<number>(shape.length - operand.length).fill(0), ...strides] }
+export function broadcastView(
+  operand: Shape,
+  shape: Shape,
+  view: View = { offset: 0, strides: stridesOf(operand) },
+): View {
+  const strides = view.strides.map((stride, axis) => (operand[axis] === 1 ? 0 : stride))
+  return { ...view, strides: [...new Array<number>(shape.length - operand.length).fill(0), ...strides] }
 }
 
 /** A shape as three axes: all before `axis`, itself, and all after it. With no axis, all are the middle one. */

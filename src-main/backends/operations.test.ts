@@ -161,14 +161,15 @@ const CASES: Record<Op, Case> = {
 }
 
 const TINY = { elements: 4, rows: 2 }
-const gpu = (tileSize?: typeof TINY) => installDawn().then(() => openGpu(tileSize))
+const gpu = (change = {}) =>
+  installDawn().then(async () => openGpu(await openCpu(1), { small: 0, ...change }))
 
 describe.for([
   { name: 'cpu', open: () => openCpu(1), runs: 12 },
   { name: 'cpu, fused', open: () => openCpu(1, ALL_LARGE), runs: 12 },
   { name: 'cpu in tiles', open: () => openCpu(1, { ...ALL_LARGE, tileSize: TINY }), runs: 12 },
   { name: 'gpu', open: () => gpu(), runs: 6 },
-  { name: 'gpu in tiles', open: () => gpu(TINY), runs: 2 },
+  { name: 'gpu in tiles', open: () => gpu({ tileSize: TINY }), runs: 2 },
 ])('$name', ({ name, open, runs }) => {
   test.skipIf(name.startsWith('gpu') && !findVulkanDriver()).for(Object.keys(CASES) as Op[])(
     '%s',

@@ -7,7 +7,7 @@ import type { TaskRunner } from '../runtime/tasks/index'
 import { pilotOf } from './bake-fast'
 import type { Baker } from './baker'
 import { designDimension } from './sampling/design'
-import { Stopwatch } from './sampling/stopwatch'
+import { Stopwatch } from '../runtime/stopwatch'
 import { piecesOf, pointsIn } from './tally'
 
 export interface Winner {

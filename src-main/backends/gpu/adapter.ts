@@ -1,16 +1,26 @@
 import type { Adapter } from '../backend'
 
-export type AdapterInfo = Pick<
+export type AdapterFacts = Pick<
   GPUAdapterInfo,
   'description' | 'vendor' | 'architecture' | 'isFallbackAdapter'
->
+> & {
+  features: string[]
+}
 
-export function describeAdapter(info: AdapterInfo | null | undefined): Adapter {
-  if (!info) throw new Error('WebGPU finds no adapter on this machine')
-  const { description, vendor, architecture, isFallbackAdapter } = info
+/** As plain data. Another process runs this function's text, so it names nothing outside itself. */
+export function factsOf(adapter: GPUAdapter | null | undefined): AdapterFacts | null {
+  if (!adapter) return null
+  const { description, vendor, architecture, isFallbackAdapter } = adapter.info
+  return { description, vendor, architecture, isFallbackAdapter, features: [...adapter.features] }
+}
+
+export function describeAdapter(facts: AdapterFacts | null): Adapter {
+  if (!facts) throw new Error('WebGPU finds no adapter on this machine')
+  const { description, vendor, architecture, isFallbackAdapter, features } = facts
   return {
     name: description || `${vendor} ${architecture}`.trim() || 'WebGPU',
     isSoftware: isFallbackAdapter,
+    hasHalfPrecision: features.includes('shader-f16'),
   }
 }
 

@@ -4,13 +4,11 @@ import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import type { Adapter, GpuLink } from '../backend'
-import { FASTEST, describeAdapter, preferFastest } from './adapter'
+import { FASTEST, describeAdapter, factsOf, preferFastest } from './adapter'
 
 const PROBE = `
   const gpu = (await import(process.argv[1])).create([])
-  const info = (await gpu.requestAdapter(${JSON.stringify(FASTEST)}))?.info
-  const { description, vendor, architecture, isFallbackAdapter } = info ?? {}
-  console.log(JSON.stringify(info ? { description, vendor, architecture, isFallbackAdapter } : null))`
+  console.log(JSON.stringify((${factsOf})(await gpu.requestAdapter(${JSON.stringify(FASTEST)}))))`
 
 /** In a process of its own, since drivers print warnings, hang and crash, and most runs end up on the CPU. */
 async function probe(): Promise<Adapter> {
@@ -33,9 +31,9 @@ export async function installDawn(): Promise<void> {
 
 export const dawn: GpuLink = {
   adapter: () => (adapter ??= probe()),
-  async open() {
+  async open(host) {
     await installDawn()
     const { openGpu } = await import('./index')
-    return openGpu()
+    return openGpu(host)
   },
 }

@@ -36,16 +36,17 @@ export class Device {
     return buffer
   }
 
-  async read(buffer: GPUBuffer): Promise<Float32Array> {
-    const staging = this.device.createBuffer({ size: buffer.size, usage: MAP_READ | COPY_DST })
+  /** All in one wait for the queue. */
+  async read(buffers: readonly GPUBuffer[]): Promise<Float32Array[]> {
+    const copies = buffers.map(({ size }) => this.device.createBuffer({ size, usage: MAP_READ | COPY_DST }))
     try {
       const commands = this.device.createCommandEncoder()
-      commands.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size)
+      buffers.forEach((buffer, at) => commands.copyBufferToBuffer(buffer, 0, copies[at], 0, buffer.size))
       this.device.queue.submit([commands.finish()])
-      await staging.mapAsync(MAP_READ)
-      return new Float32Array(staging.getMappedRange().slice(0))
+      await Promise.all(copies.map((copy) => copy.mapAsync(MAP_READ)))
+      return copies.map((copy) => new Float32Array(copy.getMappedRange().slice(0)))
     } finally {
-      staging.destroy()
+      for (const copy of copies) copy.destroy()
     }
   }
 

@@ -3,6 +3,7 @@
  * arguments, so that one compiled kernel serves every layer and every size.
  */
 import { sizeOf, type Node, type Op, type Shape } from '#shared/array/program'
+import { PEAK_DENSITY } from '#shared/maths/normal-distribution'
 import type { View } from '../layout'
 import type { Buffer, Machine } from './machine'
 
@@ -18,6 +19,8 @@ export const FORMULAS = {
   arcsin: (x) => `arcsin(${x})`,
   tanh: (x) => `hyperbolicTangent(${x})`,
   arcsinh: (x) => `arcsinh(${x})`,
+  normCdf: (x) => `normCdf(${x})`,
+  normPdf: (x) => `${PEAK_DENSITY} * bell(${x})`,
   add: (x, y) => `${x} + ${y}`,
   subtract: (x, y) => `${x} - ${y}`,
   multiply: (x, y) => `${x} * ${y}`,
@@ -35,7 +38,7 @@ export const FORMULAS = {
 export type FormulaOp = keyof typeof FORMULAS
 
 export type Expression = number | { buffer: Buffer; view: View } | { node: Node; operands: Expression[] }
-type Read = Extract<Expression, { buffer: Buffer }>
+export type Read = Extract<Expression, { buffer: Buffer }>
 
 function readsOf(expression: Expression): Read[] {
   if (typeof expression === 'number') return []

@@ -1,4 +1,5 @@
 /** Functions that every gpu.js kernel may call. They are source text, which no bundler rewrites. */
+import { TAIL_POLYNOMIAL, TAIL_SCALE } from '#shared/maths/normal-distribution'
 
 /** arcsin(x) = x · Σ cₖ x²ᵏ, enough terms for float32 where |x| ≤ ½, as nested products. */
 function arcsinSeries(k = 0, coefficient = 1): string {
@@ -40,5 +41,13 @@ export const FUNCTIONS = [
     const squared = -x * x;
     const far = size > 10000 ? Math.log(size) + ${Math.LN2} : Math.log(size + Math.sqrt(1 - squared));
     return size < 0.5 ? x * (${arcsinSeries()}) : (x < 0 ? -far : far);
+  }`,
+  // Beyond 15 it is 0 in float32, and WGSL's own exp need not take an infinity.
+  'function bell(x) { return Math.abs(x) > 15 ? 0 : Math.exp(-0.5 * x * x); }',
+  `function normCdf(x) {
+    const t = ${TAIL_SCALE} / (${TAIL_SCALE} + Math.abs(x));
+    const u = 2 * t - 1;
+    const tail = bell(x) * t * (${TAIL_POLYNOMIAL.map((term) => term.toFixed(20)).reduce((total, term) => `(${total}) * u + ${term}`)});
+    return x > 0 ? 1 - tail : tail;
   }`,
 ]

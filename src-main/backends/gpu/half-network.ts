@@ -126,7 +126,8 @@ class Network implements HalfNetwork {
     return this.device.exclusively(async () => {
       const result = this.device.createBuffer(4 * rows * this.columns)
       fill(result)
-      return this.device.read(result).finally(() => result.destroy())
+      const [data] = await this.device.read([result]).finally(() => result.destroy())
+      return data
     })
   }
 

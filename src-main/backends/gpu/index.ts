@@ -1,20 +1,16 @@
 /** The GPU back end. It imports nothing from Node, since in the desktop app it runs in a page. */
 import { dispatch, type NodeId } from '#shared/array/program'
-import { BAD_INDEX, failureAt, type Backend, type Data } from '../backend'
+import { BAD_INDEX, failureAt, type Backend, type Data, type Host, type Prepared } from '../backend'
 import { multiply } from '../host/matrix'
 import { runOnHost, stored } from '../host/run'
 import { indicesFit } from '../layout'
 import { prepare, type Runner } from '../plan/prepare'
-import type { Schedule } from '../plan/schedule'
 import { sequence, type Step } from '../plan/steps'
-import type { TileSize } from '../plan/tile-store'
-import { fuse } from './fusion'
 import { openHalfNetwork } from './half-network'
+import { TUNING, type Tuning } from './limits'
 import { Machine, type Buffer } from './machine'
-import { GPU_RULES, needsHost } from './rules'
-
-/** An array that is left whole has under twice this, well within `MAX_ELEMENTS`. */
-const TILE_SIZE: TileSize = { elements: 2 ** 22, rows: 1 }
+import { planOf, type HostProgram, type Plan } from './plan'
+import { GPU_RULES } from './rules'
 
 /** A value is copied to the other side when it is first needed there. */
 interface Held {
@@ -22,21 +18,30 @@ interface Held {
   buffer?: Buffer
 }
 
-function compile(schedule: Schedule): Runner {
+async function compile({ schedule, fused, steps }: Plan, host: Host): Promise<Runner> {
   let machine: Machine
-  const { nodes, order, wanted } = schedule
-  const { fused, reads } = fuse(schedule)
-  const dataOf = async (held: Held): Promise<Data> => (held.data ??= await machine.download(held.buffer!))
+  const { nodes, wanted } = schedule
+  const hosted: Prepared[] = []
   const release = ({ buffer }: Held): void => buffer?.delete()
 
-  const onHost =
+  /** In one round trip. */
+  async function dataOf(ids: readonly NodeId[], values: Map<NodeId, Held>): Promise<Data[]> {
+    const all = ids.map((id) => values.get(id)!)
+    const missing = all.filter(({ data }) => !data)
+    if (missing.length > 0) {
+      const downloaded = await machine.download(missing.map(({ buffer }) => buffer!))
+      missing.forEach((held, at) => (held.data = downloaded[at]))
+    }
+    return all.map(({ data }) => data!)
+  }
+
+  const source =
     (id: NodeId): Step<Held>['run'] =>
     async (values, context) => {
-      const inputs: Data[] = []
-      for (const input of nodes[id].inputs) inputs.push(await dataOf(values.get(input)!))
-      values.set(id, { data: stored(await runOnHost(nodes, id, inputs, context), nodes[id].dtype) })
+      const data = await runOnHost(nodes, id, await dataOf(nodes[id].inputs, values), context)
+      values.set(id, { data: stored(data, nodes[id].dtype) })
     }
-  const onDevice =
+  const kernel =
     (id: NodeId): Step<Held>['run'] =>
     async (values) => {
       const node = nodes[id]
@@ -52,14 +57,23 @@ function compile(schedule: Schedule): Runner {
       values.set(id, { buffer: await dispatch(GPU_RULES, node, { machine, nodes, fused, bufferOf }) })
       await machine.keepPace()
     }
-  const steps = order
-    .filter((id) => !fused.has(id))
-    .map((id) => ({
-      computes: [id],
-      reads: reads.get(id)!,
-      run: needsHost(nodes, id) ? onHost(id) : onDevice(id),
-    }))
-  const runSteps = sequence(schedule, steps, release)
+  async function onHost({ program, results }: HostProgram, reads: NodeId[]): Promise<Step<Held>['run']> {
+    const prepared = await host.prepare(program, { wanted: [...results.values()] })
+    hosted.push(prepared)
+    return async (values) => {
+      const data = await dataOf(reads, values)
+      const inputs = Object.fromEntries(reads.map((id, at) => [id, data[at]]))
+      const made = await prepared.run({ weights: [], seed: 0, inputs })
+      results.forEach((own, id) => values.set(id, { data: stored(made.get(own)!, nodes[id].dtype) }))
+    }
+  }
+  const runnable: Step<Held>[] = []
+  for (const step of steps) {
+    const { computes, reads } = step
+    const run = step.kind === 'host' ? await onHost(step, reads) : { source, kernel }[step.kind](computes[0])
+    runnable.push({ computes, reads, run })
+  }
+  const runSteps = sequence(schedule, runnable, release)
 
   return {
     async run(given, context, onProgress) {
@@ -69,19 +83,21 @@ function compile(schedule: Schedule): Runner {
         const values = new Map([...given].map(([id, data]): [NodeId, Held] => [id, { data }]))
         try {
           await runSteps(values, context, onProgress)
-          const results = new Map<NodeId, Data>()
-          for (const id of wanted) results.set(id, await dataOf(values.get(id)!))
-          return results
+          return new Map((await dataOf(wanted, values)).map((data, at) => [wanted[at], data]))
         } finally {
           values.forEach(release)
         }
       })
     },
-    dispose: async () => {},
+    async dispose() {
+      for (const prepared of hosted.splice(0)) await prepared.dispose()
+    },
   }
 }
 
-export async function openGpu(tileSize = TILE_SIZE): Promise<Backend> {
+/** Tests pass a `change` under which small arrays take every path. */
+export async function openGpu(host: Host, change: Partial<Tuning> = {}): Promise<Backend> {
+  const { tileSize, small } = { ...TUNING, ...change }
   await Machine.acquire()
   return {
     name: 'gpu',
@@ -90,7 +106,7 @@ export async function openGpu(tileSize = TILE_SIZE): Promise<Backend> {
         isExact: false,
         tileSize,
         multiply,
-        compile: async (schedule) => compile(schedule),
+        compile: (schedule) => compile(planOf(schedule, small), host),
       }),
     openHalfNetwork,
     dispose: async () => {},

@@ -5,18 +5,14 @@ import { FUNCTIONS } from './functions'
 
 export type Buffer = BufferResult
 
-/** gpu.js computes indices in float32, which counts exactly only this far. */
-export const MAX_ELEMENTS = 2 ** 24
-/** A shader binds eight storage buffers, and one is its result. */
-export const MAX_ARRAYS = 7
-
-/** A buffer is freed only once the queue is past it, so the queue may run only this far behind. */
-const MAX_BYTES_QUEUED = 2 ** 28
+/** A buffer is freed only once the queue is past it, so the queue may run only twice this far behind. */
+const PACE_BYTES = 2 ** 27
 
 export class Machine extends Device {
   private readonly library = new GpuJs({ mode: 'webgpu' })
   private readonly kernels = new Map<string, Kernel>()
   private bytesQueued = 0
+  private lastMark: Promise<unknown> | undefined
   private static shared?: Machine
 
   private constructor(private readonly context: Context) {
@@ -42,16 +38,20 @@ export class Machine extends Device {
     return result
   }
 
-  async download({ buffer }: Buffer): Promise<Float32Array> {
-    const data = await this.read(buffer)
+  async download(results: readonly Buffer[]): Promise<Float32Array[]> {
+    const data = await this.read(results.map(({ buffer }) => buffer))
     this.bytesQueued = 0
     return data
   }
 
+  /** It waits for the mark before, so that the device never runs out of work. */
   async keepPace(): Promise<void> {
-    if (this.bytesQueued < MAX_BYTES_QUEUED) return
-    await this.device.queue.onSubmittedWorkDone()
+    if (this.bytesQueued < PACE_BYTES) return
+    const { lastMark } = this
+    // A lost device shows at the end of the run.
+    this.lastMark = this.device.queue.onSubmittedWorkDone().catch(() => {})
     this.bytesQueued = 0
+    await lastMark
   }
 
   /** A gpu.js kernel. Its body sees the arguments by name, and the index of its element as `at`. */

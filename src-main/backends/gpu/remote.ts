@@ -1,32 +1,27 @@
 /** The GPU back end as seen from a process whose GPU is in a page; see `serveGpu`. */
 import { createBirpc } from 'birpc'
 import type { Channel } from '#shared/channel'
-import { NumericalError, type Backend, type GpuLink, type RunInput } from '../backend'
-import type { CallerFunctions, PageFunctions } from './page'
+import type { Backend, GpuLink, Host } from '../backend'
+import type { PageFunctions } from './page'
+import { exchangePrograms, type ProgramFunctions, type Programs } from './programs'
 
 export function connectGpu(channel: Channel): GpuLink {
-  const listeners = new Map<number, RunInput['onProgress']>()
-  const page = createBirpc<PageFunctions, CallerFunctions>(
-    { progress: (handle, fraction) => listeners.get(handle)?.(fraction) },
-    { post: (message) => channel.send(message), on: (listener) => channel.onMessage(listener), timeout: -1 },
+  let host: Host
+  const programs: Programs = exchangePrograms(
+    (program, request) => host.prepare(program, request),
+    () => page,
   )
+  const page = createBirpc<PageFunctions, ProgramFunctions>(programs.functions, {
+    post: (message) => channel.send(message),
+    on: (listener) => channel.onMessage(listener),
+    eventNames: ['progress'],
+    timeout: -1,
+  })
   let handles = 0
 
   const backend: Backend = {
     name: 'gpu',
-    async prepare(program, request) {
-      const handle = handles++
-      await page.prepare(handle, program, request)
-      return {
-        async run({ onProgress, ...input }) {
-          listeners.set(handle, onProgress)
-          const result = await page.run(handle, input).finally(() => listeners.delete(handle))
-          if (typeof result === 'string') throw new NumericalError(result)
-          return result
-        },
-        dispose: () => page.dispose(handle),
-      }
-    },
+    prepare: programs.prepare,
     async openHalfNetwork(request) {
       const handle = handles++
       if (!(await page.openHalfNetwork(handle, request))) return undefined
@@ -34,10 +29,16 @@ export function connectGpu(channel: Channel): GpuLink {
         setFirst: (matrix) => page.setFirst(handle, matrix),
         totals: (points) => page.forward(handle, 'totals', points),
         lastLayer: (points) => page.forward(handle, 'lastLayer', points),
-        dispose: () => page.dispose(handle),
+        dispose: () => page.closeHalfNetwork(handle),
       }
     },
     dispose: async () => {},
   }
-  return { adapter: () => page.adapter(), open: async () => backend }
+  return {
+    adapter: () => page.adapter(),
+    async open(newHost) {
+      host = newHost
+      return backend
+    },
+  }
 }

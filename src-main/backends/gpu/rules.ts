@@ -2,7 +2,6 @@
 import {
   REDUCTION_OPS,
   sameRule,
-  sizeOf,
   type Node,
   type NodeId,
   type NodeOf,
@@ -10,11 +9,20 @@ import {
   type ReductionOp,
   type Shape,
 } from '#shared/array/program'
-import { HOST_OPS, hostOnly, isHostOp } from '../host/run'
-import { STRIDED_OPS, around, broadcastView, productLayout, viewOf, type StridedNode } from '../layout'
-import { FORMULAS, elementwise, type Expression, type FormulaOp } from './elementwise'
+import { HOST_OPS, hostOnly } from '../host/run'
+import {
+  STRIDED_OPS,
+  around,
+  broadcastView,
+  isStrided,
+  productLayout,
+  stridesOf,
+  viewOf,
+  type StridedNode,
+} from '../layout'
+import { FORMULAS, elementwise, type Expression, type FormulaOp, type Read } from './elementwise'
 import { join, reduce, setDiagonal, take } from './kernels'
-import { MAX_ELEMENTS, type Buffer, type Machine } from './machine'
+import type { Buffer, Machine } from './machine'
 import { product } from './product'
 
 export interface Scope {
@@ -25,27 +33,30 @@ export interface Scope {
   bufferOf(id: NodeId): Buffer
 }
 
-export function needsHost(nodes: readonly Node[], id: NodeId): boolean {
-  const node = nodes[id]
-  const operands = node.inputs.map((input) => nodes[input])
-  const numbers = [node, ...(node.op === 'take' ? [] : operands)]
-  return (
-    isHostOp(node.op) ||
-    numbers.some(({ dtype }) => dtype === 'float64' || dtype === 'int64') ||
-    [node, ...operands].some(({ shape }) => sizeOf(shape) > MAX_ELEMENTS)
-  )
+function viewed(node: StridedNode, scope: Scope): Read {
+  const { buffer, view } = readOf(node.inputs[0], scope)
+  return { buffer, view: viewOf(node, scope.nodes[node.inputs[0]].shape, view) }
+}
+
+/** Of a stored array, or of a view that is fused. */
+function readOf(id: NodeId, scope: Scope): Read {
+  const node = scope.nodes[id]
+  if (scope.fused.has(id) && isStrided(node)) return viewed(node, scope)
+  return { buffer: scope.bufferOf(id), view: { offset: 0, strides: stridesOf(node.shape) } }
 }
 
 function expressionOf(node: Node, shape: Shape, scope: Scope): Expression {
   const operands = node.inputs.map((id, at): Expression => {
     const operand = scope.nodes[id]
     if (operand.op === 'scalar') return operand.attributes.value
-    if (scope.fused.has(id)) return expressionOf(operand, shape, scope)
-    const isColumn = node.op === 'outer' && at === 0
-    return {
-      buffer: scope.bufferOf(id),
-      view: broadcastView(isColumn ? [...operand.shape, 1] : operand.shape, shape),
-    }
+    if (scope.fused.has(id) && !isStrided(operand)) return expressionOf(operand, shape, scope)
+    const { buffer, view } = readOf(id, scope)
+    if (node.op === 'outer' && at === 0)
+      return {
+        buffer,
+        view: broadcastView([...operand.shape, 1], shape, { ...view, strides: [...view.strides, 0] }),
+      }
+    return { buffer, view: broadcastView(operand.shape, shape, view) }
   })
   return { node, operands }
 }
@@ -55,8 +66,11 @@ function crossProduct(machine: Machine, x: Buffer, y: Buffer, [inner, size]: Sha
   return product(machine, x, y, { rows: size, inner, columns: size, pairs: [[0, 0]] }, true)
 }
 
+/** These share their operand's buffer, and start no kernel. */
+export const SHARING_OPS = ['expand', 'reshape', 'asSymmetric'] as const
+
 export const GPU_RULES: OpTable<[Scope], Buffer | Promise<Buffer>> = {
-  ...hostOnly([...HOST_OPS, 'normCdf', 'normPdf']),
+  ...hostOnly(HOST_OPS),
   ...sameRule(Object.keys(FORMULAS) as FormulaOp[], (node: Node, scope: Scope) =>
     elementwise(scope.machine, node.shape, expressionOf(node, node.shape, scope)),
   ),
@@ -78,13 +92,10 @@ export const GPU_RULES: OpTable<[Scope], Buffer | Promise<Buffer>> = {
     return whole
   },
 
-  ...sameRule(STRIDED_OPS, (node: StridedNode, { machine, nodes, bufferOf }: Scope) => {
-    const [x] = node.inputs
-    return elementwise(machine, node.shape, { buffer: bufferOf(x), view: viewOf(node, nodes[x].shape) })
-  }),
-  ...sameRule(['expand', 'reshape', 'asSymmetric'], ({ inputs: [x] }: Node, { bufferOf }: Scope) =>
-    bufferOf(x).clone(),
+  ...sameRule(STRIDED_OPS, (node: StridedNode, scope: Scope) =>
+    elementwise(scope.machine, node.shape, viewed(node, scope)),
   ),
+  ...sameRule(SHARING_OPS, ({ inputs: [x] }: Node, { bufferOf }: Scope) => bufferOf(x).clone()),
   concatenate: ({ inputs, shape, attributes }, { machine, bufferOf }) =>
     join(machine, inputs.map(bufferOf), around(shape, attributes.axis)[0]),
   stack: ({ inputs }, { machine, bufferOf }) => join(machine, inputs.map(bufferOf), 1),

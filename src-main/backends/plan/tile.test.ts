@@ -49,7 +49,11 @@ test('a readout that waits for a mean holds a layer or two, not all', () => {
 const TINY = { elements: 4, rows: 2 }
 describe.for([
   { name: 'cpu', open: () => openCpu(1, { ...ALL_LARGE, tileSize: TINY }), count: 60 },
-  { name: 'gpu', open: () => installDawn().then(() => openGpu(TINY)), count: 4 },
+  {
+    name: 'gpu',
+    open: () => installDawn().then(() => openGpu(referenceBackend, { tileSize: TINY, small: 0 })),
+    count: 4,
+  },
 ])('in tiny tiles on the $name', ({ name, open, count }) => {
   test.skipIf(name === 'gpu' && !findVulkanDriver())(
     'random programs and samplers agree with the reference',

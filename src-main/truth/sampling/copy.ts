@@ -1,5 +1,6 @@
 /** A cheap, rounded copy of a network: int8 on the CPU, and half precision on a GPU. */
 import type { TruthMethod } from '#shared/contest/truth'
+import { HIDDEN_HALF_PRECISION } from '../../backends/backend'
 import { batchRows, cpuBatchRows } from './forward'
 import { channelBlock } from './int8/coding'
 import type { Rig } from './rig'
@@ -37,7 +38,7 @@ export const copies: Record<CopyMethod, CopyKind> = {
   },
 
   float16: {
-    needs: 'the gpu back end, on a GPU with half precision',
+    needs: `the gpu back end, on a GPU with half precision. ${HIDDEN_HALF_PRECISION}`,
     async open(rig, weights, { layers }) {
       const { backend, design } = rig
       const peaks = layers.map((layer) => Math.max(0, ...layer.peaks))

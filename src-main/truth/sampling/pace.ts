@@ -2,7 +2,7 @@
 import type { Copy } from './copy'
 import { batchRows, cpuBatchRows, pairsInBlock } from './forward'
 import type { Rig } from './rig'
-import { secondsOf } from './stopwatch'
+import { secondsOf } from '../../runtime/stopwatch'
 
 export interface Pace {
   exact: number

@@ -4,7 +4,7 @@ import { UserError } from '#shared/errors'
 import { copies, type Copy } from './copy'
 import { cpuPace, gpuPace } from './pace'
 import type { Rig } from './rig'
-import { Stopwatch } from './stopwatch'
+import { Stopwatch } from '../../runtime/stopwatch'
 import { surveyOf } from './survey'
 import { addInto, meanSquareOf, rowsOf } from './vectors'
 

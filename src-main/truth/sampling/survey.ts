@@ -3,7 +3,7 @@ import type { Data } from '../../backends/backend'
 import { cpuBatchRows as rows, type SurveyForward } from './forward'
 import type { Rig } from './rig'
 import { mapValues } from './runnable'
-import { Stopwatch } from './stopwatch'
+import { Stopwatch } from '../../runtime/stopwatch'
 import { meanOf, meanSquareOf, rowsOf } from './vectors'
 
 /** Of one layer's neurons. */
