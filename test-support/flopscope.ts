@@ -29,11 +29,29 @@ function startServer(folder: string): Record<string, string> {
   return { FLOPSCOPE_SERVER_URL: url, PYTHONPATH: toolFolders.graderClient }
 }
 
+interface Outcome {
+  flops: number
+  means: string[]
+  /** Through the client alone. */
+  calls: number
+  setupCalls: number
+  error?: string
+}
+
+/** The bill leaves out the generator's making, and the casts of weights that nothing reads. */
+function unbilledCalls({ nodes, depth }: Program): number {
+  return (
+    depth -
+    nodes.filter(({ op }) => op === 'weights').length +
+    Number(nodes.some(({ op }) => op === 'normal'))
+  )
+}
+
 /** Each program's export must be metered at exactly our bill, and give the reference back end's values. */
 export async function expectFlopscopeToAgree(
   programs: Program[],
   { remote, tolerance = 2e-3, gain = 1 }: Options = {},
-): Promise<void> {
+): Promise<Outcome[]> {
   const root = scratchFolder()
   const cases = programs.map((program, index) => {
     const [mlp] = suiteMlps(program, String(index), 1)
@@ -58,15 +76,18 @@ export async function expectFlopscopeToAgree(
     stdio: 'pipe',
     maxBuffer: 2 ** 28,
   })
-  const results = JSON.parse(printed.toString()) as { flops: number; means: string[]; error?: string }[]
+  const results = JSON.parse(printed.toString()) as Outcome[]
 
   for (const [index, { program, source, seed, weights }] of cases.entries()) {
-    const { flops, means, error } = results[index]
+    const { flops, means, calls, error } = results[index]
     expect(error, source).toBeUndefined()
-    expect.soft(flops, source).toBe(bill(program, rounds.phase2).flops)
+    const billed = bill(program, rounds.phase2)
+    expect.soft(flops, source).toBe(billed.flops)
+    if (remote) expect.soft(calls, source).toBe(billed.calls + unbilledCalls(program))
     const ours = await evaluate(program, { weights, seed })
     const gaps = means.map((value, at) => Math.abs(Number(value) - ours[at]) / (1 + Math.abs(ours[at])))
     expect(gaps, source).toHaveLength(ours.length)
     expect.soft(Math.max(...gaps), source).toBeLessThan(tolerance)
   }
+  return results
 }

@@ -128,6 +128,16 @@ test('after built-in blocks change, a run stands only if it scores the same, eve
     call('startRun', { ...conditions, truth: { samples: 300_000 }, pipeline: preset('covariance') }),
   )
   expect((await resolved(id)).warnings).toEqual([])
+  const billedAt = (multiplier) =>
+    rewrite(
+      `UPDATE run_details SET detail = json_set(detail, '$.score.mlps[0].multiplier', ${multiplier}) WHERE id = :id`,
+      id,
+    )
+  billedAt(0.05)
+  await expect(resolved(id)).rejects.toThrow(/scored .* on MLP 1, and scores .* in this version/)
+  // A pass that lowers the bill leaves the run's estimate as it was.
+  billedAt(0.5)
+  expect((await resolved(id)).warnings).toEqual([])
   const scale = '$.request.pipeline.blocks[2].parameters.scale'
   rewrite(`UPDATE run_details SET detail = json_set(detail, '${scale}', 0.8) WHERE id = :id`, id)
   await expect(resolved(id)).rejects.toThrow(/scored .* on MLP 1, and scores .* in this version/)

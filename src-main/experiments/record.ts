@@ -31,7 +31,7 @@ function truthSlack(then: MlpScore, now: MlpScore): number {
   return before === after ? 0 : Math.abs(before - after) + 4 * Math.sqrt(slope * then.drawMse[0] + constant)
 }
 
-/** A release may rearrange a built-in block and leave its estimate alone. The run's first MLP tells which. */
+/** A release may rearrange a built-in block and leave its estimate alone, or make it cheaper. The run's first MLP tells which. */
 async function checkByReplay(
   services: Services,
   run: Run,
@@ -46,7 +46,7 @@ async function checkByReplay(
   const [then, now] = [run.score.mlps[0], score.mlps[0]]
   const isSame =
     mseAgrees(then.drawMse[0], now.drawMse[0], isSensitive(design.program), truthSlack(then, now)) &&
-    Math.abs(now.multiplier / then.multiplier - 1) < 0.01
+    now.multiplier < 1.01 * then.multiplier
   if (isSame) return
   const [before, after] = [then, now].map(({ drawMse, multiplier }) =>
     formatScientific(drawMse[0] * multiplier),

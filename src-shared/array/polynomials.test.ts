@@ -3,6 +3,8 @@ import { expect, test } from 'vitest'
 import { expectClose, outputOf, programOf } from '#test/backends'
 import { referenceBackend } from '../../src-main/backends/reference'
 import { formula, normal, select, stack, together } from '.'
+import { rounds } from '../contest/rounds'
+import { bill } from '../meter/bill'
 
 const { expression } = fc.letrec((tie) => ({
   expression: fc.oneof(
@@ -33,10 +35,11 @@ test('formulas taken together give what they give one by one', async () => {
   }
 })
 
-test('their calls follow the degree, not the number of formulas', () => {
+test('their calls do not grow with the number of formulas', () => {
   const calls = (count) => {
     const texts = Array.from({ length: count }, (_, at) => `u * v * (u + ${at + 1}) - v / ${at + 2}`)
-    return programFor(texts, together).nodes.filter(({ op, setup }) => !setup && op !== 'normal').length
+    // Less the two draws.
+    return bill(programFor(texts, together), rounds.phase2).calls - 2
   }
-  expect([calls(2), calls(40)]).toEqual([7, 7])
+  expect([calls(2), calls(40)]).toEqual([5, 5])
 })

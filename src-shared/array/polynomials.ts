@@ -1,6 +1,18 @@
 /** Many small formulas in a few calls, since the grader limits calls as well as arithmetic. */
 import { UserError } from '../errors'
-import { add, cast, concatenate, constant, matmul, multiply, ones, stack, take, zeros } from './operations'
+import {
+  add,
+  cast,
+  concatenate,
+  constant,
+  matmul,
+  multiply,
+  ones,
+  slice,
+  stack,
+  take,
+  zeros,
+} from './operations'
 import { Tensor, originOf, routine, tracedCount } from './trace'
 
 /** Each monomial's coefficient. A monomial is a sorted string, with one character for each factor. */
@@ -73,15 +85,20 @@ function asRows(variables: readonly Tensor[], length: number): { matrix: Tensor;
 const polynomials = routine(
   'polynomials',
   'Each row of the result is a sum of monomials, and each factor of a monomial is a row of the variables.',
-  ({ variables, factors, coefficients }: { variables: Tensor; factors: Tensor[]; coefficients: Tensor }) =>
-    matmul(
+  ({ variables, factors, coefficients }: Record<'variables' | 'factors' | 'coefficients', Tensor>) => {
+    const [taken, count] = [take(variables, factors), coefficients.shape[1]]
+    const byPlace = Array.from({ length: factors.shape[0] / count }, (_, place) =>
+      slice(taken, 0, place * count, (place + 1) * count),
+    )
+    return matmul(
       coefficients,
-      factors.map((rows) => take(variables, rows)).reduce((a, b) => multiply(a, b)),
-    ),
+      byPlace.reduce((a, b) => multiply(a, b)),
+    )
+  },
 )
 
 /**
- * The stack of the vectors that `formulas` returns. Their sums and products take two calls for each degree,
+ * The stack of the vectors that `formulas` returns. Their sums and products take about five calls,
  * however many there are. They are multiplied out, so terms that cancel lose digits.
  */
 export function together(formulas: () => readonly Tensor[]): Tensor {
@@ -94,14 +111,13 @@ export function together(formulas: () => readonly Tensor[]): Tensor {
   const monomials = [...new Set(sums.flatMap((sum) => [...sum.keys()]))]
   const { matrix, rows } = asRows(variables, shape[1])
   const degree = Math.max(1, ...monomials.map(({ length }) => length))
-  const factors = Array.from({ length: degree }, (_, place) => {
-    const chosen = monomials.map((monomial) => rows[monomial.charCodeAt(place)] ?? 0)
-    return constant(chosen, [chosen.length], 'int64')
-  })
+  const factors = Array.from({ length: degree }, (_, place) =>
+    monomials.map((monomial) => rows[monomial.charCodeAt(place)] ?? 0),
+  ).flat()
   const coefficients = sums.flatMap((sum) => monomials.map((monomial) => sum.get(monomial) ?? 0))
   return polynomials({
     variables: cast(matrix, dtype),
-    factors,
+    factors: constant(factors, [factors.length], 'int64'),
     coefficients: constant(coefficients, [sums.length, monomials.length], dtype),
   })
 }

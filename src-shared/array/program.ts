@@ -47,6 +47,17 @@ export type ReductionOp = (typeof REDUCTION_OPS)[number]
 
 type None = Record<string, never>
 
+/** How the bill and the export take a product. Back ends run the plain one. */
+export interface StrassenPlan {
+  /** Of Strassen-Winograd, each on all the blocks at once. */
+  levels: number
+  /**
+   * How the smallest blocks are multiplied: whole; by one more level, whose halves may be uneven; or, where the
+   * result is symmetric, in this many strips that end at the diagonal.
+   */
+  leaves: 'whole' | 'halves' | number
+}
+
 /** Every operation, with its static attributes. Binary operations and `where` broadcast. */
 export interface Attributes
   extends Record<UnaryOp | ArithmeticOp | ComparisonOp, None>, Record<ReductionOp, { axis: number | null }> {
@@ -71,15 +82,12 @@ export interface Attributes
   /** `astype`: always a fresh, untagged array, so it is also the copy. */
   cast: { dtype: DType }
 
-  /**
-   * numpy's `@`: vectors, matrices, and stacks of matrices with broadcast leading axes. `strassen` is a
-   * number of Strassen-Winograd levels for the bill and the export; back ends run the plain product.
-   */
-  matmul: { strassen?: number }
+  /** numpy's `@`: vectors, matrices, and stacks of matrices with broadcast leading axes. */
+  matmul: { strassen?: StrassenPlan; isLastStrip?: true }
   /** u ⊗ v, tagged when both are one node. */
   outer: None
   /** Xᵀ X, tagged. */
-  gram: None
+  gram: { strassen?: StrassenPlan }
   /** (S, W) to Wᵀ S W, tagged when S is. */
   sandwich: None
 

@@ -4,6 +4,7 @@ import type { Charge, Round } from '../contest/rounds'
 import { mean } from '../contest/statistics'
 import { suppliedIn, type Spent } from './measured'
 import { callsOf, price } from './prices'
+import { scriptOf } from './script'
 
 /** The share of the budget that is free: the score's multiplier never falls below it. */
 export const FREE_SHARE = 0.1
@@ -52,10 +53,11 @@ export function tracedBill(program: Program, round: Round): Bill {
   }
   const sumFor = (table: Map<string, Sum>, key: string): Sum =>
     table.get(key) ?? table.set(key, { flops: 0, calls: 0 }).get(key)!
-  for (const node of program.nodes) {
-    const operands = operandsOf(program, node)
-    const [flops, calls] = [price(node, operands), callsOf(node, operands)]
+  const script = scriptOf(program)
+  for (const node of script.nodes) {
+    const calls = callsOf(node)
     if (node.setup || calls === 0) continue
+    const flops = price(node, operandsOf(script, node))
     for (const sum of [sums.total, sumFor(sums.byBlock, node.block), sumFor(sums.byOperation, node.op)]) {
       sum.flops += flops
       sum.calls += calls

@@ -3,6 +3,7 @@ import { deepestLayers, operandsOf, type Program } from '../array/program'
 import type { Charge, Round } from '../contest/rounds'
 import { chargeOf, type Bill } from './bill'
 import { callsOf, price } from './prices'
+import { scriptOf } from './script'
 
 export interface CostPart extends Charge {
   kind: 'block' | 'routine' | 'operation'
@@ -58,9 +59,9 @@ export function breakdown(program: Program, round: Round, bill?: Bill): CostPart
   }
   const layers = deepestLayers(program)
   const whole = new Tally()
-  for (const [id, node] of program.nodes.entries()) {
+  for (const [id, node] of scriptOf(program).nodes.entries()) {
     const operands = operandsOf(program, node)
-    const calls = callsOf(node, operands)
+    const calls = callsOf(node)
     if (node.setup || calls === 0) continue
     whole.add(price(node, operands), calls, layers[id], [
       { kind: 'block', name: node.block },

@@ -1,5 +1,5 @@
 /** What the grader will make of a design, before a submission is spent on finding out. */
-import { operandsOf, sizeOf, type Node, type Program } from '../array/program'
+import { sizeOf, type Node, type Program } from '../array/program'
 import { runnerFor, SUBPROCESS_BYTES } from '../contest/official'
 import type { Round } from '../contest/rounds'
 import type { Failure } from '../contest/score-types'
@@ -15,7 +15,7 @@ import { FREE_SHARE, heaviest, type Bill } from './bill'
 import { CLOSE, graderLimits } from './limits'
 import { largestArray, processMemory } from './memory'
 import { price } from './prices'
-import { graderSeconds, localUnmeteredSeconds } from './time'
+import { localUnmeteredSeconds, setupSeconds, tally, wallSeconds } from './time'
 
 export interface Lever {
   block: string
@@ -67,19 +67,6 @@ function judged(fails: boolean, warns: boolean, item: Omit<CheckItem, 'state'>):
   return fails || warns ? { ...item, state: fails ? 'fail' : 'warn' } : { ...plain, state: 'pass' }
 }
 
-/** A measure summed over some nodes, and the block with the largest part of it. */
-function tally(
-  program: Program,
-  counts: (node: Node) => boolean,
-  measure: typeof price,
-): { total: number; block?: string } {
-  const parts = new Map<string, number>()
-  for (const node of program.nodes.filter(counts))
-    parts.set(node.block, (parts.get(node.block) ?? 0) + measure(node, operandsOf(program, node)))
-  const ranked = [...parts].sort((a, b) => b[1] - a[1])
-  return { total: ranked.reduce((total, [, part]) => total + part, 0), block: ranked[0]?.[0] }
-}
-
 function budget({ round, bill }: Subject): CheckItem {
   const room = round.flopBudget - bill.effectiveCompute
   const lacksCast = room < bill.castAllowance
@@ -104,7 +91,7 @@ function calls({ program, round, bill }: Subject): CheckItem {
   const cap = round.residualLimitSeconds ?? Infinity
   const { secondsPerCall } = graderLimits.slowest
   const worst = bill.calls * secondsPerCall
-  const local = tally(program, (node) => !node.setup, localUnmeteredSeconds).total
+  const local = localUnmeteredSeconds(program)
   const usual = `${formatInteger(bill.calls)}, about ${formatSeconds(bill.unmeteredSeconds)} unmetered`
   return judged(worst > cap, Math.max(worst, local) > CLOSE * cap, {
     id: 'calls',
@@ -149,7 +136,7 @@ function memory({ program, round }: Subject): CheckItem {
 }
 
 function time({ program, round }: Subject): CheckItem {
-  const { total, block } = tally(program, (node) => !node.setup, graderSeconds)
+  const { total, block } = wallSeconds(program)
   const [worst, limit] = [total * graderLimits.slowest.wallFactor, round.wallLimitSeconds]
   return judged(worst > limit, worst > CLOSE * limit, {
     id: 'time',
@@ -158,12 +145,6 @@ function time({ program, round }: Subject): CheckItem {
     block,
     remedy: 'An MLP that runs out of time fails. Use fewer rows, a lower rank or fewer Strassen levels.',
   })
-}
-
-/** On the grader, from the start of the process. */
-export function setupSeconds(program: Program): ReturnType<typeof tally> {
-  const { total, block } = tally(program, (node) => node.setup, graderSeconds)
-  return { total: graderLimits.importSeconds + total, block }
 }
 
 function setup({ program }: Subject): CheckItem {

@@ -8,7 +8,7 @@ export const graderLimits = {
   /** Graded runs have failed, unexplained, on arrays a little over 1 GB. */
   arrayBytes: { warn: 1e9, block: 2 ** 32 },
   /** From the start of the process, with five starting together. 2.8 s in a local run has failed whole submissions. */
-  setupSeconds: { warn: 2.8, block: 5 },
+  setupSeconds: { planned: 2.7, warn: 2.8, block: 5 },
   /** What a graded `setup()` that does nothing takes, since the imports count. */
   importSeconds: 1.4,
   /** The interpreter and its libraries. */
@@ -19,3 +19,6 @@ export const graderLimits = {
   /** The grader has flopscope, whestbench and the standard library. These are all that an export needs. */
   modules: ['flopscope', 'whestbench', 'importlib', 'math', 'os', 'sys', 'types'],
 } as const
+
+/** From about this size, freeing an array hands its memory back to the system, which is slow. */
+export const LARGE_BYTES = 16 * 2 ** 20

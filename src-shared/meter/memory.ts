@@ -10,12 +10,10 @@ import {
   type NodeId,
   type Program,
 } from '../array/program'
-import { graderLimits } from './limits'
-import { levelsOf } from './strassen'
-import { bufferBytes, totalBytes, workspacesOf } from './workspaces'
-
-/** From about this size, freeing an array hands its memory back to the system, which is slow. */
-export const LARGE_BYTES = 16 * 2 ** 20
+import type { Call } from './call'
+import { LARGE_BYTES, graderLimits } from './limits'
+import { scriptOf } from './script'
+import { bufferBytes, buffersFor, productsOf } from './workspaces'
 
 export interface Held {
   bytes: number
@@ -32,9 +30,12 @@ function ownBytes(node: Node): number {
 }
 
 /** What flopscope holds while it works on one operation, beside the result. Measured with tracemalloc. */
-function scratchBytes(program: Program, node: Node): number {
-  const [first, second] = operandsOf(program, node)
+function scratchBytes(program: Program, node: Call): number {
+  const operands = operandsOf(program, node)
+  const [first, second] = operands
   const [result, wide] = [bytesOf(node), (array: ArrayType): number => 8 * sizeOf(array.shape)]
+  const isPlanned = operands.length > 2 || first === second
+  if (node.fused?.kind === 'einsum' && isPlanned) return operands.reduce((total, x) => total + 2 * wide(x), 0)
   switch (node.op) {
     // An einsum is planned on float64 stand-ins for its operands. Its result is then checked for symmetry.
     case 'gram':
@@ -54,16 +55,34 @@ function scratchBytes(program: Program, node: Node): number {
 }
 
 export function largestArray(program: Program): Held {
-  const buffer = Math.max(0, ...workspacesOf(program).flatMap(bufferBytes))
-  return program.nodes
-    .map((node) => ({ bytes: Math.max(bytesOf(node), levelsOf(node) && buffer), block: node.block }))
+  return scriptOf(program)
+    .nodes.map((call) => {
+      const buffers = call.fused?.kind === 'strassen' ? buffersFor([call.fused.product]) : []
+      return { bytes: Math.max(bytesOf(call), ...buffers.map(bufferBytes)), block: call.block }
+    })
     .reduce((largest, held) => (held.bytes > largest.bytes ? held : largest))
 }
 
 /** With the scratch arrays of flopscope, and the buffers of Strassen's method. */
 export function exportMemory(program: Program): Held {
-  const { bytes, block } = peakMemory(program, scratchBytes)
-  return { bytes: bytes + totalBytes(workspacesOf(program)), block }
+  const script = scriptOf(program)
+  const { bytes, block } = peakMemory(script, scratchBytes)
+  return {
+    bytes: buffersFor(productsOf(script)).reduce((total, buffer) => total + bufferBytes(buffer), bytes),
+    block,
+  }
+}
+
+/** Just under the size from which glibc always maps an array apart from its heap. */
+export const CHUNK_BYTES = 32e6
+const MOST_CHUNKS = 64
+
+/** How many chunks `setup()` sets aside, so that large arrays are made and freed with no system call. */
+export function heapChunks(program: Program): number {
+  const script = scriptOf(program)
+  if (!script.nodes.some((call) => !call.setup && ownBytes(call) >= LARGE_BYTES)) return 0
+  const weights = 4 * program.width ** 2 * program.depth
+  return Math.min(MOST_CHUNKS, Math.ceil((peakMemory(script, scratchBytes).bytes - weights) / CHUNK_BYTES))
 }
 
 /** With the interpreter, and the grader's float64 weights, which stay beside our float32 copy. */

@@ -6,7 +6,6 @@ import * as array from '../array'
 import { trace } from '../array/trace'
 import { rounds } from '../contest/rounds'
 import { bill } from './bill'
-import { markStrassen } from './strassen-pass'
 
 const moves = (each) =>
   Array.from({ length: MOVE_COUNT }, (_, index) =>
@@ -46,59 +45,4 @@ test('calls are billed as time in Phase 1 and not in Phase 2', () => {
   const program = trace({ width: 8, depth: 1 }, ([W]) => ({ output: array.negative(W) }))
   expect(bill(program, rounds.phase1).effectiveCompute).toBe(64 + 2 * 1.1e6)
   expect(bill(program, rounds.phase2).effectiveCompute).toBe(64)
-})
-
-const product = ([m, k, n], dtype = 'float32') =>
-  trace({ width: 2, depth: 1 }, () => ({
-    output: array.matmul(array.normal([m, k], dtype), array.normal([k, n], dtype)),
-  }))
-
-const withLevels = (program, strassen) => ({
-  ...program,
-  nodes: program.nodes.map((node) => (node.op === 'matmul' ? { ...node, attributes: { strassen } } : node)),
-})
-
-test.for([false, true])(
-  'a Strassen product of any shape is right and exactly billed (remote: %s)',
-  async (remote) => {
-    const side = fc.integer({ min: 1, max: 33 })
-    const cases = fc.tuple(
-      fc.tuple(side, side, side),
-      fc.constantFrom('float32', 'float64'),
-      fc.integer({ min: 1, max: 3 }),
-    )
-    const programs = fc
-      .sample(cases, { seed: 1, numRuns: remote ? 4 : 20 })
-      .map(([sides, dtype, levels]) => withLevels(product(sides, dtype), levels))
-    const tagged = trace({ width: 14, depth: 2 }, ([A, W]) => ({
-      output: array.matmul(array.gram(A), array.gram(W)),
-    }))
-    // Its products differ in shape, share buffers, and are all read after the last.
-    const several = trace({ width: 4, depth: 1 }, () => {
-      const [A, B, C] = [array.normal([16, 8]), array.normal([8, 12]), array.normal([12, 16])]
-      return { output: array.formula('(A @ B) @ C + A @ (B @ C)', { A, B, C }) }
-    })
-    const marked = [tagged, several].flatMap((program) => [withLevels(program, 1), withLevels(program, 2)])
-    await expectFlopscopeToAgree([...programs, ...marked], {
-      remote,
-      tolerance: 1e-4,
-    })
-  },
-)
-
-test('the Strassen pass nearly halves large products, and gives up levels to stay within the caps', () => {
-  const chain = (count) =>
-    trace({ width: 1024, depth: 1 }, ([W]) => ({
-      output: Array.from({ length: count }).reduce((x) => array.matmul(x, W), W),
-    }))
-  const billed = (program, round) =>
-    bill(markStrassen(program, program.output, { levels: 5, callPrice: 0 }, round), round)
-  const share = (program, round) => billed(program, round).flops / bill(program, round).flops
-
-  expect(share(chain(10), rounds.phase2)).toBeCloseTo(0.5467, 4)
-  expect(billed(chain(400), rounds.phase2).calls).toBeLessThan(25_000)
-  expect(share(chain(400), rounds.phase2)).toBeLessThan(0.9)
-  expect(share(chain(10), { ...rounds.phase2, wallLimitSeconds: 1.5 })).toBeGreaterThan(0.6)
-  expect(share(chain(10), { ...rounds.phase2, memoryLimitBytes: 3e8 })).toBeGreaterThan(0.6)
-  expect(share(product([16, 16, 16]), rounds.phase2)).toBe(1)
 })

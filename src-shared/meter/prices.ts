@@ -9,7 +9,8 @@ import {
   type Node,
   type OpTable,
 } from '../array/program'
-import { markedCost } from './strassen'
+import type { Call } from './call'
+import { strassenCost } from './strassen'
 
 /** The release whose meter this price list is tested against. */
 export const FLOPSCOPE_VERSION = '0.12.4'
@@ -21,6 +22,7 @@ const elements = ({ shape }: ArrayType): number => sizeOf(shape)
 const distinct = (x: ArrayType): number => (x.symmetric ? triangle(x.shape[0]) : elements(x))
 const dotProducts = (count: number, length: number): number => count * (2 * length - 1)
 const side = ({ shape }: ArrayType): number => shape[0]
+const checking = (x: ArrayType): number => 7 * elements(x) - 1
 
 /** In float32 FLOPs. */
 const COUNTS: OpTable<[operands: Operands], number> = {
@@ -42,15 +44,11 @@ const COUNTS: OpTable<[operands: Operands], number> = {
   normCdf: (node) => 48 * elements(node),
   normPdf: (node) => 27 * elements(node),
 
-  matmul: (node, operands) => {
-    const strassen = markedCost(node, operands)
-    if (strassen) return strassen.productFlops + strassen.sumFlops
-    return dotProducts(distinct(node), operands[0].shape.at(-1)!)
-  },
+  matmul: (node, [a]) => dotProducts(distinct(node), a.shape.at(-1)!),
   outer: distinct,
   gram: (node, [x]) => dotProducts(distinct(node), side(x)),
   sandwich: (node, [s, w]) => dotProducts(elements(w) + distinct(node), side(s)),
-  asSymmetric: (node) => 7 * elements(node) - 1,
+  asSymmetric: checking,
 
   argsort: (node) => 4 * side(node) * Math.max(1, Math.ceil(Math.log2(side(node)))),
   cholesky: (node) => Math.max(1, Math.floor(side(node) ** 3 / 3)),
@@ -67,12 +65,17 @@ function rate(node: Node, operands: Operands): number {
   return values.some(isWide) ? 2 : 1
 }
 
-export function price(node: Node, operands: Operands): number {
-  return dispatch(COUNTS, node, operands) * rate(node, operands)
+export function price(call: Call, operands: Operands): number {
+  const { fused } = call
+  if (fused?.kind === 'einsum') return fused.flops
+  if (fused?.kind !== 'strassen') return dispatch(COUNTS, call, operands) * rate(call, operands)
+  const { productFlops, sumFlops } = strassenCost(fused.product)
+  return (productFlops + sumFlops + (call.op === 'gram' ? checking(call) : 0)) * rate(call, operands)
 }
 
 /** How many requests it makes of the grader's array server. A free view is one, and so is a matrix's no-op cast. */
-export function callsOf(node: Node, operands: Operands): number {
-  const isAtHand = node.op === 'scalar' || node.op === 'part' || node.op === 'input'
-  return isAtHand ? 0 : (markedCost(node, operands)?.calls ?? 1)
+export function callsOf({ op, fused }: Call): number {
+  // A Gram matrix also needs its operand transposed, and its tag.
+  if (fused?.kind === 'strassen') return strassenCost(fused.product).calls + (op === 'gram' ? 2 : 0)
+  return op === 'scalar' || op === 'part' || op === 'input' || fused?.kind === 'view' ? 0 : 1
 }

@@ -4,7 +4,7 @@ import { sum } from '../contest/statistics'
 import { formatCount, formatPercent, formatScientific } from '../format'
 import { lineLabel, type CallGroup, type Finding, type Operand } from './call-groups'
 import { strassenCost } from './strassen'
-import { SHARE_OF_CALLS } from './strassen-pass'
+import { mostCalls } from './strassen-pass'
 
 interface Saving {
   at: CallGroup
@@ -164,11 +164,10 @@ function fixedWork(groups: readonly CallGroup[], other: readonly CallGroup[]): S
 function strassen(groups: readonly CallGroup[], round: Round): Saving[] {
   const products = groups.filter(isMatrixProduct)
   const callPrice = round.secondsPerCall * round.lambdaFlopsPerSecond
-  const mostCalls = (SHARE_OF_CALLS * (round.residualLimitSeconds ?? Infinity)) / round.secondsPerCall
-  const room = mostCalls - sum(groups.map(({ calls }) => calls))
+  const room = mostCalls(round) - sum(groups.map(({ calls }) => calls))
   const gainAt = (group: CallGroup, levels: number): { flops: number; calls: number; net: number } => {
     const [[m, k], [, n]] = group.operands.map(({ shape }) => shape)
-    const cost = strassenCost(group.operands, levels)
+    const cost = strassenCost({ sides: [m, k, n], levels, leaves: 'whole', dtype: 'float32' })
     const flops = group.flops * (1 - (cost.productFlops + cost.sumFlops) / (m * n * (2 * k - 1)))
     const calls = group.calls * (cost.calls - 1)
     return { flops, calls, net: flops - callPrice * calls }
@@ -188,7 +187,7 @@ function strassen(groups: readonly CallGroup[], round: Round): Saving[] {
       message: (amount) =>
         `Strassen's method at ${formatCount(best.levels, 'level')}, here and in the other large products, would save ${amount}, for ${formatCount(best.calls, 'more call')}.`,
       remedy:
-        "Any export with a Strassen block has a strassen() routine to copy. It raises float32's rounding error.",
+        "Any export with a Strassen block has a strassen() routine to copy, with the set-up that it needs. It raises float32's rounding error.",
     },
   ]
 }

@@ -1,24 +1,30 @@
 /** Estimates of the time that an export takes. */
-import { VIEW_OPS, bytesOf, type ArrayType, type Node, type Op } from '../array/program'
+import { operandsOf, type ArrayType, type Op, type Program } from '../array/program'
+import type { Call } from './call'
 import { isProduct, type CallGroup } from './call-groups'
-import { LARGE_BYTES } from './memory'
+import { graderLimits } from './limits'
+import { heapChunks } from './memory'
 import { callsOf, price } from './prices'
-import { markedCost } from './strassen'
+import { scriptOf } from './script'
+import { strassenCost } from './strassen'
+import { productsOf, workspaceCalls } from './workspaces'
 
-const SECONDS_PER_CALL = 0.36e-3
+export const SECONDS_PER_CALL = 0.36e-3
 
-/** FLOPs a second. Strassen's two give 0.13 s for a 1024³ product at five levels, and 0.19 s at six. */
-const RATES = { product: 70e9, other: 5e9, strassenProduct: 30e9, strassenSum: 1e9 }
+/** FLOPs a second, and for `smallest`, products. */
+const RATES = { product: 70e9, other: 5e9, strassenProduct: 30e9, strassenSum: 1e9, smallest: 4e6 }
 
 const PRODUCTS: ReadonlySet<Op> = new Set<Op>(['matmul', 'gram', 'sandwich'])
 
 /** Wall time, from the rates that contestants have published. */
-export function graderSeconds(node: Node, operands: readonly ArrayType[]): number {
-  const strassen = markedCost(node, operands)
+export function graderSeconds(call: Call, operands: readonly ArrayType[]): number {
+  const strassen = call.fused?.kind === 'strassen' && strassenCost(call.fused.product)
   const working = strassen
-    ? strassen.productFlops / RATES.strassenProduct + strassen.sumFlops / RATES.strassenSum
-    : price(node, operands) / (PRODUCTS.has(node.op) ? RATES.product : RATES.other)
-  return working + callsOf(node, operands) * SECONDS_PER_CALL
+    ? strassen.productFlops / RATES.strassenProduct +
+      strassen.sumFlops / RATES.strassenSum +
+      strassen.smallest / RATES.smallest
+    : price(call, operands) / (PRODUCTS.has(call.op) ? RATES.product : RATES.other)
+  return working + callsOf(call) * SECONDS_PER_CALL
 }
 
 /** The same for a Python estimator, of which only the calls and the FLOPs are known. */
@@ -30,11 +36,40 @@ export function measuredGraderSeconds(calls: number, groups: readonly CallGroup[
 /** Well above what a call leaves unmetered on a slow machine. More than this is the estimator's own work. */
 export const SLOW_SECONDS_PER_CALL = 100e-6
 
-/** Fitted to `whest run` of two chains on an AMD Zen 5. */
-const LOCAL_SECONDS = { perCall: 13e-6, perLargeByte: 4e-12 }
+export interface Tally {
+  total: number
+  /** The block with the largest part of it. */
+  block?: string
+}
 
-/** Unmetered time in a local `whest run`, which unlike the grader also counts the freeing of arrays. */
-export function localUnmeteredSeconds(node: Node, operands: readonly ArrayType[]): number {
-  const freed = VIEW_OPS.has(node.op) || bytesOf(node) < LARGE_BYTES ? 0 : bytesOf(node)
-  return callsOf(node, operands) * LOCAL_SECONDS.perCall + freed * LOCAL_SECONDS.perLargeByte
+/** A measure summed over some of an export's calls. */
+export function tally(program: Program, counts: (call: Call) => boolean, measure: typeof price): Tally {
+  const script = scriptOf(program)
+  const parts = new Map<string, number>()
+  for (const call of script.nodes.filter(counts))
+    parts.set(call.block, (parts.get(call.block) ?? 0) + measure(call, operandsOf(script, call)))
+  const ranked = [...parts].sort((a, b) => b[1] - a[1])
+  return { total: ranked.reduce((total, [, part]) => total + part, 0), block: ranked[0]?.[0] }
+}
+
+/** On the grader, for one MLP. */
+export const wallSeconds = (program: Program): Tally => tally(program, ({ setup }) => !setup, graderSeconds)
+
+/** On the grader, from the start of the process. */
+export function setupSeconds(program: Program): Tally {
+  const { total, block } = tally(program, ({ setup }) => setup, graderSeconds)
+  const calls = workspaceCalls(productsOf(scriptOf(program))) + heapChunks(program)
+  return { total: graderLimits.importSeconds + total + calls * SECONDS_PER_CALL, block }
+}
+
+/** Fitted to `whest run` of two chains on an AMD Zen 5. */
+const LOCAL_SECONDS_PER_CALL = 14e-6
+
+/** In a local `whest run`, which counts flopscope's own records of each operation. It keeps none of an index or `.T`. */
+export function localUnmeteredSeconds(program: Program): number {
+  const isIndex = ({ op, fused }: Call): boolean =>
+    fused
+      ? fused.kind === 'index'
+      : op === 'slice' || op === 'select' || op === 'expand' || op === 'transpose'
+  return LOCAL_SECONDS_PER_CALL * tally(program, (call) => !call.setup && !isIndex(call), callsOf).total
 }

@@ -111,7 +111,6 @@ export function compile(
       results: additions?.results,
     }
   })
-  return [...strassenRequests]
-    .filter(([id]) => id in program.probes)
-    .reduce((marked, [id, options]) => markStrassen(marked, program.probes[id], options, round), program)
+  const requests = [...strassenRequests].filter(([id]) => id in program.probes)
+  return markStrassen(program, new Map(requests.map(([id, options]) => [program.probes[id], options])), round)
 }

@@ -1,6 +1,7 @@
 /** Writes the statements of one Python function. */
 import { bytesOf, type Node, type NodeId, type Op } from '../array/program'
-import { LARGE_BYTES } from '../meter/memory'
+import type { Call } from '../meter/call'
+import { LARGE_BYTES } from '../meter/limits'
 import { atom, expressionOf, repeatedOperand, type Expression } from './expressions'
 import type { PythonFunction } from './functions'
 import type { Outline, Span } from './outline'
@@ -120,8 +121,9 @@ export class Body {
     return Math.min(outline.stepOf(id), ...inlined.map((input) => this.firstStepOf(input)))
   }
 
-  private fallbackName({ op, inputs }: Node): string {
+  private fallbackName({ op, inputs, fused }: Call): string {
     const operand = this.label(inputs[0])
+    if (fused?.kind === 'views') return operand ? `${operand}_parts` : 'parts'
     return operand && SUFFIXES[op] ? `${operand}_${SUFFIXES[op]}` : op === 'normal' ? 'draws' : 'term'
   }
 
@@ -178,7 +180,6 @@ export class Body {
     const expression = expressionOf(node, {
       operands,
       shape: nodes[node.inputs[0]]?.shape ?? [],
-      overwrites: outline.overwritten.get(id),
       whole: nextLiteral,
       shipped: () => shipped(id),
     })

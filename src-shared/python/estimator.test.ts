@@ -4,8 +4,6 @@ import { expect, test } from 'vitest'
 import { expectFlopscopeToAgree } from '#test/flopscope'
 import { nestedProgram } from '#test/programs'
 import { python } from '#test/tools'
-import { formula, normal, slice } from '../array'
-import { trace } from '../array/trace'
 import { rounds } from '../contest/rounds'
 import { compile } from '../pipeline/compile'
 import { presetNamed } from '../pipeline/presets'
@@ -20,20 +18,6 @@ test('random routines and loops print as Python with the same values and the sam
   expect(sources.filter((source) => source.includes('for layer in')).length).toBeGreaterThan(10)
   await expectFlopscopeToAgree(programs)
 })
-
-test.for([false, true])(
-  'large arrays are overwritten only where nothing else reads them (remote: %s)',
-  async (remote) => {
-    const program = trace({ width: 2, depth: 1 }, () => {
-      const [u, v] = [normal([2048]), normal([2048])]
-      const text = '(u↓ * (v ⊗ u) - u ⊗ v + (v + (u ⊗ v).T) * (2 * (u ⊗ u)) + (1 - v ⊗ (2 * v)) * u) @ v'
-      return { output: slice(formula(text, { u, v }), 0, 0, 8) }
-    })
-    const { source } = printEstimator(program, rounds.phase2, { name: '' })
-    expect(source.match(/(?<!def )\b(plus|minus|times)\(/g)).toHaveLength(6)
-    await expectFlopscopeToAgree([program], { remote })
-  },
-)
 
 test('the champion is under 200 lines, with its routines as functions and its layers as loops', () => {
   const champion = presetNamed('champion')

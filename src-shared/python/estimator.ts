@@ -3,16 +3,19 @@ import type { DType, NodeId, Program, Shape } from '../array/program'
 import type { Round } from '../contest/rounds'
 import { VARIANCE_FLOOR } from '../maths/gaussian'
 import { tracedBill } from '../meter/bill'
+import { heapChunks } from '../meter/memory'
 import { FLOPSCOPE_VERSION } from '../meter/prices'
-import { workspacesOf } from '../meter/workspaces'
+import { scriptOf } from '../meter/script'
+import { productsOf } from '../meter/workspaces'
 import { Body, type Module } from './body'
 import { LOADER, ownCalls, ownLoading, type Bundled } from './bundled'
-import { isShipped } from './expressions'
+import { TIMES_SOURCE, isShipped } from './expressions'
 import { groupCalls, type PythonFunction } from './functions'
+import { HEAP_SOURCE } from './heap'
 import { writeLoop } from './loops'
 import { Outline } from './outline'
-import { overwriterDefinitions, overwrittenOperands } from './overwriting'
-import { STRASSEN_SOURCE, allocation } from './strassen'
+import { withParts } from './parts'
+import { strassenDefinitions } from './strassen'
 import { docstring, firstFree, indent, kindOfLiteral, pythonInteger, wrap } from './text'
 import { Labels } from './variables'
 
@@ -112,8 +115,9 @@ export function printEstimator(
   about: { name: string; note?: string },
   bundled: readonly Bundled[] = [],
 ): PrintedEstimator {
-  const { nodes, output } = program
-  const labels = new Labels(program)
+  const script = withParts(scriptOf(program))
+  const { nodes, output } = script
+  const labels = new Labels(script)
   const readByEstimate = new Set([...nodes.flatMap(({ setup, inputs }) => (setup ? [] : inputs)), output])
   const tables = namesFor(
     [...readByEstimate].filter((id) => nodes[id].setup && nodes[id].op !== 'scalar'),
@@ -124,11 +128,10 @@ export function printEstimator(
     labels,
   )
 
-  const overwritten = overwrittenOperands(program)
   const globals = new Set<string>()
   const [estimate, setup] = [
-    new Outline(program, false, [output], overwritten),
-    new Outline(program, true, [...tables.keys()], overwritten),
+    new Outline(script, false, [output]),
+    new Outline(script, true, [...tables.keys()]),
   ].map((outline): Module => ({
     outline,
     labels,
@@ -157,14 +160,15 @@ export function printEstimator(
   estimateBody.finish([output])
 
   const draws = nodes.some(({ op }) => op === 'normal')
-  const workspaces = workspacesOf(program)
+  const [products, chunks] = [productsOf(script), heapChunks(program)]
   const loading = [
     'folder = ctx.submission_dir or os.path.dirname(os.path.abspath(__file__))',
     `tables.data = fnp.load(os.path.join(str(folder), "${DATA_FILE}"))`,
   ]
   const definitions = [
-    workspaces.length > 0 && STRASSEN_SOURCE,
-    ...overwriterDefinitions(program, overwritten),
+    ...strassenDefinitions(products),
+    chunks > 0 && HEAP_SOURCE,
+    nodes.some(({ fused, inputs }) => fused?.kind === 'einsum' && inputs.length > 2) && TIMES_SOURCE,
     ...routines,
     tables.size > 0 &&
       definition(
@@ -185,8 +189,9 @@ export function printEstimator(
       [
         ...(shipped.size ? loading : []),
         ...(tables.size ? ['make_tables()'] : []),
-        ...allocation(workspaces),
+        ...(products.length ? ['make_workspaces()'] : []),
         ...ownLoading(bundled),
+        ...(chunks ? [`reserve_heap(${chunks})`] : []),
       ],
       ownCalls(bundled),
       draws,
@@ -196,7 +201,7 @@ export function printEstimator(
     .join('\n\n\n')
 
   const { flops, castAllowance } = tracedBill(program, round)
-  const hasTables = tables.size + workspaces.length + bundled.length > 0
+  const hasTables = tables.size + products.length + chunks + bundled.length > 0
   const header = [
     ...docstring(`${about.name}\n\n${about.note ?? ''}\n\nExported by Whetstone from pipeline.json.`),
     '',

@@ -10,7 +10,8 @@ import {
   type Shape,
 } from '../array/program'
 import { UserError } from '../errors'
-import { OVERWRITERS } from './overwriting'
+import type { Call, Fusion, Key } from '../meter/call'
+import { subscriptsOf } from '../meter/einsums'
 import { dtypeName, floatLiteral, tuple } from './text'
 
 export interface Expression {
@@ -27,8 +28,6 @@ export interface Context {
   operands: readonly Expression[]
   /** The first operand's. */
   shape: Shape
-  /** The operand whose memory the result takes. */
-  overwrites?: number
   /** Prints a size or an index. Where it differs between calls or turns, the printer puts a name there. */
   whole: (value: number) => string
   /** The expression that loads a constant from the shipped data. */
@@ -64,6 +63,14 @@ const infix =
 
 const indexed = (context: Context, axis: number, index: string): Expression =>
   suffixed(context, `[${':, '.repeat(axis)}${index}]`)
+
+function keyText(key: Key, { whole }: Context): string {
+  if (key.kind !== 'range') return key.kind === 'at' ? whole(key.index) : 'None'
+  const { start, stop, step, length } = key
+  return [start > 0 ? whole(start) : '', stop < length ? whole(stop) : '', ...(step > 1 ? [step] : [])].join(
+    ':',
+  )
+}
 
 /** A list, with each run of consecutive items of another list spliced in as a slice. */
 export function list(items: readonly string[]): string {
@@ -153,12 +160,7 @@ const RULES: OpTable<[context: Context], Expression> = {
   normPdf: calling('flops.stats.norm.pdf'),
   cast: ({ dtype }, context) => suffixed(context, `.astype(${dtypeName(dtype)})`),
 
-  matmul: (node, context) => {
-    const { strassen } = node.attributes
-    return strassen
-      ? call('strassen', ...texts(context), context.whole(strassen))
-      : infix('@', PRODUCT)(node, context)
-  },
+  matmul: infix('@', PRODUCT),
   outer: calling('fnp.outer'),
   gram: (_, { operands: [x] }) => call('fnp.einsum', '"si,sj->ij"', x.text, x.text),
   sandwich: (_, { operands: [s, w] }) => call('fnp.einsum', '"ij,ia,jb->ab"', s.text, w.text, w.text),
@@ -167,13 +169,8 @@ const RULES: OpTable<[context: Context], Expression> = {
     axes.length === 2
       ? suffixed(context, '.T')
       : call('fnp.transpose', ...texts(context), tuple(axes.map(String))),
-  slice: ({ attributes: { axis, start, stop, step } }, context) => {
-    const ends = [
-      start > 0 ? context.whole(start) : '',
-      stop < context.shape[axis] ? context.whole(stop) : '',
-    ]
-    return indexed(context, axis, [...ends, ...(step > 1 ? [step] : [])].join(':'))
-  },
+  slice: ({ attributes: { axis, ...range } }, context) =>
+    indexed(context, axis, keyText({ kind: 'range', ...range, length: context.shape[axis] }, context)),
   select: ({ attributes: { axis, index } }, context) => indexed(context, axis, context.whole(index)),
   expand: ({ attributes: { axis } }, context) => indexed(context, axis, 'None'),
   diagonal: calling('fnp.diagonal'),
@@ -191,11 +188,46 @@ const RULES: OpTable<[context: Context], Expression> = {
   part: ({ attributes: { index } }, context) => indexed(context, 0, String(index)),
 }
 
-export function expressionOf(node: Node, context: Context): Expression {
-  const { operands, overwrites } = context
-  if (overwrites === undefined) return dispatch(RULES, node, context)
-  return call(OVERWRITERS[node.op]!, operands[overwrites].text, operands[1 - overwrites].text)
+/** For more than two factors, whose order flopscope would otherwise choose. */
+export const TIMES_SOURCE = `def times(subscripts, *factors):
+    """An einsum that multiplies its factors from the left."""
+    path = [(0, 1), *((0, last) for last in range(len(factors) - 2, 0, -1))]
+    return fnp.einsum(subscripts, *factors, optimize=path)`
+
+function fusedExpression({ op }: Call, fused: Fusion, context: Context): Expression {
+  const operands = texts(context)
+  const along = 'axis' in fused && fused.axis > 0 ? [`axis=${fused.axis}`] : []
+  switch (fused.kind) {
+    case 'index': {
+      const keys = fused.keys.map((key) => keyText(key, context)).join(', ')
+      return suffixed(context, `[${keys.replace(/(, :)+$/, '')}]`)
+    }
+    case 'views':
+      if (!fused.cuts) return call('fnp.unstack', ...operands, ...along)
+      return call('fnp.split', ...operands, `[${fused.cuts.map(context.whole).join(', ')}]`, ...along)
+    case 'view':
+      return indexed(context, 0, String(fused.index))
+    case 'join':
+      return call(`fnp.${fused.as}`, list(operands), ...along)
+    case 'einsum':
+      return call(operands.length > 2 ? 'times' : 'fnp.einsum', `"${subscriptsOf(fused)}"`, ...operands)
+    case 'strassen':
+      if (op === 'gram')
+        return call(
+          'flops.as_symmetric',
+          `strassen(${operands[0]}.T, ${operands[0]}, symmetric=True)`,
+          'symmetry=(0, 1)',
+        )
+      return call(
+        'strassen',
+        ...operands,
+        ...(typeof fused.product.leaves === 'number' ? ['symmetric=True'] : []),
+      )
+  }
 }
+
+export const expressionOf = (node: Call, context: Context): Expression =>
+  node.fused ? fusedExpression(node, node.fused, context) : dispatch(RULES, node, context)
 
 /** The discount for symmetry needs the same Python object twice, so this operand must be a variable. */
 export function repeatedOperand(node: Node): number | undefined {

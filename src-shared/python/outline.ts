@@ -3,7 +3,8 @@
  * turn, and which of those would print alike. What a span takes in and gives out is read off the data
  * flow, so it stays right whatever the passes dropped, merged or moved.
  */
-import type { Node, NodeId, Program } from '../array/program'
+import type { Node, NodeId } from '../array/program'
+import type { Script } from '../meter/call'
 import { hasSupplier } from '../meter/measured'
 import { atom, expressionOf } from './expressions'
 import { floatLiteral } from './text'
@@ -38,10 +39,9 @@ export class Outline {
 
   /** Outlines either `setup()` or the estimate. `results` are what it must hand on. */
   constructor(
-    readonly program: Program,
+    readonly program: Script,
     setup: boolean,
     results: readonly NodeId[],
-    readonly overwritten: ReadonlyMap<NodeId, number>,
   ) {
     // The constant part of a routine is not that routine, so `setup()` spells it out in place.
     const dissolved = new Set<number>()
@@ -87,7 +87,6 @@ export class Outline {
     const template = expressionOf(node, {
       operands: inputs.map((_, at) => atom(`_${at}`)),
       shape: inputs[0]?.shape ?? [],
-      overwrites: this.overwritten.get(id),
       whole: (value) => (this.literals.push(String(value)), '#'),
       shipped: () => `data${id}`,
     })

@@ -6,8 +6,9 @@ const LINE_LENGTH = 100
 const RESERVED = new Set(
   `False None True and as assert async await break class continue def del elif else except finally for from global
    if import in is lambda nonlocal not or pass raise return try while with yield
-   importlib load_own estimate flops fnp make_tables math mean_propagation os print range rng slice str strassen slots to_slots
-   all buffers minus next plus times sorted workspace
+   importlib load_own estimate flops fnp make_tables math mean_propagation os print range rng slice str
+   add_strips by_halves corner enter halves layout leaves_in make_workspaces ranges strassen
+   len reserve_heap reversed times BUFFERS PRODUCTS
    sys tables tuple weights zip BaseEstimator Estimator SimpleNamespace BILL CAST DEPTH WIDTH`.split(/\s+/),
 )
 

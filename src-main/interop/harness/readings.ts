@@ -1,14 +1,14 @@
 /** What the harness answered, set beside our own figures and judged. */
 import type { Reading } from '#shared/api/interop'
-import { operandsOf, type Program } from '#shared/array/program'
+import type { Program } from '#shared/array/program'
 import type { Score } from '#shared/contest/score-types'
-import { mean, sum } from '#shared/contest/statistics'
+import { mean } from '#shared/contest/statistics'
 import { formatInteger, formatScientific, formatSeconds, missing } from '#shared/format'
-import { setupSeconds } from '#shared/meter/checklist'
 import { graderLimits } from '#shared/meter/limits'
 import { suppliedIn } from '#shared/meter/measured'
 import { FLOPSCOPE_VERSION } from '#shared/meter/prices'
-import { graderSeconds } from '#shared/meter/time'
+import { planOf } from '#shared/meter/strassen'
+import { setupSeconds, wallSeconds } from '#shared/meter/time'
 import type { Design } from '../../runtime/design'
 import { failureOf, nameOf } from '../reports/audit'
 import { extractJson } from '../reports/extract'
@@ -17,10 +17,7 @@ import { lastWords, type Finished } from './python'
 
 /** Whether rounding can change a choice, or is amplified, so that two right results differ by more than it. */
 export function isSensitive({ nodes }: Program): boolean {
-  return nodes.some(
-    (node) =>
-      node.op === 'argsort' || node.op === 'eigh' || (node.op === 'matmul' && node.attributes.strassen),
-  )
+  return nodes.some((node) => node.op === 'argsort' || node.op === 'eigh' || planOf(node))
 }
 
 /** Rounding moves a prediction by about 1e-6, and so its MSE by twice that times its error. */
@@ -116,9 +113,6 @@ export function measurements(design: Design, score: Score, report: Report): Read
   const differs = mlps.some(
     (mlp, index) => !mseAgrees(score.mlps[index].drawMse[0], mlp.final_layer_mse, isSensitive(program)),
   )
-  const seconds = sum(
-    program.nodes.map((node) => (node.setup ? 0 : graderSeconds(node, operandsOf(program, node)))),
-  )
   const verdict = (note: string | false | undefined): Pick<Reading, 'state' | 'note'> =>
     note ? { state: 'fail', note } : { state: 'pass' }
   return [
@@ -153,7 +147,7 @@ export function measurements(design: Design, score: Score, report: Report): Read
     ),
     timing(
       'Time for one MLP',
-      bill.measured ? null : seconds,
+      bill.measured ? null : wallSeconds(program).total,
       mlps.map((mlp) => mlp.wall_time_s),
       { seconds: round.wallLimitSeconds, lift: '--wall-time-limit 3600' },
     ),

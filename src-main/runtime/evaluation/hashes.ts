@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import type { Program } from '#shared/array/program'
+import { planOf } from '#shared/meter/strassen'
 
 /** By node. */
 export interface NodeHashes {
@@ -33,7 +34,8 @@ export function hashNodes({ nodes }: Program): NodeHashes {
   const inputNames: string[] = []
   for (const { op, attributes, inputs } of nodes) {
     let text: string = op
-    if (op !== 'matmul') for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
+    if (op !== 'matmul' && op !== 'gram')
+      for (const value of Object.values(attributes)) text += ` ${attributeText(value)}`
     for (const input of inputs) text += `|${digests[input]}`
     const isCopy = op === 'cast' && nodes[inputs[0]].dtype === attributes.dtype
     digests.push(isCopy ? digests[inputs[0]] : hash('sha1', text, 'base64url'))
@@ -47,8 +49,9 @@ export function hashNodes({ nodes }: Program): NodeHashes {
 
 /** Equal for programs that compute the same thing in the same way, so Strassen's levels count here. */
 export function fingerprintOf({ nodes, output }: Program, { digests }: NodeHashes): string {
-  const marks = nodes.flatMap((node, id) =>
-    node.op === 'matmul' && node.attributes.strassen ? [`${digests[id]} ${node.attributes.strassen}`] : [],
-  )
+  const marks = nodes.flatMap((node, id) => {
+    const plan = planOf(node)
+    return plan ? [`${digests[id]} ${plan.levels} ${plan.leaves}`] : []
+  })
   return marks.length === 0 ? digests[output] : hash('sha1', [digests[output], ...marks].join(), 'base64url')
 }

@@ -8,12 +8,12 @@ export default defineBlock({
   help: {
     summary:
       'Lowers the bill of every large matrix product before it, at the same error, for more calls and more ' +
-      "wall time. Each product is split as many times as pays, within the round's limits on calls, time and " +
+      "wall time. Each product is split as many times as pays, within the round's limits on calls, time, set-up and " +
       'memory.',
     formula: String.raw`\operatorname{cost}(m, k, n) = 7 \operatorname{cost}\!\left(\tfrac m 2, \tfrac k 2, \tfrac n 2\right) + mk + kn + \tfrac 7 4 mn`,
     assumptions:
       'The extra rounding does not matter. Runs here use plain products, so the export differs from them by that rounding.',
-    cost: 'A 1024³ product falls to 0.55 of its price at five levels, for 120 calls and several times the wall time.',
+    cost: 'A 1024³ product falls to 0.55 of its price at five levels and 0.49 at seven, for 12 calls a level and several times the wall time. A symmetric one falls to about 0.31.',
     source: "Strassen, 1969, in Winograd's form; batching in place after Puffi's Phase 2 entry.",
   },
   parameters: {

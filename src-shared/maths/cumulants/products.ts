@@ -1,6 +1,5 @@
 /** Sums and products arranged for the meter, which charges for every call as well as for the arithmetic. */
 import { concatenate, matmul, multiply, reshape, routine, slice, transpose, type Tensor } from '../../array'
-import { first } from '../spans'
 
 /** Each block times one matrix, as a single product, which is what Strassen's method rewards. */
 export function timesTogether<Blocks extends Record<string, Tensor | undefined>>(
@@ -25,23 +24,6 @@ const carryThirdCumulant = routine(
 /** `timesTogether` with a layer's weights. It is a chain's largest product, so it has a name in the bill. */
 export const throughWeights: typeof timesTogether = (blocks, W) =>
   timesTogether(blocks, W, (stacked) => carryThirdCumulant({ stacked, W }))
-
-/** Narrower strips save less arithmetic than their calls are worth. */
-const STRIP_ROWS = 256
-
-/** left' @ right, where that is symmetric, from strips that end at the diagonal. */
-export function symmetricProduct(left: Tensor, right: Tensor): Tensor {
-  const size = left.shape[1]
-  const strips = Math.max(1, Math.round(size / STRIP_ROWS))
-  const rows = transpose(left)
-  let done: Tensor | undefined
-  for (let at = 1; at <= strips; at++) {
-    const [start, stop] = [done?.shape[0] ?? 0, Math.round((size * at) / strips)]
-    const strip = matmul(slice(rows, 0, start, stop), first(right, stop, 1))
-    done = done ? concatenate([concatenate([done, transpose(first(strip, start, 1))], 1), strip]) : strip
-  }
-  return done!
-}
 
 /** Matrices as [row][term][column]. */
 export function termsOf(matrices: readonly Tensor[]): Tensor {

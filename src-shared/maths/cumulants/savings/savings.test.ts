@@ -12,7 +12,7 @@ import { checkProgram } from '../../../meter/checklist'
 import { compile } from '../../../pipeline/compile'
 import { applyOverrides } from '../../../pipeline/overrides'
 import { presetNamed } from '../../../pipeline/presets'
-import { symmetricProduct } from '../products'
+import { symmetricProduct } from '../../../array/symmetric-product'
 
 const roundOf = (shape) => resolveRound({ ...shape, flopBudget: 1e15 })
 
@@ -150,15 +150,13 @@ describe('never fails', async () => {
 })
 
 test.for([
-  ['phase2-best', 0.14, 'warn'],
-  ['phase2-local', 0.151, 'pass'],
-  ['cumulant-chain', 0.761, 'warn'],
-])('%s keeps to its share of the budget, and within the limits of the grader', ([name, share, locally]) => {
+  ['phase2-best', 0.125],
+  ['cumulant-chain', 0.761],
+])('%s keeps to its share of the budget, and within the limits of the grader', ([name, share]) => {
   const round = rounds.phase2
   const program = compile(presetNamed(name), round)
   const billed = bill(program, round)
-  expect(billed.calls).toBeLessThan(25_000)
   expect(billed.utilization).toBeLessThan(share)
   const warnings = checkProgram({ program, round, bill: billed }).filter(({ state }) => state !== 'pass')
-  expect(warnings.map(({ id }) => id)).toEqual(locally === 'warn' ? ['calls'] : [])
+  expect(warnings.map(({ id }) => id)).toEqual([])
 })

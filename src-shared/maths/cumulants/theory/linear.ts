@@ -5,6 +5,7 @@ import {
   gram,
   multiply,
   routine,
+  symmetricProduct,
   take,
   withDiagonal,
   type Tensor,
@@ -12,7 +13,6 @@ import {
 } from '../../../array'
 import { VARIANCE_FLOOR } from '../../gaussian'
 import { corner, first } from '../../spans'
-import { symmetricProduct } from '../products'
 
 /** A layer's activations, in its own gauge and order. `S` may cover the first neurons only. */
 export interface Activations {

@@ -1,7 +1,6 @@
 /** Stage 4: the fourth cumulant passes the linear map. */
-import { add, formula, multiply, routine, type Tensor } from '../../../array'
+import { add, formula, multiply, routine, symmetricProduct, type Tensor } from '../../../array'
 import { corner, first, overlay } from '../../spans'
-import { symmetricProduct } from '../products'
 
 /** The fourth cumulant is modelled as the six placements of the matrix T + s0 I with the identity. */
 export interface Core {
