@@ -55,24 +55,46 @@ the second hears the mean over its own layer.`,
     }).hidden,
 )
 
-interface Reading extends Neurons {
+/** In the order that the corrector works in. */
+interface Reading {
+  neurons: Neurons
   pairs?: Pairs
+  gate: Tensor
+  /** Its result is in the network's scale. */
   regression: Regression
   /** The network's last layer, or a linear corrector's features. */
   hidden: Tensor
-  /** The new error, in standard deviations of the pre-activation. */
+  /** What the mean lacks: inside a block, in the block's scale. */
   change: Tensor
 }
 
+/** Inside a block the corrector works in the block's order. After it, the network's spares the sorting at each step. */
+function ordersOf(
+  { restore, arrange }: Layer,
+  { place }: Corrector,
+): Record<'fromHeld' | 'toNetwork' | 'fromNetwork', Reorder> {
+  const same: Reorder = (x) => x
+  return place === 'inside'
+    ? { fromHeld: same, toNetwork: restore, fromNetwork: arrange }
+    : { fromHeld: restore, toNetwork: same, fromNetwork: same }
+}
+type Reorder = (x: Tensor) => Tensor
+
 function read(layer: Layer, corrector: Corrector, depth: number): Reading {
-  const { index, weights, state, restore, arrange } = layer
+  const { index, weights, state } = layer
   const { features, size, place, scaling, linear, entry, biases, mixing, readout, layerReadout } = corrector
+  const { fromHeld, toNetwork, fromNetwork } = ordersOf(layer, corrector)
   const neurons = neuronsOf(layer)
   const pairs = features !== 'own' || place === 'inside' ? pairsOf(layer, neurons) : undefined
-  const scaled = standardised(featuresOf(layer, neurons, pairs, features), scaling, index, 1 / REACH)
-  const x = formula('tanh(scaled)', { scaled })
-  const regression = { weights: linear, row: index, features: x, basis: neurons.responses }
-  if (size === 0) return { ...neurons, pairs, regression, hidden: x, change: regressed(regression) }
+  const raw = fromHeld(featuresOf(layer, neurons, pairs, features))
+  const x = formula('tanh(scaled)', { scaled: standardised(raw, scaling, index, 1 / REACH) })
+  const [gate, basis] = [neurons.gate, multiply(neurons.responses, neurons.sigma)].map((each) =>
+    fromHeld(each),
+  )
+  const regression = { weights: linear, row: index, features: x, basis }
+  const held =
+    place === 'inside' ? { ...regression, basis: multiply(neurons.responses, neurons.heldSigma) } : regression
+  if (size === 0) return { neurons, pairs, gate, regression, hidden: x, change: regressed(held) }
 
   const [count, n] = x.shape
   const [carry, own, pooled] = [0, 1, 2].map((part) => select(mixing, 0, part))
@@ -83,15 +105,15 @@ function read(layer: Layer, corrector: Corrector, depth: number): Reading {
       ...{ REACH, entry, bias: select(biases, 0, index) },
       isFirst: constant(Array.from({ length: count }, (_, at) => Number(at === 0))),
     }),
-    heard: state.spoken && arrange(matmul(state.spoken, weights)),
+    heard: state.spoken && fromNetwork(matmul(state.spoken, weights)),
   })
-  state.spoken = restore(multiply(hidden, neurons.gate))
+  state.spoken = toNetwork(multiply(hidden, gate))
   // Later layers make larger errors.
   const others = formula('(growth * readout + ofLayer) @ hidden', {
     ...{ readout, hidden, growth: (index + 1) / depth },
     ofLayer: select(layerReadout, 0, index),
   })
-  return { ...neurons, pairs, regression, hidden, change: regressed(regression, others) }
+  return { neurons, pairs, gate, regression, hidden, change: regressed(held, others) }
 }
 
 const covarianceChange = routine(
@@ -116,7 +138,8 @@ the slice and the core, their squares, and their products with the correlations.
 
 /** What a corrector inside the block adds to the covariance, or to the variances where there is none. */
 function secondMoments(reading: Reading, { pairGains, pairReadout }: Corrector, index: number): Tensor {
-  const { alpha, gate, bell, hidden, pairs } = reading
+  const { hidden, pairs } = reading
+  const { alpha, gate, bell } = reading.neurons
   const factors = stack([gate, multiply(alpha, gate), bell, multiply(alpha, bell)])
   const outputs = formula('gains @ factors + readout @ hidden * gate', {
     ...{ factors, hidden, gate, readout: pairReadout },
@@ -136,44 +159,32 @@ function secondMoments(reading: Reading, { pairGains, pairReadout }: Corrector, 
   })
 }
 
-/** Offers the layer's new error, which is what is left once the error of the layer before is carried through it. */
-function offerToSolve(layer: Layer, { regression, gate, sigma }: Reading, reported: Tensor): void {
-  const { index, weights: W, state, arrange } = layer
-  const before = state.reported!
-  solvable({ ...regression, basis: multiply(regression.basis, sigma) }, (truth) =>
-    formula('arrange(here - reported) - gate * arrange((there - before) @ W)', {
-      ...{ arrange, reported, before, gate, W },
-      here: select(truth, 0, index),
-      there: select(truth, 0, index - 1),
-    }),
-  )
-}
-
 /** The first layer is left alone: every propagation has it exactly. */
 export function correctorStep(corrector: Corrector, depth: number): Step {
   const readings = new WeakMap<Layer['state'], Reading>()
 
   function estimate(layer: Layer): Tensor {
-    const { index, weights: W, values, state, restore, arrange } = layer
-    let reported = values.estimate
-    if (index > 0) {
-      const reading = readings.get(state) ?? read(layer, corrector, depth)
-      if (corrector.place === 'after') {
-        const { change, sigma, gate } = reading
-        const heard = state.carried && arrange(matmul(state.carried, W))
-        state.carried = restore(
-          formula('has(heard) ? change * sigma + gate * heard : change * sigma', {
-            change,
-            sigma,
-            gate,
-            heard,
-          }),
-        )
-        reported = add(reported, state.carried)
-      }
-      offerToSolve(layer, reading, reported)
-    }
-    return (state.reported = reported)
+    const { index, weights: W, values, state } = layer
+    const before = state.reported
+    if (!before) return (state.reported = values.estimate)
+    const { regression, change, gate } = readings.get(state) ?? read(layer, corrector, depth)
+    if (corrector.place === 'after')
+      state.carried = formula('has(carried) ? change + gate * (carried @ W) : change', {
+        change,
+        gate,
+        W,
+        carried: state.carried,
+      })
+    const reported = (state.reported = add(values.estimate, state.carried ?? 0))
+    // The layer's new error is what is left once the error of the layer before is carried through it.
+    solvable(regression, (truth) =>
+      formula('fromNetwork(here - reported) - gate * fromNetwork((there - before) @ W)', {
+        ...{ ...ordersOf(layer, corrector), reported, before, gate, W },
+        here: select(truth, 0, index),
+        there: select(truth, 0, index - 1),
+      }),
+    )
+    return reported
   }
   if (corrector.place === 'after') return { replace: { estimate } }
 
@@ -185,19 +196,19 @@ export function correctorStep(corrector: Corrector, depth: number): Step {
         if (layer.index === 0) return undefined
         const reading = read(layer, corrector, depth)
         readings.set(layer.state, reading)
-        return formula('mean + change * heldSigma', { ...reading, mean: layer.held.mean })
+        return add(layer.held.mean, reading.change)
       },
       variance(layer) {
         const reading = readings.get(layer.state)!
         if (!moves(layer) || (reading.pairs && layer.about.covariance?.isReplaceable)) return undefined
         const change = secondMoments({ ...reading, pairs: undefined }, corrector, layer.index)
-        return formula('v + change * heldSigma^2', { ...reading, change, v: layer.held.variance })
+        return formula('v + change * heldSigma^2', { ...reading.neurons, change, v: layer.held.variance })
       },
       covariance(layer) {
         if (!moves(layer)) return undefined
         const [reading, S] = [readings.get(layer.state)!, layer.held.covariance]
         const change = secondMoments(reading, corrector, layer.index)
-        const { heldSigma } = reading
+        const { heldSigma } = reading.neurons
         const scaled =
           heldSigma === 1 ? change : formula('change * (heldSigma ⊗ heldSigma)', { change, heldSigma })
         return add(S, S.symmetric ? asSymmetric(scaled) : scaled)
