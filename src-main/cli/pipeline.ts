@@ -29,7 +29,7 @@ const warned = new Set<string>()
 /** Spread its `round` over the command's options before reading a suite from them. */
 export async function loadPipeline(
   session: Session,
-  source: string,
+  source: string | Pipeline,
   options: PipelineOptions & HarnessOptions & { exact?: boolean } = {},
 ): Promise<ResolvedPipeline> {
   const { set, arrays, exact } = options

@@ -21,6 +21,7 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   dump: () => import('./commands/dump'),
   sweep: () => import('./commands/sweep'),
   fit: () => import('./commands/fit'),
+  train: () => import('./commands/train'),
   ladder: () => import('./commands/ladder'),
   export: () => import('./commands/export'),
   check: () => import('./commands/check'),

@@ -8,6 +8,7 @@ import { networkMethods } from './network'
 import { ownBlockMethods } from './own-blocks'
 import { pythonMethods } from './python'
 import { runMethods } from './runs'
+import { trainingMethods } from './training'
 import { truthMethods } from './truth'
 import { valueMethods } from './values'
 import { weightsMethods } from './weights'
@@ -25,6 +26,7 @@ export const topics = {
   ownBlocks: ownBlockMethods,
   python: pythonMethods,
   runs: runMethods,
+  training: trainingMethods,
   truth: truthMethods,
   values: valueMethods,
   weights: weightsMethods,

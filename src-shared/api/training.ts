@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import type { ParameterValue } from '../blocks/declaration'
 import { mlpChoiceSchema, roundChoiceSchema } from '../contest/suite'
+import { formatCount, formatScientific, formatSeconds } from '../format'
 import type { Pipeline } from '../pipeline/file'
 import { experimentLimits, type Judgement } from './experiments'
 import type { Started } from './job'
@@ -74,6 +75,15 @@ export interface Training {
   looks: Look[]
   /** Both pipelines on the fresh MLPs, once it has ended. */
   report: Judgement | null
+}
+
+export function describeTraining({ mlps, truth, steps, seconds, loss }: Training): string {
+  const [floor, error] = [truth.noiseFloor, truth.error].map((mse) => formatScientific(mse, 2))
+  return (
+    `${formatCount(mlps.training, 'training MLP')} and ${mlps.validation} for validation, ` +
+    `${formatCount(steps, 'step')}, ${formatSeconds(seconds)}. The loss is ${LOSSES[loss]}. ` +
+    `On these MLPs the truth's noise is ${floor}, and the MSE at the start about ${error}.`
+  )
 }
 
 export const trainingMethods = {

@@ -16,6 +16,7 @@ const loaders: { [Each in Topic]: () => Promise<Handlers<(typeof methodsByTopic)
   ownBlocks: async () => (await import('./own-blocks')).ownBlockHandlers,
   python: async () => (await import('./python')).pythonHandlers,
   runs: async () => (await import('./runs')).runHandlers,
+  training: async () => (await import('./training')).trainingHandlers,
   truth: async () => (await import('./truth')).truthHandlers,
   values: async () => (await import('./values')).valueHandlers,
   weights: async () => (await import('./weights')).weightsHandlers,
