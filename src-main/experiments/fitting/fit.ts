@@ -10,6 +10,7 @@ import type { Watcher } from '../../runtime/jobs'
 import { fitRecordOf, openBench } from '../runs'
 import type { Services } from '../../runtime/services'
 import { measureOnce } from '../python/measure'
+import { tutorFor } from './gradients'
 import { knobsOf, withValues } from './knobs'
 import { objectiveOf } from './objective'
 import { search, type Point } from './search'
@@ -40,9 +41,15 @@ export async function fit(services: Services, request: FitRequest, watcher: Watc
     report: null,
   })
   let best!: Point
-  for await (best of search(await objectiveOf(services, request, bench, knobs, training), knobs, maxSteps)) {
-    history.push(best.score)
-    watcher.partial?.(() => resultAt(best))
+  const tutor = tutorFor(services, request, bench, knobs, watcher.signal)
+  try {
+    const objective = await objectiveOf(services, request, bench, knobs, training, tutor)
+    for await (best of search(objective, knobs, maxSteps)) {
+      history.push(best.score)
+      watcher.partial?.(() => resultAt(best))
+    }
+  } finally {
+    tutor?.close()
   }
   if (best.score === Infinity)
     throw new UserError(

@@ -13,14 +13,10 @@ import type { Watcher } from '../../runtime/jobs'
 import type { Bench } from '../runs'
 import type { Services } from '../../runtime/services'
 import { truthOf } from '../suites'
+import type { Tutor } from '../training/tutor'
+import { gradientObjective, type Goal } from './gradients'
 import { withValues, type Knob } from './knobs'
-import type { Objective, Values } from './search'
-
-/** One MLP's last layer, as the fit would have it. */
-interface Goal {
-  means: Float64Array
-  noiseFloor: number
-}
+import { byDifferences, type Objective, type Values } from './search'
 
 export async function objectiveOf(
   services: Services,
@@ -28,6 +24,7 @@ export async function objectiveOf(
   bench: Bench,
   knobs: Knob[],
   watcher: Watcher,
+  tutor?: Tutor,
 ): Promise<Objective> {
   const { round, members, evaluator } = bench
   const { width, depth } = round
@@ -71,6 +68,8 @@ export async function objectiveOf(
     }
   }
 
+  if (tutor) return gradientObjective(tutor, bench, knobs, goals, designAt, watcher)
+
   /** Every draw's errors end to end, scaled so that their squares sum to the MSE. */
   function errorsOf(outcome: Outcome, { means }: Goal): Float64Array | undefined {
     const draws = lastLayers(outcome)
@@ -100,7 +99,8 @@ export async function objectiveOf(
   }
 
   return {
-    errors: (points, take) => errors(points.map(designAt), take),
+    normalEquations: (values, free) =>
+      byDifferences((points, take) => errors(points.map(designAt), take), knobs, free, values),
 
     async scores(points) {
       const designs = points.map(designAt)

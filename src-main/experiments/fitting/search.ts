@@ -12,11 +12,17 @@ export type Values = readonly number[]
 export interface Objective {
   /** Infinite where the pipeline is invalid, fails or costs too much. */
   scores(points: readonly Values[]): Promise<number[]>
-  /** Calls `take` for each MLP with each point's errors, which are undefined where it has no score. */
-  errors(points: readonly Values[], take: (errors: (Float64Array | undefined)[]) => void): Promise<void>
+  /** JᵀJ and −Jᵀe, for errors e and their slopes J along the knobs at `free`. */
+  normalEquations(values: Values, free: number[]): Promise<[Matrix, Matrix]>
   /** Values of a whole-number knob that are worth trying wherever the search stands. */
   landmarks(values: Values, knob: Knob): number[]
 }
+
+/** Calls `take` for each MLP with each point's errors, which are undefined where it has no score. */
+type Errors = (
+  points: readonly Values[],
+  take: (errors: (Float64Array | undefined)[]) => void,
+) => Promise<void>
 
 export interface Point {
   values: Values
@@ -39,21 +45,26 @@ async function bestOf(objective: Objective, point: Point, candidates: Values[]):
   )
 }
 
-/** JᵀJ and −Jᵀe, for errors e and their slopes J along the knobs at `free`. */
-async function normalEquations(
-  objective: Objective,
+/** A value nearby, on the side where there is room. */
+export function probeOf({ moved, distance }: Knob, value: number): { to: number; distance: number } {
+  const [up, down] = [probeDistance, -probeDistance].map((step) => moved(value, step))
+  const to = distance(value, up) >= -distance(value, down) / 2 ? up : down
+  return { to, distance: distance(value, to) }
+}
+
+/** The normal equations from one further pass for each knob. */
+export async function byDifferences(
+  errorsAt: Errors,
   knobs: Knob[],
   free: number[],
   values: Values,
 ): Promise<[Matrix, Matrix]> {
   const probes = free.map((at) => {
-    const { moved, distance } = knobs[at]
-    const [up, down] = [probeDistance, -probeDistance].map((step) => moved(values[at], step))
-    const to = distance(values[at], up) >= -distance(values[at], down) / 2 ? up : down
-    return { values: values.with(at, to), distance: distance(values[at], to) }
+    const { to, distance } = probeOf(knobs[at], values[at])
+    return { values: values.with(at, to), distance }
   })
   const [curvature, descent] = [new Matrix(free.length, free.length), new Matrix(free.length, 1)]
-  await objective.errors([values, ...probes.map((probe) => probe.values)], ([here, ...there]) => {
+  await errorsAt([values, ...probes.map((probe) => probe.values)], ([here, ...there]) => {
     if (!here) return
     const slopes = there.map((errors = here, index) =>
       errors.map((error, at) => (error - here[at]) / probes[index].distance || 0),
@@ -69,7 +80,7 @@ async function normalEquations(
 async function followSlopes(objective: Objective, knobs: Knob[], point: Point): Promise<Point> {
   const free = [...knobs.keys()].filter((at) => !knobs[at].isWhole)
   if (free.length === 0 || point.score === Infinity) return point
-  const [curvature, descent] = await normalEquations(objective, knobs, free, point.values)
+  const [curvature, descent] = await objective.normalEquations(point.values, free)
   // A knob that is pressed against its bound sits this step out.
   const isStuck = free.map(
     (at, row) => knobs[at].moved(point.values[at], Math.sign(descent.data[row])) === point.values[at],

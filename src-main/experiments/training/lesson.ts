@@ -9,7 +9,9 @@ import {
   gram,
   multiply,
   reshape,
+  select,
   stack,
+  subtract,
   transpose,
 } from '#shared/array/index'
 import { ancestry, withInputs } from '#shared/array/passes'
@@ -32,7 +34,7 @@ export interface Tally {
 }
 
 export interface Lesson {
-  /** Its results are `loss`, `lastLayer`, the slope along each of `stepped` under its path, and the tallies. */
+  /** Its results are `loss`, `lastLayer` (its MSE), `lastErrors`, the slope along each of `stepped` under its path, and the tallies. */
   program: Program
   loss: Loss
   isRandom: boolean
@@ -137,7 +139,14 @@ export function lessonOf(syllabus: Syllabus): Lesson {
       ...stepped.map((path, at) => [path, slopes[at]]),
       ...[...scalings, ...regressions].map(({ result }) => [result, tensorAt(base.results[result])]),
     ]
-    return { output: estimate, results: { ...figures, ...Object.fromEntries(further) } }
+    return {
+      output: estimate,
+      results: {
+        ...figures,
+        lastErrors: select(subtract(estimate, truth), 0, depth - 1),
+        ...Object.fromEntries(further),
+      },
+    }
   })
   const frozen = frozenIn(whole, [...syllabus.paths, TRUTH])
   const lean = frozen ? withFrozenInputs(whole, frozen) : whole
