@@ -2,11 +2,11 @@ import { Option, type Command } from 'commander'
 import { pathOf } from '#shared/api/method'
 import {
   LOSSES,
+  describeTraining,
   trainRequestSchema,
   trainingDefaults,
   type Loss,
   type TrainRequest,
-  type Training,
 } from '#shared/api/training'
 import type { ParameterValue } from '#shared/blocks/declaration'
 import { suiteLimits } from '#shared/contest/suite'
@@ -21,14 +21,7 @@ import { print } from '../output'
 import { checkOutput } from '../output-file'
 import { addPipelineArgument, declaredFor, loadPipeline, type PipelineOptions } from '../pipeline'
 import { interrupted, withEngine, type Session } from '../session'
-import {
-  addTuningOptions,
-  checkOutput,
-  judgementJson,
-  judgementLines,
-  testOf,
-  type TuningOptions,
-} from '../tuning'
+import { addTuningOptions, judgementJson, judgementLines, testOf, type TuningOptions } from '../tuning'
 
 interface Options extends PipelineOptions, ConditionOptions, TuningOptions {
   tune?: string[]
