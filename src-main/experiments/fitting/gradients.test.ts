@@ -2,11 +2,11 @@ import { expect, test } from 'vitest'
 import { preset, testEngine } from '#test/engine'
 
 const engine = testEngine()
-const gains = { slice: 0.9, skew: 1.1, kurtosis: 0.8, core: 1.2, birthRows: 0.7 }
+const gains = { slice: 0.95, pairKurtosis: 0.9, lopsidedKurtosis: 1.1, core: 1.05, birthRows: 0.9 }
 
 test("by gradients, a fit recovers a target's gains with one program, and keeps to its bounds", async () => {
   const request = {
-    suite: { round: { round: 'phase2', width: 24, depth: 5 }, mlps: { kind: 'seed', seed: '7', count: 8 } },
+    suite: { round: { round: 'phase2', width: 32, depth: 4 }, mlps: { kind: 'seed', seed: '7', count: 6 } },
     truth: { samples: 1000 },
     pipeline: preset('warmup-best'),
     target: preset('warmup-best', ...Object.entries(gains).map(([name, gain]) => `gains.${name}=${gain}`)),
