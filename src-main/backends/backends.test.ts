@@ -126,6 +126,18 @@ describe('opening', () => {
     open: () => Promise.reject(new Error('not opened')),
   })
 
+  test.runIf(process.platform === 'linux')(
+    'an NVIDIA card without half precision is told the cause',
+    async () => {
+      const detailOf = async (name: string) => {
+        const adapter = async () => ({ name, isSoftware: false, hasHalfPrecision: false })
+        return (await describeBackends({ gpu: { ...linkTo(), adapter } }))[1].detail
+      }
+      expect(await detailOf('NVIDIA L4')).toContain('drivers before 615.71')
+      expect(await detailOf('Intel HD')).toBe('Intel HD, without half precision')
+    },
+  )
+
   test('with no adapter the GPU is refused, never replaced by something slower', async () => {
     await expect(openBackend('gpu', { gpu: linkTo() })).rejects.toThrow('cannot start: no adapter')
     const statuses = await describeBackends({ gpu: linkTo() })

@@ -16,16 +16,32 @@ async function tried(name: string, probe: () => Diagnosis[] | Promise<Diagnosis[
   }
 }
 
+async function gpuSpeed(pool: Services['pool']): Promise<Diagnosis[]> {
+  const { gpu, cpu, agrees } = await pool.run('timeGpu', null, { urgent: true })
+  const rate = (flops: number): string => `${Number((flops / 1e9).toPrecision(3))} GFLOP/s`
+  const ratio =
+    gpu > cpu ? `${(gpu / cpu).toFixed(1)} times faster` : `${(cpu / gpu).toFixed(1)} times slower`
+  const detail = agrees
+    ? `${rate(gpu)} on a forward pass with its transfers, ${ratio} than the CPU's ${rate(cpu)}`
+    : "its results differ from the CPU's, so do not use the gpu back end"
+  return [{ name: 'gpu speed', state: agrees ? 'ok' : 'broken', detail }]
+}
+
+async function backEnds(pool: Services['pool']): Promise<Diagnosis[]> {
+  const statuses = await pool.run('describeBackends', null, { urgent: true })
+  const found = statuses.map(({ name, available, detail }): Diagnosis => ({
+    name: `${name} back end`,
+    state: available ? 'ok' : name === 'gpu' ? 'absent' : 'broken',
+    detail,
+  }))
+  if (!statuses.every(({ available }) => available)) return found
+  return [...found, ...(await tried('gpu speed', () => gpuSpeed(pool)))]
+}
+
 export async function diagnose({ store, pool, home }: Services): Promise<Diagnosis[]> {
   const machine = `${cpus()[0]?.model.trim()}, ${formatCount(availableParallelism(), 'core')}, ${formatBytes(totalmem())}`
   const found = await Promise.all([
-    tried('back ends', async () =>
-      (await pool.run('describeBackends', null, { urgent: true })).map(({ name, available, detail }) => ({
-        name: `${name} back end`,
-        state: available ? 'ok' : name === 'gpu' ? 'absent' : 'broken',
-        detail,
-      })),
-    ),
+    tried('back ends', () => backEnds(pool)),
     tried('store', () => {
       const { runs } = store.transaction(() =>
         store.get<{ runs: number }>('SELECT count(*) AS runs FROM runs')!,

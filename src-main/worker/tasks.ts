@@ -5,6 +5,7 @@ export const tasks = {
   rehearse: () => import('../interop/python/rehearse'),
   findGpu: () => import('../runtime/tasks/find-gpu'),
   describeBackends: () => import('../runtime/tasks/describe-backends'),
+  timeGpu: () => import('../runtime/tasks/time-gpu'),
   checkWeights: () => import('../interop/datasets/check-weights'),
   surveyNetworks: () => import('../interop/networks/survey'),
   writeShard: () => import('../interop/datasets/write-shard'),
