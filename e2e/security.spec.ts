@@ -107,6 +107,7 @@ test('the page has the engine write to a folder or run a file only if the user p
       'estimateBake',
       { suite: { ...suite, mlps: { kind: 'weights', files: [{ path: join(folder, 'net.npz') }] } } },
     ],
+    ['startDump', { output: join(folder, 'values.npz') }],
     ['openPython', { path: join(folder, 'estimator.py') }],
   ])
     await expect(callEngine(window, method, input)).rejects.toThrow('not picked in a dialog')

@@ -23,8 +23,8 @@ export interface Change {
   interval: Interval | null
 }
 
-/** What a neuron's mean follows from. */
-export const USUAL_SWAPS = ['mean', 'preVariance', 'skew', 'kurtosis']
+/** All that a layer hands on as a Gaussian, and then what a neuron's mean follows from. Each block takes those that it has. */
+export const USUAL_SWAPS = ['mean+covariance', 'preVariance', 'skew', 'kurtosis']
 
 export interface SwapCell {
   /** Such as `chain.skew`, or `chain.mean+chain.covariance`. */

@@ -55,7 +55,7 @@ export function changeFinding({ name, whole }: NonNullable<Explanation['against'
 export function swapFinding({ cells, samples, mlpCount }: Swaps): string {
   const [best] = cells
     .filter(({ layer, interval, isResolved }) => layer !== null && isResolved && (interval?.[1] ?? 1) < 1)
-    .filter(({ value }) => !/\.(mean|estimate)$/.test(value))
+    .filter(({ value }) => !/\.(mean|estimate)($|\+)/.test(value))
     .sort((a, b) => a.ratio! - b.ratio!)
   const unknown = cells.filter(({ ratio, isResolved }) => ratio !== null && !isResolved).length
   return [

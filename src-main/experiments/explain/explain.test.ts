@@ -127,7 +127,7 @@ describe('swaps', () => {
     expect(ratios[2].ratio).toBeCloseTo(0, 2)
     const { score } = await engine.finish(engine.call('startRun', { ...conditions, pipeline: covariance }))
     const variance = mean(score.mlps.map((mlp) => mlp.layerVariance.at(-1)))
-    expect(ratios[1].noise * found.mse).toBeLessThan((0.3 * variance) / 2048)
+    expect(ratios[1].noise * found.mse).toBeLessThan((0.2 * variance) / 2048)
     expect(cell(found, `${host}.variance`, 5)).toMatchObject({ ratio: 1, interval: [1, 1] })
   })
 
@@ -185,27 +185,25 @@ describe('in a simulation with a known answer', () => {
     expect(mean(hits)).toBeLessThan(0.98)
   })
 
-  /** The swap halves the MSE. Its noise is part of the noise of the sample's last layer. */
+  /** The swap halves the MSE. It brings the first two parts of the sample's noise, and some that nothing shows. */
   function simulated(noise) {
     const mlps = Array.from({ length: 8 }, () => {
-      const [truth, error] = [normals(64, 0.5), normals(64, Math.SQRT1_2)]
-      const brought = [0, 1].map(() => normals(64, noise))
-      const sampled = brought.map((each) => plus(each, normals(64, noise / 2)))
-      return {
-        products: productsOf(
-          brought.map((each) => plus(error, each)),
-          sampled,
-          truth,
-        ),
-        mse: 1,
-        floor: 0.25,
-      }
+      const truths = [0, 1, 2, 3].map(() => normals(64, 0.25))
+      const error = plus(normals(64, Math.SQRT1_2), ...truths)
+      const halves = [0, 1].map(() => {
+        const parts = truths.map(() => normals(64, 4 * noise))
+        return [
+          plus(error, parts[0], parts[1], normals(64, noise)),
+          ...parts.map((part, at) => plus(part, truths[at])),
+        ]
+      })
+      return { products: productsOf(halves), mse: 1, floors: truths.map(() => 0.25 ** 2) }
     })
     return cellOf(mlps, false)
   }
 
   test("a swap's ratio has no bias, and is unresolved once the sample is too noisy", () => {
-    const cells = Array.from({ length: 300 }, () => simulated(1.5))
+    const cells = Array.from({ length: 300 }, () => simulated(0.8))
     expect(mean(cells.map(({ ratio }) => ratio))).toBeCloseTo(0.5, 1.5)
     expect(mean(cells.map(({ interval }) => Number(interval[0] < 0.5 && 0.5 < interval[1])))).toBeGreaterThan(
       0.91,

@@ -14,16 +14,24 @@ export interface Choice {
 
 export const nameOf = ({ values }: Pick<Choice, 'values'>): string => values.map(({ name }) => name).join('+')
 
+export const isMean = ({ value }: { value: string }): boolean => value === 'mean' || value === 'estimate'
+
 /** The reruns of one MLP that the default layers may take, on one core. */
 const ROUGH_SECONDS = 20
-const FEWEST_LAYERS = 4
+const FEWEST_LAYERS = 3
 
 function rowsOf(names: readonly string[], published: readonly PublishedValue[]): PublishedValue[][] {
   const swappable = published.filter(canSwap)
   if (swappable.length === 0)
     throw new UserError('There is nothing to swap: no block of this estimate publishes its values.')
   if (names.length === 0)
-    return swappable.filter(({ value }) => USUAL_SWAPS.includes(value)).map((value) => [value])
+    return [...new Set(swappable.map(({ block }) => block))]
+      .flatMap((block) =>
+        USUAL_SWAPS.map((joined) =>
+          swappable.filter((each) => each.block === block && joined.split('+').includes(each.value)),
+        ),
+      )
+      .filter(({ length }) => length > 0)
   const rows = names.map((joined) => [
     ...new Set(joined.split('+').map((name) => valueNamed(name, published))),
   ])
@@ -56,6 +64,7 @@ export function choicesOf(
     const stride = Math.ceil(depth / affordable)
     const isUsual = (layer: number): boolean => layer <= depth && (depth - layer) % stride === 0
     const chosen = values[0].layers.filter(isAsked ?? isUsual)
-    return [...chosen, null].map((layer) => ({ values, layer }))
+    // True means at every layer leave nothing of the estimate.
+    return [...chosen, ...(values.some(isMean) ? [] : [null])].map((layer) => ({ values, layer }))
   })
 }

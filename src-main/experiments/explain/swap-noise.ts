@@ -1,37 +1,48 @@
 /**
  * A swapped pipeline's error, without the noise of the sample that it was given. It runs once on each half of the
  * sample. The halves' average has the error and some noise, and half their difference has as much noise alone.
+ *
+ * Much of that noise is known, since the stored truth shows how far off the same sample's means are. Carried to the
+ * last layer, their noise has four parts: made before the swap, at it, at the next layer, and later.
  */
 import type { SwapCell } from '#shared/api/explanation'
 import { dot, sum } from '#shared/contest/statistics'
 import type { Data } from '../../backends/backend'
 import { ratioOfSums } from './shares'
 
-/** Of the last layer's means, one for each half. */
-type Halves = readonly Data[]
+/** Those parts, from what is made up to each layer. `layer` counts from 1. */
+export function partsAround<Part>(
+  made: readonly Part[],
+  layer: number,
+  less: (a: Part, b: Part) => Part,
+): Part[] {
+  const ends = [layer - 1, layer, layer + 1, made.length].map(
+    (end) => made[Math.min(end, made.length) - 1] ?? less(made[0], made[0]),
+  )
+  return ends.map((end, at) => (at > 0 ? less(end, ends[at - 1]) : end))
+}
 
-/**
- * Mean products of four vectors. Of the outputs: u, their average less the truth, and d, half their difference.
- * Of the sample's own last layer: p and q, the same.
- */
-export type Products = [uu: number, up: number, pp: number, dd: number, dq: number, qq: number]
+/** One half's vectors in the last layer: the output less the truth, and then the four parts. */
+const VECTORS = 5
+/** The mean products of each pair of vectors, for the halves' average and then for half their difference. */
+export const PRODUCTS = 2 * VECTORS ** 2
 
-export function productsOf(outputs: Halves, sampled: Halves, truth: Data): Products {
-  const parts = ([first, second]: Halves): Float64Array[] => [
-    Float64Array.from(truth, (mean, at) => (first[at] + second[at]) / 2 - mean),
-    Float64Array.from(truth, (_, at) => (first[at] - second[at]) / 2),
-  ]
-  const [[u, d], [p, q]] = [parts(outputs), parts(sampled)]
-  const products = [dot(u, u), dot(u, p), dot(p, p), dot(d, d), dot(d, q), dot(q, q)]
-  return products.map((product) => product / truth.length) as Products
+export function productsOf([first, second]: readonly Data[][]): number[] {
+  return [1, -1].flatMap((sign) => {
+    const vectors = first.map((one, which) =>
+      Float64Array.from(one, (x, at) => (x + sign * second[which][at]) / 2),
+    )
+    return vectors.flatMap((a) => vectors.map((b) => dot(a, b) / a.length))
+  })
 }
 
 /** One MLP's. */
 export interface Measured {
-  products: Products
-  /** The last layer's MSE with no swap, and the noise floor that was taken out of it. */
+  products: readonly number[]
+  /** The last layer's MSE with no swap. */
   mse: number
-  floor: number
+  /** The four parts of the truth's noise floor. */
+  floors: readonly number[]
 }
 
 interface Judged {
@@ -39,23 +50,44 @@ interface Judged {
   noise: number
 }
 
-/**
- * The noise that a sampled value brings is partly that of the same sample's last layer. So the output is judged
- * against the truth moved towards that last layer, as far as leaves the least noise.
- */
+const rowOf = (
+  products: readonly number[],
+  which: 'average' | 'difference',
+  row: number,
+): readonly number[] =>
+  products.slice((which === 'average' ? 0 : VECTORS ** 2) + row * VECTORS).slice(0, VECTORS)
+
+/** The vectors' weights that leave the least noise: 1 for the output, and from 0 to −1 for each part. */
+function quietestWeights(products: readonly number[]): number[] {
+  const weights = [1, 0, 0, 0, 0]
+  for (let sweep = 0; sweep < 20; sweep++)
+    for (let part = 1; part < VECTORS; part++) {
+      const row = rowOf(products, 'difference', part)
+      weights[part] = Math.min(0, Math.max(-1, weights[part] - dot(row, weights) / row[part])) || 0
+    }
+  return weights
+}
+
 function judgeSampled(mlps: readonly Measured[]): Judged[] {
-  const total = (at: number): number => sum(mlps.map(({ products }) => products[at]))
-  const trust = total(4) / total(5) || 0
-  return mlps.map(({ products: [uu, up, pp, dd, dq, qq], floor }) => {
-    const noise = dd - 2 * trust * dq + trust ** 2 * qq
-    return { noise, mse: uu - 2 * trust * up + trust ** 2 * pp - noise - (1 - trust) ** 2 * floor }
+  const totals = mlps[0].products.map((_, at) => sum(mlps.map(({ products }) => products[at])))
+  return mlps.map(({ products, floors }) => {
+    // Weights that were fitted to this MLP's own noise would understate it.
+    const weights = quietestWeights(
+      mlps.length > 1 ? totals.map((total, at) => total - products[at]) : totals,
+    )
+    const [whole, noise] = (['average', 'difference'] as const).map((which) =>
+      sum(weights.map((weight, row) => weight * dot(rowOf(products, which, row), weights))),
+    )
+    const floor = sum(floors.map((part, at) => (1 + weights[at + 1]) ** 2 * part))
+    return { noise, mse: whole - noise - floor }
   })
 }
 
 /** The stored truth gave the value and judges the output. The halves only mimic its noise, to show how much cancels. */
-function judgeStored({ products: [uu, , , dd, dq], floor }: Measured): Judged {
-  const noise = floor + dd - 2 * dq
-  return { mse: uu - noise, noise: Math.max(0, noise) }
+function judgeStored({ products, floors }: Measured): Judged {
+  const [brought, ...shared] = rowOf(products, 'difference', 0)
+  const noise = sum(floors) + brought - 2 * sum(shared)
+  return { mse: products[0] - noise, noise: Math.max(0, noise) }
 }
 
 /** A ratio that is known this closely is worth reading, though it may be 1. */
@@ -71,14 +103,13 @@ export function cellOf(mlps: readonly Measured[], isStored: boolean): Omit<SwapC
     before,
   )
   const noise = sum(judged.map((each) => each.noise)) / sum(before)
-  const isClear =
-    interval !== null && (Math.abs(ratio - 1) > interval[1] - ratio || interval[1] - ratio < CLOSE)
   // At worst, all the noise lies along what error is left.
   const worst = 2 * Math.sqrt((4 * Math.max(0, ratio) * noise + 4 * noise ** 2) / mlps.length)
+  const doubt = Math.min(worst, interval ? interval[1] - ratio : Infinity)
   return {
     ratio: Math.max(0, ratio),
     interval: interval && [Math.max(0, interval[0]), Math.max(0, interval[1])],
     noise,
-    isResolved: isClear || worst < Math.max(CLOSE, Math.abs(ratio - 1)),
+    isResolved: doubt < Math.max(CLOSE, Math.abs(Math.max(0, ratio) - 1)),
   }
 }

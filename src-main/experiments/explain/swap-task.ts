@@ -6,12 +6,10 @@ import type { Data, Inputs } from '../../backends/backend'
 import { backendFor, backendSchema } from '../../runtime/tasks/backend'
 import predict from '../../runtime/tasks/predict'
 import { defineTask } from '../../runtime/tasks/task'
-import { meanOf, rowsOf } from '../../truth/sampling/vectors'
-import { sampleValues, type PairName, type SampledLayer } from '../network/sample'
-import { productsOf, type Products } from './swap-noise'
+import { PRODUCTS, productsOf } from './swap-noise'
+import { less, sampleHalves, type Swap } from './swap-sample'
 
 const data = z.custom<Data>((value) => value instanceof Float32Array || value instanceof Float64Array)
-const valueName = z.custom<keyof SampledLayer>((value) => typeof value === 'string')
 
 const stretchSchema = z.object({
   key: z.string().max(100),
@@ -22,48 +20,11 @@ const stretchSchema = z.object({
 })
 const tailSchema = stretchSchema.extend({
   label: z.string(),
-  /** The inputs that take true values. */
-  swapped: z.array(z.object({ input: z.string(), value: valueName, layer: z.int().min(1) })),
-  /** They are all means, which the stored truth has far more precisely than a fresh sample. */
+  swapped: z.custom<Swap['swapped']>(Array.isArray),
   isStored: z.boolean(),
 })
-type Tail = z.output<typeof tailSchema>
 
-interface Truth {
-  means: Data[]
-  floors: number[]
-}
-
-/** What one run is given, and the last layer of the same half. */
-interface Half {
-  inputs: Inputs
-  last: Data
-}
-
-const inputsFrom = ({ swapped }: Tail, read: (value: keyof SampledLayer, layer: number) => Data): Inputs =>
-  Object.fromEntries(swapped.map(({ input, value, layer }) => [input, read(value, layer - 1)]))
-
-function sampledHalves(tail: Tail, halves: SampledLayer[][]): Half[] {
-  return halves.map((layers) => ({
-    inputs: inputsFrom(tail, (value, layer) => layers[layer][value]!),
-    last: layers.at(-1)!.mean,
-  }))
-}
-
-/** The stored means, moved each way by the sample's noise, scaled to the truth's floor where they are swapped. */
-function storedHalves(tail: Tail, [first, second]: SampledLayer[][], truth: Truth, samples: number): Half[] {
-  const latest = Math.max(...tail.swapped.map(({ layer }) => layer)) - 1
-  const scale = Math.sqrt((truth.floors[latest] * samples) / meanOf(first[latest].variance)) || 0
-  return [scale, -scale].map((step) => {
-    const moved = (layer: number): Data =>
-      truth.means[layer].map(
-        (mean, at) => mean + (step * (first[layer].mean[at] - second[layer].mean[at])) / 2,
-      )
-    return { inputs: inputsFrom(tail, (_, layer) => moved(layer)), last: moved(first.length - 1) }
-  })
-}
-
-/** Samples one MLP and runs each swap. It gives the tails' `Products` in order, or NaNs for one that fails. */
+/** Samples one MLP and runs each swap. It gives the tails' products in order, or NaNs for one that fails. */
 export default defineTask({
   input: z.object({
     mlp: mlpSchema,
@@ -76,66 +37,59 @@ export default defineTask({
     /** Roughly, beside those of the stretches. */
     samplingSeconds: z.number(),
   }),
-  run: async ({ mlp, backend, samples, draws, stages, samplingSeconds, ...input }, context) => {
+  run: async ({ mlp, backend, samples, truth, draws, stages, samplingSeconds }, context) => {
     const tails = stages.flatMap((stage) => stage.tails)
-    const runSeconds = stages.map(
-      ({ head, tails }) => head.seconds + 2 * sum(tails.map((tail) => tail.seconds)),
+    const runSeconds = sum(
+      [...stages.map(({ head }) => head), ...tails, ...tails].map(({ seconds }) => seconds),
     )
-    const seconds = samplingSeconds + draws.length * sum(runSeconds)
     const tell = (spent: number, label: string): void =>
-      context.progress({ fraction: spent / seconds, label })
+      context.progress({ fraction: spent / (samplingSeconds + draws.length * runSeconds), label })
+    const onProgress = (fraction: number): void => tell(fraction * samplingSeconds, 'sampling')
+    const halvesOf = await sampleHalves(
+      await backendFor(backend, context),
+      { mlp, samples, onProgress },
+      truth,
+      tails,
+    )
 
-    const layersOf = (name: PairName): number[] =>
-      tails.flatMap(({ swapped }) => swapped.flatMap(({ value, layer }) => (value === name ? layer : [])))
-    const halves: SampledLayer[][] = []
-    for (const half of [0, 1])
-      halves[half] = await sampleValues(await backendFor(backend, context), {
-        ...{ mlp, samples: samples / 2, stream: half + 1 },
-        pairs: { preCovariance: layersOf('preCovariance'), covariance: layersOf('covariance') },
-        onProgress: (fraction) => tell((samplingSeconds * (half + fraction)) / 2, 'sampling'),
-      })
-
-    const truth = { means: rowsOf(input.truth.means, mlp.width), floors: input.truth.noiseFloors }
-    const results = new Float64Array(6 * tails.length)
+    const results = new Float64Array(PRODUCTS * tails.length)
     let spent = samplingSeconds
     for (const { seed, inputs: own } of draws) {
       let held = new Map<string, Data>()
 
+      /** Undefined if it fails. */
       async function run(
         { reads, gives, ...stretch }: z.output<typeof stretchSchema>,
-        given: Inputs = {},
-      ): Promise<Awaited<ReturnType<typeof predict.run>>> {
-        const read = Object.entries(reads).map(([name, digest]) => [name, held.get(digest)])
+        given?: Inputs,
+      ): Promise<Data[] | undefined> {
+        const [wanted, read] = [
+          Object.values(gives),
+          Object.entries(reads).map(([name, digest]) => [name, held.get(digest)]),
+        ]
+        if (wanted.length === 0) return []
         const inputs = { ...own, ...given, ...Object.fromEntries(read) }
-        const task = { ...stretch, wanted: Object.values(gives), inputs, mlp, seed, backend }
-        spent += stretch.seconds
-        return predict.run(task, { ...context, progress: () => {} })
-      }
-
-      async function measure(tail: Tail): Promise<Products> {
-        tell(spent, tail.label)
-        const given = tail.isStored ? storedHalves(tail, halves, truth, samples) : sampledHalves(tail, halves)
-        const outputs: Data[] = []
-        for (const { inputs } of given) {
-          const result = await run(tail, inputs)
-          outputs.push('error' in result ? new Float32Array() : result.values[0].subarray(-mlp.width))
-        }
-        return productsOf(
-          outputs,
-          given.map(({ last }) => last),
-          truth.means.at(-1)!,
+        const result = await predict.run(
+          { ...stretch, wanted, inputs, mlp, seed, backend },
+          { ...context, progress: () => {} },
         )
+        spent += stretch.seconds
+        return 'values' in result ? result.values : undefined
       }
 
       for (const { head, tails: group, kept } of stages) {
-        const digests = Object.keys(head.gives)
-        const result = digests.length > 0 ? await run(head) : { values: [] }
-        if ('error' in result) return results.fill(NaN)
-        digests.forEach((digest, at) => held.set(digest, result.values[at]))
-        for (const tail of group)
-          (await measure(tail)).forEach(
-            (product, at) => (results[6 * tails.indexOf(tail) + at] += product / draws.length),
-          )
+        const values = await run(head)
+        if (!values) return results.fill(NaN)
+        Object.keys(head.gives).forEach((digest, at) => held.set(digest, values[at]))
+        for (const tail of group) {
+          tell(spent, tail.label)
+          const vectors: Data[][] = []
+          for (const { inputs, noises } of halvesOf(tail)) {
+            const [output] = (await run(tail, inputs)) ?? [truth.means.map(() => NaN)]
+            vectors.push([less(output.subarray(-mlp.width), truth.means.subarray(-mlp.width)), ...noises])
+          }
+          const start = PRODUCTS * tails.indexOf(tail)
+          productsOf(vectors).forEach((product, at) => (results[start + at] += product / draws.length))
+        }
         held = new Map(kept.map((digest) => [digest, held.get(digest)!]))
       }
     }

@@ -21,22 +21,23 @@ import { samplesWithin, secondsPerSample, type SampledLayer } from '../network/s
 import type { Bench } from '../runs'
 import { truthOf } from '../suites'
 import { totalOf, type Split } from './shares'
-import { choicesOf, nameOf, type Choice } from './swap-choice'
-import { cellOf, type Measured, type Products } from './swap-noise'
+import { choicesOf, isMean, nameOf, type Choice } from './swap-choice'
+import { cellOf, partsAround, PRODUCTS, type Measured } from './swap-noise'
 import { stagesOf, tailOf, type Stretch } from './swap-plan'
+import type { Swap } from './swap-sample'
 
 type Task = TaskInput<'swaps'>
-type Tail = Stretch & Pick<Task['stages'][number]['tails'][number], 'label' | 'swapped' | 'isStored'>
+type Tail = Stretch & Swap & { label: string }
 
 export interface SwapPlan extends Pick<Task, 'stages' | 'samples' | 'samplingSeconds'> {
   /** With its place among the stages' tails, unless the output does not depend on it. */
-  cells: { choice: Choice; place: number | null; isStored: boolean }[]
+  cells: { choice: Choice; place: number | null }[]
   /** Of one process. */
   bytes: number
 }
 
 /** Swapped means need a sample only to mimic the truth's noise. */
-const samplesFor = { means: 512, most: 2 ** 18, seconds: 30 }
+const samplesFor = { means: 512, most: 2 ** 18, seconds: 60 }
 
 /** A stretch as a task takes it. */
 function sendable<Each extends Stretch>({
@@ -77,7 +78,7 @@ export async function planSwaps(
     const tail = swapped.length > 0 && {
       ...{ ...tailOf({ program: probed, hashes }, plain), swapped },
       label: `${nameOf(choice)} at ${layer ? `layer ${layer}` : 'every layer'}`,
-      isStored: swapped.every(({ value }) => value === 'mean' || value === 'estimate'),
+      isStored: swapped.every(isMean),
     }
     tails.push(tail || null)
     // Blocks are listed in the order in which they run.
@@ -96,11 +97,7 @@ export async function planSwaps(
     ),
   )
   return {
-    cells: choices.map((choice, at) => ({
-      choice,
-      place: tails[at] && all.indexOf(tails[at]),
-      isStored: tails[at]?.isStored ?? false,
-    })),
+    cells: choices.map((choice, at) => ({ choice, place: tails[at] && all.indexOf(tails[at]) })),
     stages: stages.map(({ head, kept }, at) => ({
       head: sendable(head),
       kept,
@@ -135,22 +132,30 @@ export async function runSwaps(
   const results: Float64Array[] = []
   const fractions = places.map(() => 0)
 
-  function soFar(): Swaps {
-    const measured = (place: number): Measured[] =>
-      results.flatMap((result, index) => ({
-        products: [...result.subarray(6 * place, 6 * place + 6)] as Products,
-        mse: totalOf(splits[index]!),
-        floor: splits[index]!.score.layerFloor!.at(-1)!,
-      }))
-    return {
-      samples: plan.samples,
-      mlpCount: results.filter(Boolean).length,
-      cells: cells.map(({ choice, place, isStored }) => ({
-        ...{ value: nameOf(choice), layer: choice.layer },
-        ...(place === null ? UNCHANGED : cellOf(measured(place), isStored)),
-      })),
-    }
+  const tails = plan.stages.flatMap((stage) => stage.tails)
+
+  function cellAt(place: number): Omit<SwapCell, 'value' | 'layer'> {
+    const { swapped, isStored } = tails[place]
+    const measured = results.flatMap((result, index): Measured => {
+      const split = splits[index]!
+      const floors = split.survivals.map((share, layer) => share * split.score.layerFloor![layer])
+      return {
+        products: [...result.subarray(PRODUCTS * place, PRODUCTS * (place + 1))],
+        mse: totalOf(split),
+        floors: partsAround(floors, swapped[0].layer, (a, b) => a - b),
+      }
+    })
+    return cellOf(measured, isStored)
   }
+
+  const soFar = (): Swaps => ({
+    samples: plan.samples,
+    mlpCount: results.filter(Boolean).length,
+    cells: cells.map(({ choice, place }) => ({
+      ...{ value: nameOf(choice), layer: choice.layer },
+      ...(place === null ? UNCHANGED : cellAt(place)),
+    })),
+  })
 
   async function swapOn(index: number, turn: number): Promise<void> {
     const { mlp, name } = members[index]
@@ -166,8 +171,8 @@ export async function runSwaps(
     const digests = [means, ...draws.flatMap(({ inputs }) => Object.values(inputs))].map((data) =>
       hash('sha1', data),
     )
-    const tails = plan.stages.flatMap((stage) => stage.tails.map(({ key, reads }) => [key, reads]))
-    const about = [mlpKey(mlp), draws.map(({ seed }) => seed), backend, plan.samples, digests, tails]
+    const work = tails.map(({ key, reads }) => [key, reads])
+    const about = [mlpKey(mlp), draws.map(({ seed }) => seed), backend, plan.samples, digests, work]
     const key = `swaps ${hash('sha1', JSON.stringify(about))} ${numerics().swaps}`
     const advance = (fraction: number | null, label: string): void => {
       fractions[turn] = fraction ?? 0
