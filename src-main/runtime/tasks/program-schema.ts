@@ -1,12 +1,13 @@
 /** A program from another process is data: back ends write its attributes into kernels, so none may be free text. */
 import { z } from 'zod'
-import type { Program } from '#shared/array/program'
+import type { Program, StrassenPlan } from '#shared/array/program'
 import { shapeSchema } from '#shared/contest/rounds'
 
 const dtypes = ['float32', 'float64', 'int64', 'bool']
+const words = [...dtypes, ...(['whole', 'halves'] satisfies StrassenPlan['leaves'][])]
 
 function isInert(value: unknown, depth = 0): boolean {
-  if (typeof value === 'string') return dtypes.includes(value)
+  if (typeof value === 'string') return words.includes(value)
   if (value instanceof Float32Array) return true
   if (typeof value !== 'object' || value === null) return typeof value !== 'function'
   return (
