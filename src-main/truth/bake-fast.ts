@@ -16,10 +16,11 @@ export async function pilotOf(
   { runner, backend, method, signal }: Omit<Baker, 'share' | 'report'>,
   mlp: Mlp,
   workers: number,
+  isTimed = false,
 ): Promise<PilotReport> {
   const report = await Promise.race(
     Array.from({ length: Math.min(mostPilots, workers) }, (_, turn) =>
-      runner.run('truthPilot', { mlp, backend, method, turn }, { signal, affinity: mlpKey(mlp) }),
+      runner.run('truthPilot', { mlp, backend, method, turn, isTimed }, { signal, affinity: mlpKey(mlp) }),
     ),
   )
   if (!report.variances.every(Number.isFinite))

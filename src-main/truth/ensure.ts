@@ -135,7 +135,7 @@ export async function estimateBake(
   if (missing.length === 0) return { mlps: 0, seconds: 0, cores: runner.size, method: null }
   const isOfficial = request.kind === 'official'
   const baker = await bakerOf(missing, request, options)
-  const pilot = await pilotOf(baker, missing[0], runner.size)
+  const pilot = await pilotOf(baker, missing[0], runner.size, true)
   const points = missing.map((mlp) =>
     isOfficial
       ? officialSamplesLeft(store, mlp, request.samples ?? officialSamples)

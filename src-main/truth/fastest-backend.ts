@@ -3,11 +3,11 @@ import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import type { TruthMethod } from '#shared/contest/truth'
 import type { BackendName } from '../backends/backend'
 import { agreeToRounding, type GpuJudge, type Race } from '../runtime/gpu-judge'
+import { Stopwatch } from '../runtime/stopwatch'
 import type { TaskRunner } from '../runtime/tasks/index'
 import { pilotOf } from './bake-fast'
 import type { Baker } from './baker'
 import { designDimension } from './sampling/design'
-import { Stopwatch } from '../runtime/stopwatch'
 import { piecesOf, pointsIn } from './tally'
 
 export interface Winner {

@@ -81,16 +81,16 @@ export function place(given: Schedule, small: number): Placement {
     turnOf.set(id, earliest(id))
     last = Math.max(last, turnOf.get(id)!)
   }
-  // The results come down after the device's last turn in any case.
-  last += last % 2
+  // The results come down in any case, so a turn of the host's may follow. The device has at least one.
+  last = Math.max(1, last + (last % 2))
   const latest = new Map<NodeId, number>()
   for (const id of order.toReversed()) {
-    const bound = readers.get(id)!.reduce((turn, reader) => Math.min(turn, latest.get(reader)!), last || 1)
+    const bound = readers.get(id)!.reduce((turn, reader) => Math.min(turn, latest.get(reader)!), last)
     latest.set(id, nearest(id, bound, -1))
   }
 
   // Within those bounds the program's order is kept, since work that ran ahead would pile up its results.
-  const turns = Array.from({ length: last + 2 }, (_, at): Turn => ({
+  const turns = Array.from({ length: last + 1 }, (_, at): Turn => ({
     side: at % 2 ? 'device' : 'host',
     order: [],
   }))

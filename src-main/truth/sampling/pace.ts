@@ -1,8 +1,8 @@
 /** How long a point takes on this machine, in float32 alone and on two levels. */
+import { secondsOf } from '../../runtime/stopwatch'
 import type { Copy } from './copy'
 import { batchRows, cpuBatchRows, pairsInBlock } from './forward'
 import type { Rig } from './rig'
-import { secondsOf } from '../../runtime/stopwatch'
 
 export interface Pace {
   exact: number

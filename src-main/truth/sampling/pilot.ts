@@ -1,10 +1,10 @@
 /** Scales a cheap copy of the network, and decides whether it pays on this machine. */
 import type { TruthMethod } from '#shared/contest/truth'
 import { UserError } from '#shared/errors'
+import { Stopwatch } from '../../runtime/stopwatch'
 import { copies, type Copy } from './copy'
 import { cpuPace, gpuPace } from './pace'
 import type { Rig } from './rig'
-import { Stopwatch } from '../../runtime/stopwatch'
 import { surveyOf } from './survey'
 import { addInto, meanSquareOf, rowsOf } from './vectors'
 

@@ -1,9 +1,9 @@
 /** A look at some hundreds of points in float32. */
 import type { Data } from '../../backends/backend'
+import { Stopwatch } from '../../runtime/stopwatch'
 import { cpuBatchRows as rows, type SurveyForward } from './forward'
 import type { Rig } from './rig'
 import { mapValues } from './runnable'
-import { Stopwatch } from '../../runtime/stopwatch'
 import { meanOf, meanSquareOf, rowsOf } from './vectors'
 
 /** Of one layer's neurons. */
