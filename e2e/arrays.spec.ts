@@ -87,6 +87,8 @@ test('a browser opens both files at once, and downloads both', async ({ home, ta
     ])
     await chooser.setFiles(names.map((name) => join(elsewhere, name)))
   }
+  // Choosers are caught only some time after the first listener comes.
+  tab.on('filechooser', () => {})
   await bench.meter.waitFor()
   await open('mine.json')
   await expect(bench.messages).toContainText('Its arrays are in mine.npz. Choose both files at once.')

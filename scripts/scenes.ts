@@ -31,6 +31,11 @@ async function billed(bench: Workbench, preset: string): Promise<void> {
   await chart(bench, 'by layer')
 }
 
+async function experiment(bench: Workbench, kind: string): Promise<void> {
+  await bench.goTo('Experiments')
+  await main(bench).getByRole('radio', { name: kind, exact: true }).click()
+}
+
 /** Selects rungs of the write-up's ladder on the Runs screen, which replays it the first time. */
 async function rungs(bench: Workbench, ...names: string[]): Promise<void> {
   const { page } = bench
@@ -85,9 +90,26 @@ export const scenes: Record<
 
   async experiments(bench) {
     await bench.openPreset('champion')
-    await bench.goTo('Experiments')
+    await experiment(bench, 'Sweep')
     await bench.fill('Values', '0.98:1:11')
     await chart(bench, 'Score against')
+  },
+
+  async ablation(bench) {
+    await bench.openPreset('warmup-best')
+    await experiment(bench, 'Ablate')
+    await main(bench)
+      .getByRole('button', { name: /^Ablate \d/ })
+      .click()
+    await main(bench).getByRole('region', { name: 'Earlier ablations' }).waitFor({ timeout: 900_000 })
+  },
+
+  async scaling(bench) {
+    await bench.openPreset('warmup-best')
+    await bench.openPreset('covariance')
+    await experiment(bench, 'Scale')
+    await button(bench, 'Score 4 shapes').click()
+    await main(bench).getByRole('region', { name: 'Earlier scaling studies' }).waitFor({ timeout: 900_000 })
   },
 
   async arrays(bench, app, home) {

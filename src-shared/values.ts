@@ -1,6 +1,7 @@
-import { experimentLimits, type SweepValue } from './api/experiments'
+import { experimentLimits } from './api/experiments'
+import type { Dimension, SweepValue } from './api/studies'
 import { UserError } from './errors'
-import { parseNumber } from './format'
+import { formatNumber, parseNumber } from './format'
 
 /**
  * Reads the values of a sweep: a list (`1000,2000,4000`), an even range (`0.98:1:21`, from, to and count)
@@ -19,6 +20,18 @@ export function parseValues(text: string, whole = false): SweepValue[] {
     /^(true|false)$/i.test(item) ? item.toLowerCase() === 'true' : (parseNumber(item) ?? item),
   )
 }
+
+/** The widths or depths of a scaling study, typed as `parseValues` reads them. */
+export function parseSizes(dimension: Dimension, text: string): number[] {
+  const values = parseValues(text, true)
+  const odd = values.find((value) => !Number.isSafeInteger(value) || Number(value) < 1)
+  if (odd !== undefined) throw new UserError(`A ${dimension} is a whole number from 1, not "${odd}".`)
+  return [...new Set(values as number[])]
+}
+
+/** As a table or a chart shows it. */
+export const formatValue = (value: SweepValue): string =>
+  typeof value === 'number' ? formatNumber(value) : String(value)
 
 /**
  * Whether a comma may group thousands or mark decimals. `64,128,256` is taken as a list, since it is in order;

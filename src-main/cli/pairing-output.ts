@@ -1,4 +1,6 @@
+import { outcomeWords, type VariantPairing } from '#shared/contest/family'
 import type { Pairing } from '#shared/contest/pairing'
+import { formatFactor, formatInterval } from '#shared/format'
 
 /** `ratio` is the challenger's score over the baseline's. */
 export function pairingJson(
@@ -13,4 +15,16 @@ export function pairingJson(
     more_mlps: moreMlps,
     per_mlp: mlps,
   }
+}
+
+export function pairingCells({
+  ratio,
+  interval,
+  outcome,
+}: VariantPairing): [ratio: string, interval: string, outcome: string] {
+  return [
+    formatFactor(ratio),
+    outcome === 'same' ? '' : formatInterval(interval, formatFactor),
+    outcomeWords[outcome],
+  ]
 }

@@ -20,6 +20,7 @@ const commands: Record<string, () => Promise<{ default: (command: Command) => vo
   values: () => import('./commands/values'),
   dump: () => import('./commands/dump'),
   sweep: () => import('./commands/sweep'),
+  ablate: () => import('./commands/ablate'),
   fit: () => import('./commands/fit'),
   train: () => import('./commands/train'),
   ladder: () => import('./commands/ladder'),

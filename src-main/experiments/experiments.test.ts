@@ -25,7 +25,8 @@ describe('sweep', () => {
       ({ name, input }) =>
         name === 'predict' && unpacked(input.program).nodes.some(({ op }) => op === 'normal'),
     )
-    expect(forwards.length).toBe(2 * 3)
+    // Two numbers of rows, and the pipeline's own.
+    expect(forwards.length).toBe(3 * 3)
     expect(sweep.points[0]).toMatchObject({
       values: [1, 0.9],
       score: null,

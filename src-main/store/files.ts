@@ -1,4 +1,4 @@
-/** The files that runs were made from. Each content is kept once, by its hash, and is never deleted. */
+/** The files that runs and studies were made from. Each content is kept once, by its hash, and is never deleted. */
 import { UserError } from '#shared/errors'
 import { sha256 } from '../files/digest'
 import type { Store } from './store'
@@ -27,14 +27,21 @@ export function readFile(store: Store, { name, hash }: Pick<RunFile, 'name' | 'h
   throw new UserError(`The stored copy of ${name} is ${data ? 'damaged' : 'missing'}.`)
 }
 
-export function keepRunFiles(
-  store: Store,
-  runId: number,
-  files: readonly (Omit<RunFile, 'hash'> & { data: Uint8Array })[],
-): void {
+type NewFile = Omit<RunFile, 'hash'> & { data: Uint8Array }
+
+export function keepRunFiles(store: Store, runId: number, files: readonly NewFile[]): void {
   for (const { folder, name, data } of files)
     store.run('REPLACE INTO run_files (run_id, folder, name, hash) VALUES (:runId, :folder, :name, :hash)', {
       ...{ runId, folder, name },
+      hash: keepFile(store, data),
+    })
+}
+
+export function keepStudyFiles(store: Store, files: readonly NewFile[]): void {
+  for (const { folder, name, data } of files)
+    store.run('REPLACE INTO study_files (hash, name, folder) VALUES (:hash, :name, :folder)', {
+      folder,
+      name,
       hash: keepFile(store, data),
     })
 }
@@ -45,14 +52,18 @@ export function filesOfRun(store: Store, runId: number): RunFile[] {
   })
 }
 
-/** Every folder from which runs, even deleted ones, read all of these files, given as hashes by name. */
+/** Every folder from which runs and studies, even deleted ones, read all of these files, given as hashes by name. */
 export function originsOf(store: Store, hashes: Record<string, string>): string[] {
   const [first = [], ...others] = Object.entries(hashes).map(([name, hash]) =>
     store
-      .all<{ folder: string }>('SELECT DISTINCT folder FROM run_files WHERE hash = :hash AND name = :name', {
-        hash,
-        name,
-      })
+      .all<{ folder: string }>(
+        `SELECT folder FROM run_files WHERE hash = :hash AND name = :name
+         UNION SELECT folder FROM study_files WHERE hash = :hash AND name = :name`,
+        {
+          hash,
+          name,
+        },
+      )
       .map(({ folder }) => folder),
   )
   return first.filter((folder) => others.every((folders) => folders.includes(folder)))

@@ -131,4 +131,8 @@ export const migrations: readonly string[] = [
     PRIMARY KEY (run_id, key)
   );
   `,
+  `
+  ALTER TABLE sweeps ADD COLUMN kind TEXT NOT NULL DEFAULT 'sweep';
+  CREATE TABLE study_files (hash TEXT REFERENCES files (hash), name TEXT, folder TEXT, PRIMARY KEY (hash, name, folder));
+  `,
 ]

@@ -106,8 +106,8 @@ export function countScale(title: string, count: number): Scale {
 }
 
 /** Name number i stands at i, from the top or the left. */
-export function nameScale(names: readonly string[], title = ''): Scale {
-  const ticks = names.map((label, value) => ({ value, label: shorten(label) }))
+export function nameScale(names: readonly string[], title = '', length?: number): Scale {
+  const ticks = names.map((label, value) => ({ value, label: shorten(label, length) }))
   const gutter = 20 + 6.4 * Math.max(0, ...ticks.map(({ label }) => label.length))
   const max = Math.max(1, names.length) - 0.5
   return { title, log: false, min: -0.5, max, ticks, grid: false, downward: true, gutter }

@@ -1,20 +1,20 @@
-/** Questions that take several scores to answer: compare, sweep, fit, and run until decided. */
+/** Questions that take several scores to answer: compare, the studies, fit, and run until decided. */
 import { z } from 'zod'
 import { timeChoices, type Basis } from '../contest/basis'
 import type { Compared } from '../contest/comparison'
 import type { Pairing } from '../contest/pairing'
-import type { Headline, Interval, Notice } from '../contest/score-types'
+import type { Headline, Interval } from '../contest/score-types'
 import { mlpChoiceSchema, suiteLimits } from '../contest/suite'
 import { pipelineSchema, type Pipeline } from '../pipeline/file'
 import type { Started } from './job'
-import { idSchema, noInput, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
+import { idSchema, parameterRefSchema, queueField, returning, type ParameterRef } from './method'
 import { conditionsSchema, runRequestSchema, type Run, type RunSummary } from './runs'
-import type { Deletion } from './workspace'
+import { MOST_POINTS, studyMethods } from './studies'
 
 export const experimentLimits = {
   comparedRuns: 6,
   chartedRuns: 300,
-  sweepPoints: 2_000,
+  sweepPoints: MOST_POINTS,
   fittedParameters: 200,
 }
 
@@ -55,46 +55,6 @@ const freshRequestSchema = z.object({
   count: z.int().min(1).max(suiteLimits.mlps).optional(),
 })
 export type FreshRequest = z.output<typeof freshRequestSchema>
-
-const sweepValueSchema = z.union([z.number(), z.string().max(200), z.boolean()])
-export type SweepValue = z.output<typeof sweepValueSchema>
-
-export const sweepRequestSchema = runRequestSchema.extend({
-  /** Every combination is scored. `parseValues` in values.ts reads a typed list or range. */
-  axes: z
-    .array(
-      parameterRefSchema.extend({
-        values: z.array(sweepValueSchema).min(1).max(experimentLimits.sweepPoints),
-      }),
-    )
-    .min(1)
-    .max(6),
-})
-export type SweepRequest = z.output<typeof sweepRequestSchema>
-
-export interface SweepPoint {
-  /** One for each axis. */
-  values: SweepValue[]
-  /** Null where these values make the pipeline invalid, which `problem` explains. */
-  score: Headline | null
-  problem: string | null
-}
-
-export interface Sweep {
-  /** Set once it is stored, as is `bestRunId` where there is a best point. */
-  id: number | null
-  createdAt: string
-  roundLabel: string
-  /** Its pipeline's `fittedOn` has gained the sweep's MLPs, for whoever takes the best point. */
-  request: SweepRequest
-  /** Those scored so far. The last axis varies fastest. */
-  points: SweepPoint[]
-  /** An index into `points`. Null if every point is invalid or fails on some MLP. */
-  best: number | null
-  bestRunId: number | null
-  /** The best point's. */
-  notices: Notice[]
-}
 
 /** `suite` holds the training MLPs. */
 export const fitRequestSchema = runRequestSchema.extend({
@@ -157,6 +117,7 @@ export interface Decision {
 }
 
 export const experimentMethods = {
+  ...studyMethods,
   compare: returning<Comparison>()(
     z.object({
       runIds: z.array(idSchema).min(2).max(experimentLimits.comparedRuns),
@@ -179,10 +140,6 @@ export const experimentMethods = {
   ratiosToBaseline: returning<(BriefPairing | null)[]>()(
     z.object({ baselineId: idSchema, runIds: z.array(idSchema).max(500) }),
   ),
-  startSweep: returning<Started<'sweep', Sweep>>()(sweepRequestSchema.extend(queueField)),
-  /** Newest first. */
-  listSweeps: returning<Sweep[]>()(noInput),
-  deleteSweep: returning<Deletion>()(z.object({ id: idSchema })),
   startFit: returning<Started<'fit', Fit>>()(fitRequestSchema.extend(queueField)),
   startDecide: returning<Started<'decide', Decision>>()(decideRequestSchema.extend(queueField)),
 }

@@ -8,7 +8,7 @@ import type { Headline, MlpScore, Notice, Score } from './score-types'
 import { mean } from './statistics'
 
 /** What one plain sample is billed: its draw, then each layer's product, ReLU and share of the mean. */
-function flopsPerSample({ width, depth }: Round): number {
+export function flopsPerSample({ width, depth }: Round): number {
   return 16 * width + depth * width * (2 * width + 1)
 }
 

@@ -83,15 +83,6 @@ function blockProblems(block: PipelineBlock, catalogue: Catalogue, wiring: Wirin
   return [...parameterProblems(block, definition), ...strays, ...miswired]
 }
 
-/** Every block that the output is wired to, bypassed and unknown ones included. */
-function reachable({ output }: Pipeline, wiring: Wiring): Set<string> {
-  const ids = new Set([splitWire(output).block])
-  for (const id of ids) {
-    for (const wire of Object.values(wiring.block(id)?.inputs ?? {})) ids.add(splitWire(wire).block)
-  }
-  return ids
-}
-
 /** Causes come before their effects, so the first that is not harmless is the one to show. */
 export function problemsOf(pipeline: Pipeline, catalogue: Catalogue): Problem[] {
   const wiring = wiringOf(pipeline, catalogue)
@@ -100,7 +91,7 @@ export function problemsOf(pipeline: Pipeline, catalogue: Catalogue): Problem[] 
   const cycle = wiring.cycle()
   if (cycle) return [{ block: cycle[0], message: `The wires form a cycle: ${cycle.join(' → ')}.` }]
 
-  const used = reachable(pipeline, wiring)
+  const used = wiring.reachable(pipeline.output)
   const isKnown = ({ type }: PipelineBlock): number => Number(catalogue.has(type))
   const problems: Problem[] = pipeline.blocks
     .toSorted((a, b) => isKnown(a) - isKnown(b))

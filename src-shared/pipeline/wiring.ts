@@ -60,6 +60,14 @@ export class Wiring {
     return types.find((type) => isStep(type) && type !== 'step') ?? 'step'
   }
 
+  /** Every block that a wire leads back to, bypassed and unknown ones included. */
+  reachable(wire: string): Set<string> {
+    const ids = new Set([splitWire(wire).block])
+    for (const id of ids)
+      for (const from of Object.values(this.block(id)?.inputs ?? {})) ids.add(splitWire(from).block)
+    return ids
+  }
+
   /** The ids along a cycle, in the direction of the wires, if there is one. */
   cycle(): string[] | undefined {
     const cleared = new Set<string>()

@@ -1,5 +1,6 @@
 /** One score over another, on a log axis around 1. */
 import type { Decision } from '#shared/api/experiments'
+import { outcomeWords, type VariantPairing } from '#shared/contest/family'
 import type { Pairing } from '#shared/contest/pairing'
 import type { RunSummary } from '#shared/api/runs'
 import type { Interval } from '#shared/contest/score-types'
@@ -28,7 +29,7 @@ const UNDECIDED: Partial<Record<Pairing['outcome'], string>> = {
   disputed: 'no verdict',
 }
 
-function ratioScale(title: string, ratios: readonly Ratio[], more: number[] = []): Scale {
+export function ratioScale(title: string, ratios: readonly Ratio[], more: number[] = []): Scale {
   const values = [1, ...more, ...ratios.flatMap(({ ratio, interval }) => [ratio ?? 1, ...(interval ?? [])])]
   const reach = Math.max(...values) / Math.min(...values.filter((value) => value > 0))
   return logScale(title, [...values, reach ** 0.1, reach ** -0.1], (value) => `${formatNumber(value)}×`)
@@ -62,7 +63,7 @@ function whisker({ ratio, interval }: Ratio, row: number, x: Scale, style: Style
   ]
 }
 
-function ratioRows({ ratio, interval }: Ratio): Tip['rows'] {
+export function ratioRows({ ratio, interval }: Ratio): Tip['rows'] {
   return [
     { label: 'Score', value: formatRatio(ratio) },
     {
@@ -149,6 +150,46 @@ export function pairedRatios(
           null,
           null,
         ]),
+      ]),
+    }),
+  }
+}
+
+/** Variants of one pipeline, a row each, against `baseline`. */
+export function variantRatios(
+  title: string,
+  baseline: string,
+  rows: readonly (VariantPairing & { name: string })[],
+): Figure {
+  const x = ratioScale(`Score over that of ${baseline}`, rows)
+  const y = {
+    ...nameScale(
+      rows.map(({ name }) => name),
+      '',
+      40,
+    ),
+    min: -1.2,
+  }
+  const inkOf = ({ outcome }: VariantPairing): Style['ink'] =>
+    outcome === 'better' || outcome === 'worse' ? 'blue' : 'muted'
+  return {
+    title,
+    caption:
+      'Paired by MLP. The bars are widened so that all hold together, 95% of the time. A grey one is no clear difference.',
+    x,
+    y,
+    marks: [...evenLine(y), ...rows.flatMap((row, at) => whisker(row, at, x, { ink: inkOf(row), size: 8 }))],
+    tipAt([, at]) {
+      const row = rows[Math.round(at)]
+      return row ? { title: row.name, rows: ratioRows(row), note: outcomeWords[row.outcome] } : null
+    },
+    table: () => ({
+      columns: ['Change', 'Ratio', 'Interval from', 'Interval to', 'Outcome'],
+      rows: rows.map(({ name, ratio, interval, outcome }) => [
+        name,
+        ratio,
+        ...(interval ?? [null, null]),
+        outcome,
       ]),
     }),
   }

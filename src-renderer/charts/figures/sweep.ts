@@ -1,11 +1,16 @@
-import type { Fit, Sweep, SweepPoint, SweepValue } from '#shared/api/experiments'
+import { clamp } from '@vueuse/core'
+import type { Fit } from '#shared/api/experiments'
 import { pathOf } from '#shared/api/method'
+import type { Sweep, SweepPoint, SweepValue } from '#shared/api/studies'
+import { outcomeWords } from '#shared/contest/family'
 import { formatNumber, formatScientific } from '#shared/format'
+import { formatValue } from '#shared/values'
 import type { Figure, Mark, Point } from '../figure'
 import { seriesStyle } from '../palette'
 import { fixedScale, logScale, nameScale, type Scale } from '../scales'
 import type { Curve } from './frontier'
-import { band, endsOf, logLine, scoreRows } from './parts'
+import { band, endsOf, horizontalRule, logLine, scoreRows } from './parts'
+import { ratioRows, ratioScale } from './ratios'
 
 /** Beyond this many, curves lose their legend and their bands. */
 const MOST_NAMED = 8
@@ -14,8 +19,10 @@ type Scored = SweepPoint & { score: object }
 
 export const axisNames = ({ request }: Sweep): string[] => request.axes.map(pathOf)
 
-const formatValue = (value: SweepValue): string =>
-  typeof value === 'number' ? formatNumber(value) : String(value)
+const settingOf = (sweep: Sweep, { values }: SweepPoint): string =>
+  axisNames(sweep)
+    .map((name, index) => `${name} = ${formatValue(values[index])}`)
+    .join(', ')
 
 /** The scored points in order along `axis`: one group for each setting of the other axes. */
 function groupsAlong(sweep: Sweep, axis: number): Map<string, Scored[]> {
@@ -90,8 +97,6 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
       ),
     ]
   })
-  const settingOf = ({ values }: SweepPoint): string =>
-    values.map((value, index) => `${names[index]} = ${formatValue(value)}`).join(', ')
   const best = scored.find((point) => point === sweep.points[sweep.best ?? -1])
   const swept = sweep.request.axes[axis].values.filter((value) => typeof value === 'number')
   const isAtEnd =
@@ -108,14 +113,14 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
   return {
     title: `Score against ${names[axis]}`,
     caption: best
-      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(best)}${isAtEnd ? ', which is an end of the range' : ''}. It was chosen on these MLPs, so judge it on fresh ones.`
+      ? `Best: ${formatScientific(best.score.correctedScore)} at ${settingOf(sweep, best)}${isAtEnd ? ', which is an end of the range' : ''}. It was chosen on these MLPs, so judge it on fresh ones.`
       : 'Every point is scored on the same MLPs and draws.',
     x,
     y,
     marks,
     targets: scored.map((point) => ({
       at: placeOf(point),
-      tip: { title: settingOf(point), rows: scoreRows(point.score) },
+      tip: { title: settingOf(sweep, point), rows: scoreRows(point.score) },
     })),
     table: () => ({
       columns: [...names, 'Score', 'Interval from', 'Interval to', 'MSE', 'C/B', 'Problem'],
@@ -125,6 +130,86 @@ export function sweepFigure(sweep: Sweep, axis: number): Figure {
           ? [score.correctedScore, ...endsOf(score), score.correctedMse, score.utilization]
           : Array<null>(5).fill(null)),
         problem,
+      ]),
+    }),
+  }
+}
+
+/** Each point over the pipeline as it stands, on the same MLPs and draws. Points that fail are left out. */
+export function sweepRatios(sweep: Sweep, axis: number): Figure {
+  const names = axisNames(sweep)
+  const groups = [...groupsAlong(sweep, axis)].map(
+    ([name, points]) =>
+      [name, points.filter(({ score, pairing }) => pairing?.ratio && !score.failedMlps)] as const,
+  )
+  const paired = groups.flatMap(([, points]) => points)
+  const { place, ...x } = valueScale(names[axis], sweep.request.axes[axis].values)
+  // A very wide interval would flatten the curve.
+  const ends = paired.flatMap(
+    ({ pairing }) =>
+      pairing!.interval?.map((end) => clamp(end, pairing!.ratio! / 3, pairing!.ratio! * 3)) ?? [],
+  )
+  const y = ratioScale(
+    'Score ratio',
+    paired.map(({ pairing }) => ({ ...pairing!, interval: null })),
+    ends,
+  )
+  const at = ({ values, pairing }: Scored): Point => [place(values[axis]), pairing!.ratio!]
+  const isDecided = ({ pairing }: Scored): boolean =>
+    pairing!.outcome === 'better' || pairing!.outcome === 'worse'
+  const marks = groups.flatMap(([name, points], index): Mark[] => {
+    const { ink, dash } = seriesStyle(index)
+    const isFew = groups.length <= MOST_NAMED
+    const [lower, upper] = [0, 1].map((end) =>
+      points.map((point): Point => [at(point)[0], (point.pairing!.interval ?? [y.min, y.max])[end]]),
+    )
+    return [
+      ...(isFew ? [band(lower, upper, { ink })] : []),
+      {
+        kind: 'line',
+        points: points.map(at),
+        ink,
+        dash,
+        legend: isFew && groups.length > 1 ? name : undefined,
+      },
+      {
+        kind: 'dots',
+        points: points.filter(isDecided).map(at),
+        ink,
+        size: 7,
+        legend: index ? undefined : 'Better or worse',
+      },
+      {
+        kind: 'dots',
+        points: points.filter((point) => !isDecided(point)).map(at),
+        ink,
+        size: 7,
+        hollow: true,
+        legend: index ? undefined : 'No clear difference',
+      },
+    ]
+  })
+  return {
+    title: 'Paired with the pipeline as it stands',
+    caption: `It scores ${formatScientific(sweep.baseline?.correctedScore)}, and a point below 1 does better. The intervals of all the points hold together, 95% of the time.`,
+    x,
+    y,
+    marks: [horizontalRule(1, x, { ink: 'muted' }), ...marks],
+    targets: paired.map((point) => ({
+      at: at(point),
+      tip: {
+        title: settingOf(sweep, point),
+        rows: ratioRows(point.pairing!),
+        note: outcomeWords[point.pairing!.outcome],
+      },
+    })),
+    table: () => ({
+      columns: [...names, 'Ratio', 'Interval from', 'Interval to', 'Outcome'],
+      rows: sweep.points.map(({ values, pairing }) => [
+        ...values,
+        pairing?.ratio ?? null,
+        ...(pairing?.interval ?? [null, null]),
+        pairing?.outcome ?? null,
       ]),
     }),
   }

@@ -1,18 +1,16 @@
 <script setup lang="ts">
-import { ChartSpline, Crosshair, Trash2 } from '@lucide/vue'
-import { computed, reactive, ref, watch } from 'vue'
-import type { Sweep } from '#shared/api/experiments'
-import type { JobOf } from '#shared/api/jobs'
+import { ChartSpline, Crosshair, Ruler, Scissors, Trash2 } from '@lucide/vue'
+import { computed, ref } from 'vue'
 import { pathOf } from '#shared/api/method'
-import { api, onEngineEvent } from '../../bridge'
-import { axisNames } from '../../charts/figures/sweep'
+import { variedBy, type StudyKind } from '#shared/api/studies'
+import { formatCount } from '#shared/format'
+import { api } from '../../bridge'
 import Button from '../../components/Button.vue'
 import EmptyState from '../../components/EmptyState.vue'
 import JobStatus from '../../components/JobStatus.vue'
 import Screen from '../../components/Screen.vue'
 import Segmented from '../../components/Segmented.vue'
 import { mlpsLabel, roundTitle } from '../../frame/labels'
-import { useAnswer } from '../../stores/answer'
 import { useCatalogue } from '../../stores/catalogue'
 import { useConditions } from '../../stores/conditions'
 import { offerUndo } from '../../stores/deletions'
@@ -20,61 +18,77 @@ import { useDocument } from '../../stores/document'
 import { useJobs } from '../../stores/jobs'
 import { overlays } from '../../stores/overlays'
 import { useSetting } from '../../stores/settings'
+import AblateForm from './AblateForm.vue'
+import AblationResult from './AblationResult.vue'
 import Earlier from './Earlier.vue'
 import FitForm from './FitForm.vue'
 import FitResult from './FitResult.vue'
 import { tunablesOf } from './parameters'
+import ScalingForm from './ScalingForm.vue'
+import ScalingResult from './ScalingResult.vue'
+import { useStudies } from './studies'
 import SweepForm from './SweepForm.vue'
 import SweepResult from './SweepResult.vue'
 
 const KINDS = [
   { value: 'sweep', label: 'Sweep' },
+  { value: 'ablation', label: 'Ablate' },
+  { value: 'scaling', label: 'Scale' },
   { value: 'fit', label: 'Fit' },
 ] as const
+type Kind = (typeof KINDS)[number]['value']
+
+const STUDIES = {
+  sweep: {
+    ...{ noun: 'sweep', earlier: 'Earlier sweeps', icon: ChartSpline, title: 'Sweep a parameter' },
+    about: 'Every value is scored on the same MLPs and draws. Blocks that it does not touch run only once.',
+  },
+  ablation: {
+    ...{
+      noun: 'ablation',
+      earlier: 'Earlier ablations',
+      icon: Scissors,
+      title: 'See what each part is worth',
+    },
+    about: 'Each block is bypassed and each switch is flipped, one at a time, and paired with the whole.',
+  },
+  scaling: {
+    ...{ noun: 'study', earlier: 'Earlier scaling studies', icon: Ruler, title: 'See how the error scales' },
+    about:
+      'The pipeline is scored at each shape, with a budget to match, beside plain sampling at equal FLOPs.',
+  },
+}
 
 const [document, catalogue, conditions, jobs] = [useDocument(), useCatalogue(), useConditions(), useJobs()]
-const kind = useSetting<'sweep' | 'fit'>('experiments.kind', 'sweep')
+const kind = useSetting<Kind>('experiments.kind', 'sweep')
 const tunables = computed(() => tunablesOf(document.pipeline, catalogue.declaration))
 
-/** The open pipeline's latest, so that another window's does not take its place, or else anyone's. */
-function latest<Kind extends 'sweep' | 'fit'>(kind: Kind): JobOf<Kind> | undefined {
-  return jobs.own(kind).at(-1) ?? jobs.latest(kind)
+const lists = {
+  sweep: useStudies('sweep', () => api.listSweeps({})),
+  ablation: useStudies('ablation', () => api.listAblations({})),
+  scaling: useStudies('scaling', () => api.listScalings({})),
 }
-const sweepJob = computed(() => latest('sweep'))
-
-const changes = ref(0)
-onEngineEvent((event) => event.type === 'runs' && changes.value++)
-watch(
-  () => jobs.ofKind('sweep').findLast(({ state }) => state === 'done')?.id,
-  () => changes.value++,
+const { sweep, ablation, scaling } = lists
+/** Of the chosen kind, if that is a kind of study. */
+const study = computed(() =>
+  kind.value in lists ? { ...STUDIES[kind.value as StudyKind], list: lists[kind.value as StudyKind] } : null,
 )
-const stored = useAnswer(
-  () => changes.value,
-  () => api.listSweeps({}),
-)
-
-const chosen = reactive<Record<'sweep' | 'fit', number | null>>({ sweep: null, fit: null })
-/** The one chosen from the list, or else the latest, finished or not. */
-const sweep = computed<Sweep | null>(() => {
-  const sweeps = stored.answer.value ?? []
-  const withId = (wanted?: number | null): Sweep | undefined => sweeps.find(({ id }) => id === wanted)
-  const job = sweepJob.value
-  const isLatestUnlisted = job && (job.state !== 'done' || stored.isPending.value)
-  const latest = withId(job?.result?.id) ?? (isLatestUnlisted ? job.result : sweeps.at(0))
-  return withId(chosen.sweep) ?? latest ?? null
-})
-const isOwnSweep = computed(() =>
-  jobs.own('sweep').some(({ result }) => result?.createdAt === sweep.value?.createdAt),
-)
-const earlierSweeps = computed(() =>
-  (stored.answer.value ?? []).map((each) => ({
+const earlierStudies = computed(() =>
+  (study.value?.list.stored ?? []).map((each) => ({
     ...{ id: each.id!, createdAt: each.createdAt, pipeline: each.request.pipeline.name },
-    title: axisNames(each).join(' × '),
+    title:
+      'changes' in each ? formatCount(each.changes.length, 'change') : variedBy(each.request).join(' × '),
     tip: `${roundTitle(each.roundLabel)}\n${mlpsLabel(each.request.suite.mlps)}`,
   })),
 )
 
-const fitJob = computed(() => jobs.ofKind('fit').find(({ id }) => id === chosen.fit) ?? latest('fit'))
+const chosenFit = ref<number | null>(null)
+const fitJob = computed(
+  () =>
+    jobs.ofKind('fit').find(({ id }) => id === chosenFit.value) ??
+    jobs.own('fit').at(-1) ??
+    jobs.latest('fit'),
+)
 const earlierFits = computed(() =>
   jobs
     .ofKind('fit')
@@ -102,27 +116,29 @@ const earlierFits = computed(() =>
             </button>
           </dd>
         </dl>
-        <p v-if="!tunables.length" class="muted">
+        <AblateForm v-if="kind === 'ablation'" @started="ablation.chosenId = null" />
+        <ScalingForm v-else-if="kind === 'scaling'" @started="scaling.chosenId = null" />
+        <p v-else-if="!tunables.length" class="muted">
           No block that leads to this pipeline's output has a parameter.
         </p>
         <template v-else>
-          <SweepForm v-show="kind === 'sweep'" :tunables="tunables" @started="chosen.sweep = null" />
-          <FitForm v-show="kind === 'fit'" :tunables="tunables" @started="chosen.fit = null" />
+          <SweepForm v-show="kind === 'sweep'" :tunables="tunables" @started="sweep.chosenId = null" />
+          <FitForm v-show="kind === 'fit'" :tunables="tunables" @started="chosenFit = null" />
         </template>
         <Earlier
-          v-if="kind === 'sweep'"
+          v-if="study"
           v-slot="{ id }"
-          title="Earlier sweeps"
-          :items="earlierSweeps"
-          :shown-id="sweep?.id"
-          @choose="chosen.sweep = $event"
+          :title="study.earlier"
+          :items="earlierStudies"
+          :shown-id="study.list.shown?.id"
+          @choose="study.list.chosenId = $event"
         >
           <Button
             variant="ghost"
             small
             :icon="Trash2"
-            label="Delete this sweep"
-            @click="api.deleteSweep({ id }).then(offerUndo)"
+            :label="`Delete this ${study.noun}`"
+            @click="api.deleteStudy({ id }).then(offerUndo)"
           />
         </Earlier>
         <Earlier
@@ -130,15 +146,21 @@ const earlierFits = computed(() =>
           title="Earlier fits"
           :items="earlierFits"
           :shown-id="fitJob?.id"
-          @choose="chosen.fit = $event"
+          @choose="chosenFit = $event"
         />
       </div>
-      <div v-if="kind === 'sweep'" class="stack grow result">
-        <JobStatus :job="sweepJob" />
-        <SweepResult v-if="sweep" :sweep="sweep" :is-own="isOwnSweep" />
-        <EmptyState v-else class="grow" :icon="ChartSpline" title="Sweep a parameter">
-          Every value is scored on the same MLPs and draws. Blocks that it does not touch run only once.
-        </EmptyState>
+      <div v-if="study" class="stack grow result">
+        <JobStatus :job="study.list.job" />
+        <EmptyState v-if="!study.list.shown" class="grow" :icon="study.icon" :title="study.title">{{
+          study.about
+        }}</EmptyState>
+        <SweepResult v-else-if="kind === 'sweep'" :sweep="sweep.shown!" :is-own="sweep.isOwn" />
+        <AblationResult
+          v-else-if="kind === 'ablation'"
+          :ablation="ablation.shown!"
+          :is-own="ablation.isOwn"
+        />
+        <ScalingResult v-else :scaling="scaling.shown!" />
       </div>
       <div v-else class="stack grow result">
         <JobStatus :job="fitJob" />

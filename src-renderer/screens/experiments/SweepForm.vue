@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { Play, Plus, X } from '@lucide/vue'
 import { computed } from 'vue'
-import { experimentLimits, type SweepValue } from '#shared/api/experiments'
+import { experimentLimits } from '#shared/api/experiments'
+import type { SweepValue } from '#shared/api/studies'
 import { messageOf } from '#shared/errors'
 import { formatCount, formatInteger } from '#shared/format'
 import { parseValues } from '#shared/values'

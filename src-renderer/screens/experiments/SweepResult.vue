@@ -1,21 +1,22 @@
 <script setup lang="ts">
 import { Check } from '@lucide/vue'
 import { computed, ref } from 'vue'
-import { experimentLimits, type Sweep } from '#shared/api/experiments'
-import { describeMlps } from '#shared/contest/suite'
+import { experimentLimits } from '#shared/api/experiments'
+import type { Sweep } from '#shared/api/studies'
 import { formatCount } from '#shared/format'
 import ChartCard from '../../charts/ChartCard.vue'
 import { frontier } from '../../charts/figures/frontier'
 import { nearest } from '../../charts/figures/ladder'
-import { axisNames, sweepCurves, sweepFigure } from '../../charts/figures/sweep'
+import { axisNames, sweepCurves, sweepFigure, sweepRatios } from '../../charts/figures/sweep'
 import Button from '../../components/Button.vue'
 import Callout from '../../components/Callout.vue'
 import Select from '../../components/Select.vue'
-import { roundTitle } from '../../frame/labels'
 import { useRuns } from '../../stores/runs'
 import { useStandings } from '../../stores/standings'
 import FreshButton from '../compare/FreshButton.vue'
 import { useApply } from './apply'
+import { sourceOf } from './studies'
+import StudyNotices from './StudyNotices.vue'
 
 const { sweep, isOwn } = defineProps<{ sweep: Sweep; isOwn: boolean }>()
 const runs = useRuns()
@@ -24,11 +25,8 @@ const axes = computed(() => axisNames(sweep).map((label, value) => ({ value, lab
 const axis = computed(() => (chosenAxis.value < axes.value.length ? chosenAxis.value : 0))
 
 const curve = computed(() => sweepFigure(sweep, axis.value))
-const source = computed(() => ({
-  Pipeline: sweep.request.pipeline.name,
-  Round: roundTitle(sweep.roundLabel),
-  Suite: describeMlps(sweep.request.suite.mlps),
-}))
+const ratios = computed(() => (sweep.baseline?.failedMlps === 0 ? sweepRatios(sweep, axis.value) : null))
+const source = computed(() => sourceOf(sweep))
 const bestRun = computed(() => runs.byId.get(sweep.bestRunId ?? 0))
 /** Other runs are drawn as they score on the sweep's MLPs, which are those of its best run. */
 const { answer: standings, isPending } = useStandings(() => {
@@ -46,9 +44,6 @@ const onFrontier = computed(() =>
 )
 const problems = computed(() => sweep.points.flatMap(({ problem }) => problem ?? []))
 const failures = computed(() => sweep.points.filter(({ score }) => score?.failedMlps).length)
-const cautions = computed(() =>
-  sweep.notices.filter(({ kind }) => ['fitted', 'unresolved', 'one-draw'].includes(kind)),
-)
 
 const { isInPlace, apply } = useApply(() => {
   const { values } = sweep.points[sweep.best!]
@@ -69,12 +64,7 @@ const { isInPlace, apply } = useApply(() => {
     >At {{ formatCount(failures, 'point') }} the pipeline fails or is over budget, and is scored as if it
     predicted zeros. {{ sweep.best === null ? 'No point is valid, so none is the best.' : '' }}</Callout
   >
-  <Callout
-    v-for="{ kind, message } in cautions"
-    :key="kind"
-    :tone="kind === 'one-draw' ? 'accent' : 'warning'"
-    >{{ message }}</Callout
-  >
+  <StudyNotices :pipeline="sweep.request.pipeline" :notices="sweep.notices" />
   <ChartCard class="card" :figure="curve" :source="source">
     <template #actions>
       <Select
@@ -90,6 +80,7 @@ const { isInPlace, apply } = useApply(() => {
       }}</Button>
     </template>
   </ChartCard>
+  <ChartCard v-if="ratios" class="card" :figure="ratios" :source="source" />
   <ChartCard class="card" :figure="onFrontier" :source="source" @open-run="runs.show" />
 </template>
 

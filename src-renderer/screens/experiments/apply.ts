@@ -1,19 +1,20 @@
 import { computed, type ComputedRef } from 'vue'
 import type { RoundChoice } from '#shared/contest/suite'
+import type { Change } from '#shared/pipeline/changes'
 import type { Pipeline } from '#shared/pipeline/file'
 import { roundChoiceOf } from '#shared/pipeline/round'
 import { useConditions } from '../../stores/conditions'
 import { useDocument } from '../../stores/document'
 import { navigate } from '../../stores/navigation'
 import { toast } from '../../stores/toasts'
-import { applied, isSameApartFrom, type Setting } from './parameters'
+import { applied, isSameApartFrom } from './parameters'
 
 interface Finding {
   /** The pipeline that the experiment ran on. */
   origin: Pipeline
   /** The round that it ran in, if `origin` does not say. */
   round?: RoundChoice
-  settings: readonly Setting[]
+  settings: readonly Change[]
   /** It was started from the document that is open, whatever edits came since. */
   isOwn: boolean
 }

@@ -1,12 +1,12 @@
 /** The parameters that an experiment can turn, and how its result goes back into a pipeline. */
 import { clamp } from '@vueuse/core'
-import type { SweepValue } from '#shared/api/experiments'
-import { pathOf, type ParameterRef } from '#shared/api/method'
-import type { ParameterDeclaration, ParameterValue } from '#shared/blocks/declaration'
+import type { ParameterRef } from '#shared/api/method'
+import type { SweepValue } from '#shared/api/studies'
+import type { ParameterDeclaration } from '#shared/blocks/declaration'
 import { formatNumber } from '#shared/format'
+import { withChange, type Change } from '#shared/pipeline/changes'
 import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
-import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring, type Declarations } from '#shared/pipeline/wiring'
 import { substanceOf } from '#shared/pipeline/variant'
 import { distinctTitles } from '../../editing/titles'
@@ -18,8 +18,6 @@ export interface Tunable extends ParameterRef {
   declaration: ParameterDeclaration
   value: SweepValue
 }
-
-export type Setting = ParameterRef & { value: ParameterValue }
 
 /** Those of the blocks that the output depends on. */
 export function tunablesOf(pipeline: Pipeline, declarations: Declarations): Tunable[] {
@@ -66,19 +64,16 @@ export function suggestedValues({ declaration, value }: Tunable): string {
  * `current` with the settings that an experiment on `origin` found, and with its record of fitted MLPs.
  * Null if `current` no longer has those blocks.
  */
-export function applied(current: Pipeline, origin: Pipeline, settings: readonly Setting[]): Pipeline | null {
+export function applied(current: Pipeline, origin: Pipeline, settings: readonly Change[]): Pipeline | null {
   const typeIn = ({ blocks }: Pipeline, block: string): string | undefined =>
     blocks.find(({ id }) => id === block)?.type
   if (settings.some(({ block }) => typeIn(current, block) !== typeIn(origin, block))) return null
-  const changed = settings.reduce(
-    (pipeline, setting) => withParameter(pipeline, pathOf(setting), setting.value),
-    current,
-  )
+  const changed = settings.reduce(withChange, current)
   return withFitRecords(changed, origin.fittedOn ?? [])
 }
 
 /** Whether two pipelines compute the same once both have these settings. */
-export function isSameApartFrom(current: Pipeline, origin: Pipeline, settings: readonly Setting[]): boolean {
+export function isSameApartFrom(current: Pipeline, origin: Pipeline, settings: readonly Change[]): boolean {
   const changed = applied(current, origin, settings)
   return changed !== null && substanceOf(changed) === substanceOf(applied(origin, origin, settings)!)
 }
