@@ -1,9 +1,5 @@
 // The engine as a user meets it: the meter, live rescoring, sweeps, memory, and a large store.
-import { rounds } from '#shared/contest/rounds'
-import { bill } from '#shared/meter/bill'
-import { compile } from '#shared/pipeline/compile'
 import { withParameter } from '#shared/pipeline/overrides'
-import { presets } from '#shared/pipeline/presets/index'
 import { openLiveEngine } from '../src-main/api/live-engine'
 import { getRun, saveRun } from '../src-main/store/runs'
 import { openStore } from '../src-main/store/store'
@@ -11,19 +7,6 @@ import { newHome, peakMegabytes, whetstone } from './commands'
 import { report, timeOnce, timeSideBySide } from './measure'
 
 await whetstone('presets')
-
-const bills = []
-for (const { pipeline, round } of presets) {
-  const { once } = await timeSideBySide(
-    { once: () => bill(compile(pipeline, rounds[round]), rounds[round]) },
-    7,
-  )
-  bills.push({ preset: pipeline.name, round, ms: 1000 * once })
-}
-report(
-  'A bill, from the pipeline file: the five slowest presets',
-  bills.sort((a, b) => b.ms - a.ms).slice(0, 5),
-)
 
 const phase1 = '--round phase1 --seed 42 --n-mlps 3'
 const commands = await timeSideBySide({

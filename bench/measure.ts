@@ -28,7 +28,7 @@ export async function timeOnce(work: Work): Promise<number> {
   return (performance.now() - start) / 1000
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1]
 }
 

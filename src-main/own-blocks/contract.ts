@@ -91,6 +91,7 @@ export const specSchema = fields({
   inputs: ports(portTypes.flatMap((port) => [port, `${port}?`])),
   outputs: ports(portTypes).refine((all) => Object.keys(all as object).length > 0, 'is empty'),
   body: callable,
+  readsLayers: callable.optional(),
 })
 
 export function typeSchema(type: string): z.ZodType {

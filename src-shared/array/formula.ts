@@ -64,7 +64,6 @@ const isBareComparison = ({ operator, grouped }: jsep.Expression): boolean =>
 
 function evaluate(expression: jsep.Expression, scope: Scope): unknown {
   const syntax = expression as Syntax
-  const inner = (part: jsep.Expression): unknown => evaluate(part, scope)
   switch (syntax.type) {
     case 'Literal':
       return value(syntax.value)
@@ -72,35 +71,44 @@ function evaluate(expression: jsep.Expression, scope: Scope): unknown {
       return variable(syntax.name, scope)
     case 'MemberExpression':
       return member(
-        inner(syntax.object),
-        String(syntax.computed ? inner(syntax.property) : syntax.property.name),
+        evaluate(syntax.object, scope),
+        String(syntax.computed ? evaluate(syntax.property, scope) : syntax.property.name),
       )
     case 'CallExpression':
       if (syntax.callee.name === 'has' && !Object.hasOwn(scope, 'has')) return Number(has(syntax, scope))
       if (syntax.callee.type === 'Identifier')
-        return call(String(syntax.callee.name), syntax.arguments.map(inner), scope)
+        return call(
+          String(syntax.callee.name),
+          syntax.arguments.map((part) => evaluate(part, scope)),
+          scope,
+        )
       // Names the cause of np.abs(a).
-      inner(syntax.callee)
+      evaluate(syntax.callee, scope)
       break
     case 'ConditionalExpression': {
-      const test = inner(syntax.test)
+      const test = evaluate(syntax.test, scope)
       if (typeof test === 'number' || typeof test === 'boolean')
-        return value(inner(test ? syntax.consequent : syntax.alternate))
-      return array.where(tensor(test), value(inner(syntax.consequent)), value(inner(syntax.alternate)))
+        return value(evaluate(test ? syntax.consequent : syntax.alternate, scope))
+      return array.where(
+        tensor(test),
+        value(evaluate(syntax.consequent, scope)),
+        value(evaluate(syntax.alternate, scope)),
+      )
     }
     case 'UnaryExpression':
-      if (syntax.operator === '↓') return array.column(tensor(inner(syntax.argument)))
-      if (syntax.operator === '-') return negate(inner(syntax.argument))
-      if (syntax.operator === '+') return inner(syntax.argument)
+      if (syntax.operator === '↓') return array.column(tensor(evaluate(syntax.argument, scope)))
+      if (syntax.operator === '-') return negate(evaluate(syntax.argument, scope))
+      if (syntax.operator === '+') return evaluate(syntax.argument, scope)
       throw new UserError(`"${syntax.operator}" is not an operator`)
     case 'BinaryExpression': {
       const { operator, left, right } = syntax
       // jsep binds a minus sign first, but -x^2 means -(x^2).
       if (operator === '^' && left.type === 'UnaryExpression' && left.prefix && !left.grouped)
-        return inner({ ...left, argument: { ...syntax, left: left.argument } })
+        return evaluate({ ...left, argument: { ...syntax, left: left.argument } }, scope)
       if (Object.hasOwn(COMPARISONS, operator) && [left, right].some(isBareComparison))
         throw new UserError('comparisons do not chain; write a < b && b < c')
-      if (Object.hasOwn(OPERATORS, operator)) return OPERATORS[operator](inner(left), inner(right))
+      if (Object.hasOwn(OPERATORS, operator))
+        return OPERATORS[operator](evaluate(left, scope), evaluate(right, scope))
       throw new UserError(`"${operator}" is not an operator`)
     }
   }

@@ -25,10 +25,11 @@ function need(condition: boolean, what: string): void {
   if (!condition) throw new Mismatch(what)
 }
 
+const isLength = (length: number): boolean => Number.isInteger(length) && length > 0
 const typed = (shape: Shape, dtype: DType, symmetric = false): ArrayType => ({ shape, dtype, symmetric })
 const isSquare = (shape: Shape): boolean => shape.length === 2 && shape[0] === shape[1]
 export const sameShape = (a: Shape, b: Shape): boolean =>
-  a.length === b.length && a.every((length, axis) => length === b[axis])
+  a === b || (a.length === b.length && a.every((length, axis) => length === b[axis]))
 
 function square({ shape }: ArrayType): number {
   need(isSquare(shape), 'a square matrix')
@@ -41,24 +42,24 @@ function vector({ shape }: ArrayType): number {
 }
 
 function lengthAlong({ shape }: ArrayType, axis: number): number {
-  need(axis in shape, `an array with an axis ${axis}`)
+  if (!(axis in shape)) throw new Mismatch(`an array with an axis ${axis}`)
   return shape[axis]
 }
 
-function broadcast(shapes: readonly Shape[]): Shape {
-  return shapes.reduce((a, b) => {
-    if (b.length === 0 || sameShape(a, b)) return a
-    const [long, short] = a.length < b.length ? [b, a] : [a, b]
-    return long.map((length, axis) => {
-      const other = short[axis - long.length + short.length] ?? 1
-      need(length === other || length === 1 || other === 1, 'shapes that broadcast')
-      return Math.max(length, other)
-    })
+function broadcast(a: Shape, b: Shape): Shape {
+  if (b.length === 0 || sameShape(a, b)) return a
+  const [long, short] = a.length < b.length ? [b, a] : [a, b]
+  if (short.length === 0) return long
+  return long.map((length, axis) => {
+    const other = axis < long.length - short.length ? 1 : short[axis - long.length + short.length]
+    need(length === other || length === 1 || other === 1, 'shapes that broadcast')
+    return Math.max(length, other)
   })
 }
 
 function elementwise(operands: Operands, dtype: DType): ArrayType {
-  const shape = broadcast(operands.map((operand) => operand.shape))
+  let { shape } = operands[0]
+  for (let at = 1; at < operands.length; at++) shape = broadcast(shape, operands[at].shape)
   const keepsTag = shape.length === 2 && operands.every((x) => x.symmetric || x.shape.length === 0)
   return typed(shape, dtype, keepsTag)
 }
@@ -66,7 +67,7 @@ function elementwise(operands: Operands, dtype: DType): ArrayType {
 function matmul([a, b]: Operands): ArrayType {
   const inner = b.shape.length === 1 ? b.shape[0] : b.shape.at(-2)
   need(inner !== undefined && a.shape.at(-1) === inner, 'inner lengths that match')
-  const batch = broadcast([a.shape.slice(0, -2), b.shape.slice(0, -2)])
+  const batch = broadcast(a.shape.slice(0, -2), b.shape.slice(0, -2))
   const columns = b.shape.length === 1 ? [] : b.shape.slice(-1)
   return typed([...batch, ...a.shape.slice(-2, -1), ...columns], a.dtype, a.id === b.id && a.symmetric)
 }
@@ -101,7 +102,7 @@ const RULES: { [O in Op]: (operands: Operands, attributes: Attributes[O]) => Arr
 
   where: (xs) => {
     need(xs[0].dtype === 'bool', 'a comparison as its condition')
-    return typed(broadcast(xs.map((x) => x.shape)), xs[1].dtype)
+    return typed(xs.map((x) => x.shape).reduce(broadcast), xs[1].dtype)
   },
   cast: ([x], { dtype }) => typed(x.shape, dtype),
 
@@ -124,10 +125,8 @@ const RULES: { [O in Op]: (operands: Operands, attributes: Attributes[O]) => Arr
     )
   },
   slice: ([x], { axis, start, stop, step }) => {
-    need(
-      0 <= start && start < stop && stop <= lengthAlong(x, axis),
-      `room for ${start}:${stop} on axis ${axis}`,
-    )
+    if (!(0 <= start && start < stop && stop <= lengthAlong(x, axis)))
+      throw new Mismatch(`room for ${start}:${stop} on axis ${axis}`)
     return typed(x.shape.with(axis, Math.ceil((stop - start) / step)), x.dtype)
   },
   select: ([x], { axis, index }) => {
@@ -194,10 +193,8 @@ const RULES: { [O in Op]: (operands: Operands, attributes: Attributes[O]) => Arr
 export function infer<O extends Op>(op: O, operands: Operands, attributes: Attributes[O]): ArrayType {
   try {
     const type = RULES[op](operands, attributes)
-    need(
-      type.shape.every((length) => Number.isInteger(length) && length > 0),
-      `lengths that are whole and positive, not ${type.shape.join('×')}`,
-    )
+    if (!type.shape.every(isLength))
+      throw new Mismatch(`lengths that are whole and positive, not ${type.shape.join('×')}`)
     return type
   } catch (error) {
     if (!(error instanceof Mismatch)) throw error

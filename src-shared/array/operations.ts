@@ -5,28 +5,34 @@
 import { UserError } from '../errors'
 import { sameShape } from './infer'
 import type { ArithmeticOp, DType, FloatDType, ReductionOp, Shape, UnaryOp } from './program'
-import { Tensor, emit, originOf, routine, scalar } from './trace'
+import { Tensor, emit, originOf, routine, scalar, tracedNodes } from './trace'
 
 export type Value = Tensor | number
+
+/** The attributes of most operations. One object, since a program has tens of thousands. */
+const NONE = Object.freeze({})
 
 export function cast(x: Tensor, dtype: DType): Tensor {
   return x.dtype === dtype ? x : emit('cast', [x], { dtype })
 }
 
+const isWide = (x: Value): boolean => x instanceof Tensor && (x.dtype === 'float64' || x.dtype === 'int64')
+
 /** The float type that numpy would compute in, except that a mask alone counts as float32. */
 function commonFloat(values: readonly Value[]): FloatDType {
-  const isWide = (x: Value): boolean => x instanceof Tensor && (x.dtype === 'float64' || x.dtype === 'int64')
   return values.some(isWide) ? 'float64' : 'float32'
 }
 
 function floats(values: readonly Value[], dtype = commonFloat(values)): Tensor[] {
-  if (values.every((x) => x instanceof Tensor && x.dtype === dtype)) return values as Tensor[]
-  // One cast for an array that is given twice, since that can earn a discount.
-  const converted: Tensor[] = []
-  for (const x of values) {
-    converted.push(converted[values.indexOf(x)] ?? (x instanceof Tensor ? cast(x, dtype) : scalar(x, dtype)))
+  const converted = values.slice()
+  for (let at = 0; at < values.length; at++) {
+    const x = values[at]
+    // One cast for an array that is given twice, since that can earn a discount.
+    const first = values.indexOf(x)
+    converted[at] =
+      0 <= first && first < at ? converted[first] : x instanceof Tensor ? cast(x, dtype) : scalar(x, dtype)
   }
-  return converted
+  return converted as Tensor[]
 }
 
 function alike(xs: readonly Tensor[]): Tensor[] {
@@ -55,7 +61,7 @@ export const normal = (shape: Shape, dtype: FloatDType = 'float32'): Tensor =>
 const unary =
   (op: UnaryOp) =>
   (x: Tensor): Tensor =>
-    emit(op, floats([x]), {})
+    emit(op, floats([x]), NONE)
 export const negative = unary('negative')
 export const abs = unary('abs')
 export const sign = unary('sign')
@@ -71,7 +77,7 @@ export const arcsinh = unary('arcsinh')
 const distribution =
   (op: 'normCdf' | 'normPdf') =>
   (x: Tensor): Tensor =>
-    cast(emit(op, floats([x]), {}), commonFloat([x]))
+    cast(emit(op, floats([x]), NONE), commonFloat([x]))
 export const normCdf = distribution('normCdf')
 export const normPdf = distribution('normPdf')
 
@@ -81,7 +87,7 @@ const binary =
     if (a instanceof Tensor && b === neutral?.right) return floats([a])[0]
     if (b instanceof Tensor && a === neutral?.left) return floats([b])[0]
     if (typeof a === 'number' && typeof b === 'number') throw new UserError(`${op} needs an array`)
-    return emit(op, floats([a, b]), {})
+    return emit(op, floats([a, b]), NONE)
   }
 export const add = binary('add', { left: 0, right: 0 })
 export const subtract = binary('subtract', { right: 0 })
@@ -93,7 +99,7 @@ export const greater = binary('greater')
 export const greaterEqual = binary('greaterEqual')
 
 export const logicalAnd = (a: Tensor, b: Tensor): Tensor =>
-  emit('logicalAnd', [cast(a, 'bool'), cast(b, 'bool')], {})
+  emit('logicalAnd', [cast(a, 'bool'), cast(b, 'bool')], NONE)
 export const relu = (x: Tensor): Tensor => maximum(x, 0)
 export const clip = (x: Tensor, low: Value, high: Value): Tensor => minimum(maximum(x, low), high)
 /** `fnp.isfinite` returns a plain array, whose later arithmetic would escape the meter. */
@@ -105,7 +111,7 @@ export function where(condition: Tensor, then: Value, otherwise: Value): Tensor 
   const chosen = emit(
     'where',
     [condition, ...floats([then, otherwise], bothNumbers ? 'float64' : undefined)],
-    {},
+    NONE,
   )
   return bothNumbers ? cast(chosen, 'float32') : chosen
 }
@@ -134,7 +140,7 @@ So it is taken at a smaller scale.`
 
 const symmetricSquare = routine('symmetricSquare', `S @ S.\n\n${SCALED}`, ({ S }: { S: Tensor }) => {
   const small = divide(S, 2 ** 10)
-  return multiply(emit('matmul', [small, small], {}), 2 ** 20)
+  return multiply(emit('matmul', [small, small], NONE), 2 ** 20)
 })
 
 /** How much the weights may enlarge a covariance before its rounding reaches flopscope's tolerance. */
@@ -145,24 +151,24 @@ const symmetricSandwich = routine(
   `W^T S W.\n\n${SCALED}`,
   ({ S, W, size }: { S: Tensor; W: Tensor; size: Value }) => {
     const unit = size instanceof Tensor ? multiply(size, HEADROOM) : size * HEADROOM
-    return multiply(emit('sandwich', [divide(S, unit), W], {}), unit)
+    return multiply(emit('sandwich', [divide(S, unit), W], NONE), unit)
   },
 )
 
 const roundsUnevenly = (x: Tensor): boolean => x.symmetric && x.dtype === 'float32'
 
 export const matmul = (a: Tensor, b: Tensor): Tensor =>
-  a.id === b.id && roundsUnevenly(a) ? symmetricSquare({ S: a }) : emit('matmul', floats([a, b]), {})
-export const outer = (u: Tensor, v: Tensor): Tensor => emit('outer', floats([u, v]), {})
+  a.id === b.id && roundsUnevenly(a) ? symmetricSquare({ S: a }) : emit('matmul', floats([a, b]), NONE)
+export const outer = (u: Tensor, v: Tensor): Tensor => emit('outer', floats([u, v]), NONE)
 /** Xᵀ X at half the price of the product. */
-export const gram = (x: Tensor): Tensor => emit('gram', floats([x]), {})
+export const gram = (x: Tensor): Tensor => emit('gram', floats([x]), NONE)
 /**
  * Wᵀ S W, at three quarters of the price where S is tagged symmetric. Give `size`, about S's largest entry and
  * never 0, if that may be far from 1.
  */
 export function sandwich(s: Tensor, w: Tensor, size: Value = 64): Tensor {
   const [S, W] = floats([s, w])
-  return roundsUnevenly(S) ? symmetricSandwich({ S, W, size }) : emit('sandwich', [S, W], {})
+  return roundsUnevenly(S) ? symmetricSandwich({ S, W, size }) : emit('sandwich', [S, W], NONE)
 }
 
 export function transpose(x: Tensor, axes = x.shape.map((_, axis) => axis).reverse()): Tensor {
@@ -174,9 +180,15 @@ export function transpose(x: Tensor, axes = x.shape.map((_, axis) => axis).rever
 export function slice(x: Tensor, axis: number, start: number, stop = x.shape[axis], step = 1): Tensor {
   const part = emit('slice', [x], { axis, start, stop, step })
   if (sameShape(part.shape, x.shape)) return x
-  const { node, operands } = originOf(x)
+  const node = tracedNodes()[x.id]
   if (node.op !== 'slice' || node.attributes.axis !== axis || node.attributes.step > 1) return part
-  return slice(operands[0], axis, node.attributes.start + start, node.attributes.start + stop, step)
+  return slice(
+    originOf(x).operands[0],
+    axis,
+    node.attributes.start + start,
+    node.attributes.start + stop,
+    step,
+  )
 }
 
 /** One row of a stack is the array that went in, so that the work behind the other rows can be dropped. */
@@ -188,26 +200,26 @@ export function select(x: Tensor, axis: number, index: number): Tensor {
 export const expand = (x: Tensor, axis: number): Tensor => emit('expand', [untagged(x)], { axis })
 /** A vector as a column, so that it scales rows. */
 export const column = (v: Tensor): Tensor => expand(v, v.shape.length)
-export const diagonal = (x: Tensor): Tensor => emit('diagonal', [x], {})
-export const diag = (v: Tensor): Tensor => emit('diag', floats([v]), {})
+export const diagonal = (x: Tensor): Tensor => emit('diagonal', [x], NONE)
+export const diag = (v: Tensor): Tensor => emit('diag', floats([v]), NONE)
 export const reshape = (x: Tensor, shape: Shape): Tensor =>
   sameShape(x.shape, shape) ? x : emit('reshape', [untagged(x)], { shape })
 export const concatenate = (xs: readonly Tensor[], axis = 0): Tensor =>
   xs.length === 1 ? xs[0] : emit('concatenate', alike(xs), { axis })
-export const stack = (xs: readonly Tensor[]): Tensor => emit('stack', alike(xs).map(untagged), {})
+export const stack = (xs: readonly Tensor[]): Tensor => emit('stack', alike(xs).map(untagged), NONE)
 export const take = (x: Tensor, indices: Tensor, axis = 0): Tensor => emit('take', [x, indices], { axis })
 /** The result is untagged. */
 export const withDiagonal = (x: Tensor, values: Value): Tensor =>
-  emit('withDiagonal', floats([x, values], commonFloat([x])), {})
+  emit('withDiagonal', floats([x, values], commonFloat([x])), NONE)
 /** The grader raises unless it is finite and symmetric to the last digits, which a product such as `sandwich` is not. */
-export const asSymmetric = (x: Tensor): Tensor => (x.symmetric ? x : emit('asSymmetric', floats([x]), {}))
+export const asSymmetric = (x: Tensor): Tensor => (x.symmetric ? x : emit('asSymmetric', floats([x]), NONE))
 
-export const argsort = (v: Tensor): Tensor => emit('argsort', v.dtype === 'bool' ? floats([v]) : [v], {})
-export const cholesky = (x: Tensor): Tensor => emit('cholesky', floats([x]), {})
-export const solve = (a: Tensor, b: Tensor): Tensor => emit('solve', floats([a, b]), {})
+export const argsort = (v: Tensor): Tensor => emit('argsort', v.dtype === 'bool' ? floats([v]) : [v], NONE)
+export const cholesky = (x: Tensor): Tensor => emit('cholesky', floats([x]), NONE)
+export const solve = (a: Tensor, b: Tensor): Tensor => emit('solve', floats([a, b]), NONE)
 
 function factors(op: 'qr' | 'eigh', x: Tensor): [Tensor, Tensor] {
-  const both = emit(op, floats([x]), {})
+  const both = emit(op, floats([x]), NONE)
   return [emit('part', [both], { index: 0 }), emit('part', [both], { index: 1 })]
 }
 

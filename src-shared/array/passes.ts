@@ -11,14 +11,15 @@ import {
 } from './program'
 
 /**
- * Rebuilds a program node by node, reusing its nodes. `place` gets each with its inputs renumbered, and
+ * Rebuilds a program node by node, reusing its nodes and their lists of inputs. `place` gets each with its inputs renumbered, and
  * returns where its value now is, having appended what it needs, or -1 to drop it.
  */
 function rewrite(program: Program, place: (node: Node, nodes: Node[], oldId: NodeId) => NodeId): Program {
   const nodes: Node[] = []
   const moved = new Int32Array(program.nodes.length)
   program.nodes.forEach((node, id) => {
-    node.inputs = node.inputs.map((input) => moved[input])
+    const inputs = node.inputs as NodeId[]
+    for (let at = 0; at < inputs.length; at++) inputs[at] = moved[inputs[at]]
     moved[id] = place(node, nodes, id)
   })
   for (const label of program.labels) label.node = moved[label.node]
@@ -40,33 +41,49 @@ function rewrite(program: Program, place: (node: Node, nodes: Node[], oldId: Nod
 export function ancestry(
   nodes: readonly Node[],
   wanted: Iterable<NodeId>,
-  known: (id: NodeId) => boolean = () => false,
+  known?: (id: NodeId) => boolean,
 ): boolean[] {
   const needed = new Array<boolean>(nodes.length).fill(false)
   for (const id of wanted) needed[id] = true
   for (let id = nodes.length - 1; id >= 0; id--) {
-    if (needed[id] && !known(id)) for (const input of nodes[id].inputs) needed[input] = true
+    if (!needed[id] || known?.(id)) continue
+    const { inputs } = nodes[id]
+    for (let at = 0; at < inputs.length; at++) needed[inputs[at]] = true
   }
   return needed
 }
 
-/** A parameter's values are too many to print, and are told apart by identity. */
-const bulkOf = ({ op, attributes }: Node): unknown =>
-  op === 'constant' && attributes.values instanceof Float32Array ? attributes.values : undefined
+/** A parameter's values are too many to compare, and are told apart by identity. */
+function isSameAttribute(a: unknown, b: unknown): boolean {
+  if (a === b) return true
+  if (!Array.isArray(a) || !Array.isArray(b) || a.length !== b.length) return false
+  return a.every((item, at) => item === b[at])
+}
 
-const attributeText = (node: Node): string =>
-  bulkOf(node) ? `bulk ${node.shape}` : Object.values(node.attributes).join(' ')
+function hasSameAttributes({ attributes: a }: Node, { attributes: b }: Node): boolean {
+  const [first, second] = [a as Record<string, unknown>, b as Record<string, unknown>]
+  for (const name in first) if (!isSameAttribute(first[name], second[name])) return false
+  for (const name in second) if (!(name in first)) return false
+  return true
+}
+
+/** Equal for sources that may be the same. */
+function sourceKey({ op, attributes, shape }: Node): number | string {
+  if (op === 'scalar') return attributes.value
+  return op === 'constant' ? `${shape} ${attributes.values[0]}` : op === 'input' ? attributes.name : op
+}
 
 function isSameWork(a: Node, b: Node): boolean {
-  if (a.op !== b.op || a.inputs.length !== b.inputs.length || bulkOf(a) !== bulkOf(b)) return false
+  if (a.op !== b.op || a.inputs.length !== b.inputs.length) return false
   const commutes = a.op === 'add' || a.op === 'multiply'
   if (commutes && a.inputs[0] === b.inputs[1] && a.inputs[1] === b.inputs[0]) return true
-  return a.inputs.every((input, at) => input === b.inputs[at]) && attributeText(a) === attributeText(b)
+  return a.inputs.every((input, at) => input === b.inputs[at]) && hasSameAttributes(a, b)
 }
 
 /** The output's draws come first, so that asking for further results never changes it. */
 function orderDraws({ nodes, output }: Program, needed: readonly boolean[]): void {
-  const draws = [...nodes.keys()].filter((id) => needed[id] && nodes[id].op === 'normal')
+  const draws: NodeId[] = []
+  nodes.forEach(({ op }, id) => op === 'normal' && needed[id] && draws.push(id))
   if (draws.length === 0) return
   const isOfOutput = ancestry(nodes, [output])
   let earlier: Draw[] = []
@@ -82,21 +99,25 @@ function simplify(program: Program): Program {
   const needed = ancestry(program.nodes, [program.output, ...Object.values(program.results)])
   orderDraws(program, needed)
   // Few nodes share their latest input, so it is a cheaper key than any text. The meter runs on each keystroke.
-  const byLatestInput: NodeId[][] = new Array(program.nodes.length)
-  const sources = new Map<string, NodeId[]>()
-  const peersOf = (node: Node): NodeId[] => {
-    if (node.inputs.length > 0) return (byLatestInput[node.inputs.reduce((a, b) => Math.max(a, b))] ??= [])
-    const key = attributeText(node)
-    return sources.get(key) ?? sources.set(key, []).get(key)!
-  }
+  const newestByInput = new Int32Array(program.nodes.length).fill(-1)
+  const newestSources = new Map<number | string, NodeId>()
+  /** The one before it with the same key. */
+  const peerOf = new Int32Array(program.nodes.length)
   return rewrite(program, (node, nodes, oldId) => {
     if (!needed[oldId]) return -1
     if (node.op === 'normal') return nodes.push(node) - 1
-    const peers = peersOf(node)
-    const twin = peers.find((id) => isSameWork(nodes[id], node))
-    if (twin !== undefined) return twin
-    node.setup = !isSupplied(node) && node.inputs.every((input) => nodes[input].setup)
-    peers.push(nodes.length)
+    let latest = -1
+    let setup = !isSupplied(node)
+    for (let at = 0; at < node.inputs.length; at++) {
+      latest = Math.max(latest, node.inputs[at])
+      setup &&= nodes[node.inputs[at]].setup
+    }
+    const newest = latest < 0 ? (newestSources.get(sourceKey(node)) ?? -1) : newestByInput[latest]
+    for (let peer = newest; peer >= 0; peer = peerOf[peer]) if (isSameWork(nodes[peer], node)) return peer
+    node.setup = setup
+    peerOf[nodes.length] = newest
+    if (latest < 0) newestSources.set(sourceKey(node), nodes.length)
+    else newestByInput[latest] = nodes.length
     return nodes.push(node) - 1
   })
 }

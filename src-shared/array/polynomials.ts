@@ -13,7 +13,8 @@ import {
   take,
   zeros,
 } from './operations'
-import { Tensor, originOf, routine, tracedCount } from './trace'
+import type { NodeId } from './program'
+import { Tensor, originOf, routine, tracedCount, tracedNodes } from './trace'
 
 /** Each monomial's coefficient. A monomial is a sorted string, with one character for each factor. */
 type Polynomial = Map<string, number>
@@ -24,36 +25,43 @@ function addTo(total: Polynomial, monomial: string, coefficient: number): void {
 
 function sumOf(a: Polynomial, b: Polynomial, factor: number): Polynomial {
   const total = new Map(a)
-  for (const [monomial, coefficient] of b) addTo(total, monomial, factor * coefficient)
+  b.forEach((coefficient, monomial) => addTo(total, monomial, factor * coefficient))
   return total
+}
+
+function monomialOf(left: string, right: string): string {
+  let [merged, i, j] = ['', 0, 0]
+  while (i < left.length && j < right.length) merged += left[i] <= right[j] ? left[i++] : right[j++]
+  return merged + left.slice(i) + right.slice(j)
 }
 
 function productOf(a: Polynomial, b: Polynomial): Polynomial {
   const total: Polynomial = new Map()
-  for (const [left, x] of a)
-    for (const [right, y] of b) addTo(total, [...left, ...right].sort().join(''), x * y)
+  a.forEach((x, left) => b.forEach((y, right) => addTo(total, monomialOf(left, right), x * y)))
   return total
 }
 
 /** Multiplies out the arithmetic traced since `start`. Whatever else it meets becomes one of the `variables`. */
-function expander(start: number, variables: Tensor[]): (x: Tensor) => Polynomial {
-  const known = new Map<number, Polynomial>()
-  const expanded = (x: Tensor): Polynomial => {
-    if (!known.has(x.id))
-      known.set(x.id, arithmetic(x) ?? new Map([[String.fromCharCode(variables.push(x) - 1), 1]]))
-    return known.get(x.id)!
+function expander(start: number, variables: Tensor[]): (id: NodeId) => Polynomial {
+  const nodes = tracedNodes()
+  const known = new Map<NodeId, Polynomial>()
+  const variable = (id: NodeId): Polynomial =>
+    new Map<string, number>().set(String.fromCharCode(variables.push(new Tensor(id, nodes[id])) - 1), 1)
+  const expanded = (id: NodeId): Polynomial => {
+    if (!known.has(id)) known.set(id, arithmetic(id) ?? variable(id))
+    return known.get(id)!
   }
-  const arithmetic = (x: Tensor): Polynomial | undefined => {
-    const { node, operands } = originOf(x)
-    if (node.op === 'scalar') return new Map([['', node.attributes.value]])
-    if (x.id < start) return undefined
-    const [a, b] = operands
-    if (node.op === 'cast' && a.dtype === 'float32' && x.dtype === 'float64') return expanded(a)
+  const arithmetic = (id: NodeId): Polynomial | undefined => {
+    const node = nodes[id]
+    if (node.op === 'scalar') return new Map<string, number>().set('', node.attributes.value)
+    if (id < start) return undefined
+    const [a, b] = node.inputs
+    if (node.op === 'cast' && nodes[a].dtype === 'float32' && node.dtype === 'float64') return expanded(a)
     if (node.op === 'negative') return sumOf(new Map(), expanded(a), -1)
     if (node.op === 'add' || node.op === 'subtract')
       return sumOf(expanded(a), expanded(b), node.op === 'add' ? 1 : -1)
     if (node.op === 'multiply' || node.op === 'square') return productOf(expanded(a), expanded(b ?? a))
-    const divisor = node.op === 'divide' ? originOf(b).node : undefined
+    const divisor = node.op === 'divide' ? nodes[b] : undefined
     return divisor?.op === 'scalar' ? sumOf(new Map(), expanded(a), 1 / divisor.attributes.value) : undefined
   }
   return expanded
@@ -107,14 +115,20 @@ export function together(formulas: () => readonly Tensor[]): Tensor {
   const { shape, dtype } = stack(vectors)
   if (shape.length !== 2) throw new UserError('together needs vectors')
   const variables: Tensor[] = []
-  const sums = vectors.map(expander(start, variables))
-  const monomials = [...new Set(sums.flatMap((sum) => [...sum.keys()]))]
+  const sums = vectors.map(({ id }) => id).map(expander(start, variables))
+  const columns = new Map<string, number>()
+  for (const sum of sums) for (const key of sum.keys()) if (!columns.has(key)) columns.set(key, columns.size)
+  const monomials = [...columns.keys()]
   const { matrix, rows } = asRows(variables, shape[1])
   const degree = Math.max(1, ...monomials.map(({ length }) => length))
-  const factors = Array.from({ length: degree }, (_, place) =>
-    monomials.map((monomial) => rows[monomial.charCodeAt(place)] ?? 0),
-  ).flat()
-  const coefficients = sums.flatMap((sum) => monomials.map((monomial) => sum.get(monomial) ?? 0))
+  const factors: number[] = []
+  for (let place = 0; place < degree; place++)
+    for (const monomial of monomials)
+      factors.push(place < monomial.length ? rows[monomial.charCodeAt(place)] : 0)
+  const coefficients = new Array<number>(sums.length * columns.size).fill(0)
+  sums.forEach((sum, row) =>
+    sum.forEach((value, monomial) => (coefficients[row * columns.size + columns.get(monomial)!] = value)),
+  )
   return polynomials({
     variables: cast(matrix, dtype),
     factors: constant(factors, [factors.length], 'int64'),

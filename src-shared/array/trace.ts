@@ -172,7 +172,7 @@ export function traceOnto(
 ): Program {
   const outer = active
   active = {
-    nodes: earlier.map((node) => ({ ...node })),
+    nodes: earlier.map((node) => ({ ...node, inputs: [...node.inputs] })),
     frames: [...known],
     labels: [],
     scalars: { float32: new Map(), float64: new Map() },

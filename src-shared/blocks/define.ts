@@ -24,6 +24,11 @@ type ValuesOf<Specs extends Ports> = {
     : PortValues[Specs[Name] & PortType]
 }
 
+export interface BodyShape extends NetworkShape {
+  /** If later blocks read only this many leading layers of its estimate, it may leave the others at 0. */
+  layersRead?: number
+}
+
 interface BlockSpec<Parameters extends z.ZodRawShape, Inputs extends Ports, Outputs extends Ports> {
   type: string
   title: string
@@ -36,8 +41,10 @@ interface BlockSpec<Parameters extends z.ZodRawShape, Inputs extends Ports, Outp
   body: (
     inputs: ValuesOf<Inputs>,
     parameters: z.output<z.ZodObject<Parameters>>,
-    shape: NetworkShape,
+    shape: BodyShape,
   ) => ValuesOf<Outputs>
+  /** How many leading layers of an estimate it reads, if not all. That spares the tracing of the rest. */
+  readsLayers?: (parameters: z.output<z.ZodObject<Parameters>>) => number
 }
 
 export type PortRecord = Record<string, object | undefined>
@@ -47,7 +54,8 @@ export interface Block {
   schema: z.ZodObject
   /** Of the parameters that are arrays, by name. */
   arrays: Record<string, ArrayRules>
-  body: (inputs: PortRecord, parameters: Record<string, unknown>, shape: NetworkShape) => PortRecord
+  body: (inputs: PortRecord, parameters: Record<string, unknown>, shape: BodyShape) => PortRecord
+  readsLayers?: (parameters: Record<string, unknown>) => number
 }
 
 /** The blocks that a pipeline may use, by type. */
@@ -91,7 +99,14 @@ export function defineBlock<
   Parameters extends z.ZodRawShape,
   const Inputs extends Ports,
   const Outputs extends Record<string, PortType>,
->({ parameters, inputs, outputs, body, ...about }: BlockSpec<Parameters, Inputs, Outputs>): Block {
+>({
+  parameters,
+  inputs,
+  outputs,
+  body,
+  readsLayers,
+  ...about
+}: BlockSpec<Parameters, Inputs, Outputs>): Block {
   return {
     declaration: {
       ...about,
@@ -107,5 +122,6 @@ export function defineBlock<
       }),
     ),
     body: body as unknown as Block['body'],
+    readsLayers: readsLayers as Block['readsLayers'],
   }
 }

@@ -43,6 +43,11 @@ function shareOf({ effectiveCompute }: Charge, round: Round): Pick<Bill, 'utiliz
   return { utilization, multiplier: Math.max(FREE_SHARE, utilization) }
 }
 
+function addTo(sum: Sum, flops: number, calls: number): void {
+  sum.flops += flops
+  sum.calls += calls
+}
+
 /** Of the program's own operations. */
 export function tracedBill(program: Program, round: Round): Bill {
   const charge = (sum: Sum): Charge => chargeOf(sum, round)
@@ -58,10 +63,9 @@ export function tracedBill(program: Program, round: Round): Bill {
     const calls = callsOf(node)
     if (node.setup || calls === 0) continue
     const flops = price(node, operandsOf(script, node))
-    for (const sum of [sums.total, sumFor(sums.byBlock, node.block), sumFor(sums.byOperation, node.op)]) {
-      sum.flops += flops
-      sum.calls += calls
-    }
+    addTo(sums.total, flops, calls)
+    addTo(sumFor(sums.byBlock, node.block), flops, calls)
+    addTo(sumFor(sums.byOperation, node.op), flops, calls)
   }
   const total = charge(sums.total)
   return {

@@ -10,10 +10,10 @@ import {
   type NodeId,
   type Program,
 } from '../array/program'
-import type { Call } from './call'
+import type { Call, Script } from './call'
 import { LARGE_BYTES, graderLimits } from './limits'
 import { scriptOf } from './script'
-import { bufferBytes, buffersFor, productsOf } from './workspaces'
+import { bufferBytes, buffersFor, largestBufferBytes, productsOf } from './workspaces'
 
 export interface Held {
   bytes: number
@@ -57,39 +57,47 @@ function scratchBytes(program: Program, node: Call): number {
 export function largestArray(program: Program): Held {
   return scriptOf(program)
     .nodes.map((call) => {
-      const buffers = call.fused?.kind === 'strassen' ? buffersFor([call.fused.product]) : []
-      return { bytes: Math.max(bytesOf(call), ...buffers.map(bufferBytes)), block: call.block }
+      const buffer = call.fused?.kind === 'strassen' ? largestBufferBytes(call.fused.product) : 0
+      return { bytes: Math.max(bytesOf(call), buffer), block: call.block }
     })
     .reduce((largest, held) => (held.bytes > largest.bytes ? held : largest))
 }
+
+const bufferTotal = (script: Script): number =>
+  buffersFor(productsOf(script)).reduce((total, buffer) => total + bufferBytes(buffer), 0)
 
 /** With the scratch arrays of flopscope, and the buffers of Strassen's method. */
 export function exportMemory(program: Program): Held {
   const script = scriptOf(program)
   const { bytes, block } = peakMemory(script, scratchBytes)
-  return {
-    bytes: buffersFor(productsOf(script)).reduce((total, buffer) => total + bufferBytes(buffer), bytes),
-    block,
-  }
+  return { bytes: bytes + bufferTotal(script), block }
 }
 
 /** Just under the size from which glibc always maps an array apart from its heap. */
 export const CHUNK_BYTES = 32e6
-const MOST_CHUNKS = 64
+/** Three quarters of the address space that `whest run --runner subprocess` allows. */
+const MOST_WITH_GAP = 6 * 2 ** 30
+
+/** The process's memory, and the gap in it that `setup()` leaves for the arrays that come and go. */
+function addressSpace(program: Program): Held & { gap: number } {
+  const { bytes, block } = exportMemory(program)
+  const weights = 4 * program.width ** 2 * program.depth
+  // The grader's float64 weights stay beside our float32 copy.
+  const all = bytes + graderLimits.idleBytes + 2 * weights
+  const script = scriptOf(program)
+  const passing = bytes - bufferTotal(script) - weights
+  // Arrays of mixed sizes leave holes between them, and so need twice their peak.
+  const spare = Math.min(passing, MOST_WITH_GAP - all)
+  const isWorthIt =
+    spare > passing / 4 && script.nodes.some((call) => !call.setup && ownBytes(call) >= LARGE_BYTES)
+  return isWorthIt ? { bytes: all + spare, block, gap: passing + spare } : { bytes: all, block, gap: 0 }
+}
 
 /** How many chunks `setup()` sets aside, so that large arrays are made and freed with no system call. */
-export function heapChunks(program: Program): number {
-  const script = scriptOf(program)
-  if (!script.nodes.some((call) => !call.setup && ownBytes(call) >= LARGE_BYTES)) return 0
-  const weights = 4 * program.width ** 2 * program.depth
-  return Math.min(MOST_CHUNKS, Math.ceil((peakMemory(script, scratchBytes).bytes - weights) / CHUNK_BYTES))
-}
+export const heapChunks = (program: Program): number => Math.floor(addressSpace(program).gap / CHUNK_BYTES)
 
-/** With the interpreter, and the grader's float64 weights, which stay beside our float32 copy. */
-export function processMemory(program: Program): Held {
-  const { bytes, block } = exportMemory(program)
-  return { bytes: bytes + graderLimits.idleBytes + 8 * program.width ** 2 * program.depth, block }
-}
+/** With the interpreter, the grader's weights and that gap. */
+export const processMemory: (program: Program) => Held = addressSpace
 
 /** The weights, the inputs, and what `setup()` leaves for the estimate, are held throughout. */
 export function peakMemory(program: Program, scratchOf: typeof scratchBytes = () => 0): Held {

@@ -61,8 +61,8 @@ const isWide = ({ dtype }: ArrayType): boolean => dtype === 'float64' || dtype =
 
 /** Work on 64-bit values costs double. Indices, read or written, do not count as values. */
 function rate(node: Node, operands: Operands): number {
-  const values = node.op === 'argsort' ? operands : node.op === 'take' ? [node] : [node, ...operands]
-  return values.some(isWide) ? 2 : 1
+  const isWritten = node.op !== 'argsort' && isWide(node)
+  return isWritten || (node.op !== 'take' && operands.some(isWide)) ? 2 : 1
 }
 
 export function price(call: Call, operands: Operands): number {

@@ -1,14 +1,16 @@
 /** Marks each large product with the form of Strassen's method that suits the round's limits. */
+import { LRUCache } from 'lru-cache'
 import { ancestry } from '../array/passes'
 import { operandsOf, type Node, type NodeId, type Program, type StrassenPlan } from '../array/program'
 import type { Round } from '../contest/rounds'
+import { sum } from '../contest/statistics'
 import { fusedCall, type Call, type Script } from './call'
 import { graderLimits } from './limits'
 import { callsOf, price } from './prices'
 import { candidateAt, withPlans, type Candidate } from './script'
-import { layoutCalls, layoutKey, layoutsOf, leafSides, type Product } from './strassen'
-import { SECONDS_PER_CALL, graderSeconds } from './time'
-import { bufferBytes, buffersFor, productKey, workspaceCalls } from './workspaces'
+import { layoutCalls, layoutKey, layoutsOf, leafSides, type Layout, type Product } from './strassen'
+import { SECONDS_PER_CALL, secondsFor } from './time'
+import { largestBufferBytes, productKey, workspaceCalls } from './workspaces'
 
 export interface StrassenOptions {
   /** The most that any product gets. */
@@ -24,17 +26,13 @@ const SHARE_OF_MEMORY = 1 / 7
 
 const STRIPS = [2, 3, 4, 6, 8, 12, 16]
 
-interface Spending {
+/** What some calls take. */
+interface Choice {
   flops: number
   calls: number
   seconds: number
-}
-
-interface Choice extends Spending {
-  /** None for the plain operations. */
+  /** None for plain operations. */
   product?: Product
-  /** Its part of the calls that make its views, which other shapes may share. */
-  setupCalls: number
 }
 
 /** The products of one shape. They share a plan, which the export looks up by that shape. */
@@ -46,14 +44,15 @@ interface Kind {
   callPrice: number
 }
 
-function spending(program: Program, calls: Iterable<Call>): Spending {
-  const total = { flops: 0, calls: 0, seconds: 0 }
+function spending(program: Program, calls: Iterable<Call>, product?: Product): Choice {
+  const total = { flops: 0, calls: 0, seconds: 0, product }
   for (const call of calls) {
     if (callsOf(call) === 0) continue
     const operands = operandsOf(program, call)
-    total.flops += price(call, operands)
+    const flops = price(call, operands)
+    total.flops += flops
     total.calls += callsOf(call)
-    total.seconds += graderSeconds(call, operands)
+    total.seconds += secondsFor(call, flops)
   }
   return total
 }
@@ -77,13 +76,37 @@ function plansUpTo(most: number, isSymmetric: boolean): StrassenPlan[] {
   })
 }
 
-function fits(product: Product, round: Round): boolean {
-  const [rows, ...others] = leafSides(product)
-  const room = Math.min(graderLimits.arrayBytes.warn, SHARE_OF_MEMORY * (round.memoryLimitBytes ?? Infinity))
+function fits(product: Product, bytes: number): boolean {
+  const sides = leafSides(product)
   // A result with a side of 1 could stay a view of its buffer.
-  const hasRoomToCut =
-    Math.min(rows, ...others) > 1 && (typeof product.leaves !== 'number' || product.leaves <= rows)
-  return hasRoomToCut && buffersFor([product]).every((buffer) => bufferBytes(buffer) <= room)
+  if (sides.includes(1) || (typeof product.leaves === 'number' && product.leaves > sides[0])) return false
+  return largestBufferBytes(product) <= bytes
+}
+
+/** An edit leaves most shapes as they were, and the meter runs on each keystroke. */
+const recentChoices = new LRUCache<string, Choice[]>({ max: 1000 })
+
+function choicesFor(
+  program: Program,
+  node: Node,
+  candidate: Candidate,
+  levels: number,
+  round: Round,
+): Choice[] {
+  const { sides, isSymmetric, operands } = candidate
+  const { dtype, op } = node
+  const bytes = Math.min(graderLimits.arrayBytes.warn, SHARE_OF_MEMORY * (round.memoryLimitBytes ?? Infinity))
+  const key = `${productKey({ sides, dtype }, isSymmetric)} ${op} ${levels} ${bytes}`
+  const choices =
+    recentChoices.get(key) ??
+    plansUpTo(levels, isSymmetric)
+      .map(({ levels, leaves }): Product => ({ levels, leaves, sides, dtype }))
+      .filter((product) => fits(product, bytes))
+      .map((product) =>
+        spending(program, [fusedCall(node, operands, { kind: 'strassen', product })], product),
+      )
+  recentChoices.set(key, choices)
+  return choices
 }
 
 function kindsIn(program: Program, requests: ReadonlyMap<NodeId, StrassenOptions>, round: Round): Kind[] {
@@ -96,54 +119,32 @@ function kindsIn(program: Program, requests: ReadonlyMap<NodeId, StrassenOptions
     const [node, candidate] = [nodes[id], candidateAt(nodes, id)]
     const options = candidate && !taken.has(node) && reaches.findLast(({ reached }) => reached[id])?.options
     if (!options) continue
-    const { sides, isSymmetric, operands, marked } = candidate
-    const shape = { sides, dtype: node.dtype }
+    const { sides, isSymmetric, marked } = candidate
     const work = plainWork(nodes, id, candidate)
     for (const part of work) taken.add(part)
-    const key = productKey(shape, isSymmetric)
+    const key = productKey({ sides, dtype: node.dtype }, isSymmetric)
     if (kinds.get(key)?.marked.push(marked)) continue
 
     const callPrice = Math.max(options.callPrice, round.secondsPerCall * round.lambdaFlopsPerSecond)
-    const plain = { ...spending(program, work), setupCalls: 0 }
+    const plain = spending(program, work)
     // No plan takes fewer calls, or saves more.
     const couldPay = 0.75 * plain.flops > callPrice * (18 - plain.calls)
-    const choices = (couldPay ? plansUpTo(options.levels, isSymmetric) : [])
-      .map((plan) => ({ ...plan, ...shape }))
-      .filter((product) => fits(product, round))
-      .map((product): Choice => ({
-        ...spending(program, [fusedCall(node, operands, { kind: 'strassen', product })]),
-        product,
-        setupCalls: 0,
-      }))
+    const choices = couldPay ? choicesFor(program, node, candidate, options.levels, round) : []
     kinds.set(key, { marked: [marked], choices: [plain, ...choices], chosen: plain, callPrice })
   }
   return [...kinds.values()].filter(({ choices }) => choices.length > 1)
 }
 
-function shareSetup(kinds: readonly Kind[]): void {
-  const users = new Map<string, number>()
-  for (const { chosen } of kinds)
-    for (const key of chosen.product ? layoutsOf(chosen.product).map(layoutKey) : [])
-      users.set(key, (users.get(key) ?? 0) + 1)
-  for (const choice of kinds.flatMap(({ choices }) => choices))
-    for (const layout of choice.product ? layoutsOf(choice.product) : [])
-      choice.setupCalls += layoutCalls(layout) / (users.get(layoutKey(layout)) ?? 1)
-}
-
-const LIMITS = ['seconds', 'calls', 'setupCalls'] as const
-type Limit = (typeof LIMITS)[number]
-
 export const mostCalls = ({ residualLimitSeconds }: Round): number =>
   (SHARE * (residualLimitSeconds ?? Infinity)) / graderLimits.slowest.secondsPerCall
 
 /** What Strassen's method may add to the plain program. */
-function roomIn(script: Script, round: Round): Record<Limit, number> {
-  const [tables, { calls, seconds }] = [true, false].map((isSetup) =>
-    spending(
-      script,
-      script.nodes.filter(({ setup }) => setup === isSetup),
-    ),
-  )
+type Room = Record<'seconds' | 'calls' | 'setupCalls', number>
+
+function roomIn(script: Script, round: Round): Room {
+  const [inSetup, forEach]: Call[][] = [[], []]
+  for (const call of script.nodes) (call.setup ? inSetup : forEach).push(call)
+  const [tables, { calls, seconds }] = [spending(script, inSetup), spending(script, forEach)]
   const { setupSeconds, importSeconds, slowest } = graderLimits
   return {
     seconds: (SHARE * round.wallLimitSeconds) / slowest.wallFactor - seconds,
@@ -154,49 +155,70 @@ function roomIn(script: Script, round: Round): Record<Limit, number> {
 
 const costOf = ({ callPrice }: Kind, { flops, calls }: Choice): number => flops + callPrice * calls
 
-function added(kinds: readonly Kind[], limit: Limit): number {
-  if (limit === 'setupCalls') return workspaceCalls(kinds.flatMap(({ chosen }) => chosen.product ?? []))
-  return kinds.reduce(
-    (total, { marked, chosen, choices }) => total + marked.length * (chosen[limit] - choices[0][limit]),
-    0,
-  )
+interface Limit {
+  room: number
+  taken(): number
+  /** What a choice takes of it, for all the products of a kind. It may be a guess. */
+  partOf(kind: Kind, choice: Choice): number
 }
 
-/** The choice that loses least for what it frees of a limit, and takes no more of those before it. */
-function retreatOf(kind: Kind, limit: Limit): { kind: Kind; to: Choice; loss: number } {
-  const { chosen, choices, marked } = kind
-  const settled = LIMITS.slice(0, LIMITS.indexOf(limit))
-  // Views are made once, however many products use them.
-  const weight = limit === 'setupCalls' ? marked.length : 1
-  return choices
-    .filter((to) => to[limit] < chosen[limit] && settled.every((other) => to[other] <= chosen[other]))
-    .map((to) => ({
-      kind,
-      to,
-      loss: (weight * (costOf(kind, to) - costOf(kind, chosen))) / (chosen[limit] - to[limit]),
-    }))
-    .reduce((a, b) => (b.loss < a.loss ? b : a), { kind, to: chosen, loss: Infinity })
+function runningLimit(kinds: readonly Kind[], key: 'seconds' | 'calls', room: number): Limit {
+  const partOf: Limit['partOf'] = ({ marked, choices: [plain] }, choice) =>
+    marked.length * (choice[key] - plain[key])
+  return { room, partOf, taken: () => sum(kinds.map((kind) => partOf(kind, kind.chosen))) }
 }
 
-/** Each shape starts at its cheapest plan. While a limit is passed, the one that loses least by it takes a lighter one. */
-function choose(kinds: readonly Kind[], room: Record<Limit, number>): Map<NodeId, StrassenPlan> {
+/** Shapes that share a view also share the calls that make it. */
+function setupLimit(kinds: readonly Kind[], room: number): Limit {
+  const chosen = (): Product[] => kinds.flatMap(({ chosen }) => chosen.product ?? [])
+  const users = new Map<string, number>()
+  for (const key of chosen().flatMap(layoutsOf).map(layoutKey)) users.set(key, (users.get(key) ?? 0) + 1)
+  const shareOf = (layout: Layout): number => layoutCalls(layout) / (users.get(layoutKey(layout)) ?? 1)
+  return {
+    room,
+    taken: () => workspaceCalls(chosen()),
+    partOf: (_, { product }) => (product ? sum(layoutsOf(product).map(shareOf)) : 0),
+  }
+}
+
+/** While a limit is passed, the kind that loses least by it takes a lighter plan, and no more of the `settled` limits. */
+function keepWithin(kinds: readonly Kind[], limit: Limit, settled: readonly Limit[]): void {
+  let excess = limit.taken() - limit.room
+  if (excess <= 0) return
+  const retreatOf = (kind: Kind): { to: Choice; freed: number; loss: number } => {
+    const { chosen, choices } = kind
+    const before = limit.partOf(kind, chosen)
+    let best = { to: chosen, freed: 0, loss: Infinity }
+    for (const to of choices) {
+      const lost = costOf(kind, to) - costOf(kind, chosen)
+      if (lost >= best.loss * before || settled.some(({ partOf }) => partOf(kind, to) > partOf(kind, chosen)))
+        continue
+      const freed = before - limit.partOf(kind, to)
+      if (freed > 0 && lost / freed < best.loss) best = { to, freed, loss: lost / freed }
+    }
+    return best
+  }
+  const retreats = kinds.map(retreatOf)
+  while (excess > 0) {
+    const next = retreats.reduce((best, { loss }, at) => (loss < retreats[best].loss ? at : best), 0)
+    if (retreats[next].loss === Infinity) return
+    kinds[next].chosen = retreats[next].to
+    excess -= retreats[next].freed
+    retreats[next] = retreatOf(kinds[next])
+    if (excess <= 0) excess = limit.taken() - limit.room
+  }
+}
+
+function choose(kinds: readonly Kind[], room: Room): Map<NodeId, StrassenPlan> {
   for (const kind of kinds)
     kind.chosen = kind.choices.reduce((a, b) => (costOf(kind, b) < costOf(kind, a) ? b : a))
-  for (const limit of LIMITS) {
-    let excess = added(kinds, limit) - room[limit]
-    if (excess <= 0) continue
-    if (limit === 'setupCalls') shareSetup(kinds)
-    const retreats = kinds.map((kind) => retreatOf(kind, limit))
-    const cheapest = (): number =>
-      retreats.reduce((best, { loss }, at) => (loss < retreats[best].loss ? at : best), 0)
-    for (let next = cheapest(); excess > 0 && retreats[next].loss < Infinity; next = cheapest()) {
-      const { kind, to } = retreats[next]
-      excess -= (limit === 'setupCalls' ? 1 : kind.marked.length) * (kind.chosen[limit] - to[limit])
-      kind.chosen = to
-      retreats[next] = retreatOf(kind, limit)
-      if (excess <= 0) excess = added(kinds, limit) - room[limit]
-    }
-  }
+  const [seconds, calls] = [
+    runningLimit(kinds, 'seconds', room.seconds),
+    runningLimit(kinds, 'calls', room.calls),
+  ]
+  keepWithin(kinds, seconds, [])
+  keepWithin(kinds, calls, [seconds])
+  keepWithin(kinds, setupLimit(kinds, room.setupCalls), [seconds, calls])
   const plans = new Map<NodeId, StrassenPlan>()
   for (const { marked, chosen } of kinds) {
     const { levels, leaves } = chosen.product ?? {}

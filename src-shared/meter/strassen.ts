@@ -30,7 +30,7 @@ export const planOf = ({ op, attributes }: Node): StrassenPlan | undefined =>
   op === 'matmul' || op === 'gram' ? attributes.strassen : undefined
 
 export const leafSides = ({ sides, levels }: Product): number[] =>
-  sides.map((length) => Math.ceil(length / 2 ** levels))
+  sides.map((length) => Math.ceil(length / (1 << levels)))
 
 const halvesOf = (length: number): number[] => [Math.ceil(length / 2), Math.floor(length / 2)]
 const plain = (m: number, k: number, n: number): number => m * n * (2 * k - 1)
@@ -58,11 +58,17 @@ function leafCost(
   return { products: 7, productFlops, sums: 15, sumFlops: operandSums + resultSums }
 }
 
-export function strassenCost(product: Product): StrassenCost {
+const costs = new WeakMap<Product, StrassenCost>()
+
+/** Its FLOPs, its calls and its time are each asked for in turn. */
+export const strassenCost = (product: Product): StrassenCost =>
+  costs.get(product) ?? costs.set(product, costOf(product)).get(product)!
+
+function costOf(product: Product): StrassenCost {
   const { sides, levels, leaves } = product
   const [m, k, n] = leafSides(product)
   const [count, quadrants] = [7 ** levels, 4 ** levels]
-  const [padsM, padsK, padsN] = sides.map((length) => length % 2 ** levels > 0)
+  const [padsM, padsK, padsN] = sides.map((length) => length % (1 << levels) > 0)
   const [padsA, padsB] = [Number(padsM || padsK), Number(padsK || padsN)]
   const mirrors = Number(typeof leaves === 'number')
   const leaf = leafCost([m, k, n], leaves)

@@ -1,5 +1,5 @@
 /** Estimates of the time that an export takes. */
-import { operandsOf, type ArrayType, type Op, type Program } from '../array/program'
+import { operandsOf, type Op, type Program } from '../array/program'
 import type { Call } from './call'
 import { isProduct, type CallGroup } from './call-groups'
 import { graderLimits } from './limits'
@@ -17,15 +17,17 @@ const RATES = { product: 70e9, other: 5e9, strassenProduct: 30e9, strassenSum: 1
 const PRODUCTS: ReadonlySet<Op> = new Set<Op>(['matmul', 'gram', 'sandwich'])
 
 /** Wall time, from the rates that contestants have published. */
-export function graderSeconds(call: Call, operands: readonly ArrayType[]): number {
+export function secondsFor(call: Call, flops: number): number {
   const strassen = call.fused?.kind === 'strassen' && strassenCost(call.fused.product)
   const working = strassen
     ? strassen.productFlops / RATES.strassenProduct +
       strassen.sumFlops / RATES.strassenSum +
       strassen.smallest / RATES.smallest
-    : price(call, operands) / (PRODUCTS.has(call.op) ? RATES.product : RATES.other)
+    : flops / (PRODUCTS.has(call.op) ? RATES.product : RATES.other)
   return working + callsOf(call) * SECONDS_PER_CALL
 }
+
+const graderSeconds: typeof price = (call, operands) => secondsFor(call, price(call, operands))
 
 /** The same for a Python estimator, of which only the calls and the FLOPs are known. */
 export function measuredGraderSeconds(calls: number, groups: readonly CallGroup[]): number {

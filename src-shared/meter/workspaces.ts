@@ -13,6 +13,11 @@ export interface Buffer {
 export const bufferBytes = ({ dtype, sizes }: Buffer): number =>
   bytesOf({ dtype, shape: [Math.max(...sizes)], symmetric: false })
 
+export function largestBufferBytes(product: Product): number {
+  const sizes = layoutsOf(product).flatMap((layout) => roomFor(layout).map(([, size]) => size))
+  return bufferBytes({ name: '', dtype: product.dtype, sizes })
+}
+
 export const productKey = (
   { sides, dtype }: Pick<Product, 'sides' | 'dtype'>,
   isSymmetric: boolean,

@@ -14,6 +14,7 @@ import { markStrassen, type StrassenOptions } from '../meter/strassen-pass'
 import type { Pipeline } from './file'
 import { tracedParameters } from './parameters'
 import { isStep } from './port-types'
+import type { Wiring } from './wiring'
 import { PipelineError, problemsOf, wiringOf } from './validate'
 
 /** Runs a block's code on its bill, and pins any complaint on it. */
@@ -40,6 +41,20 @@ function stepPortOf({ inputs, outputs }: BlockDeclaration): string | undefined {
   return outputs.some(({ type }) => isStep(type)) ? undefined : inputs.find(({ type }) => isStep(type))?.name
 }
 
+/** By block: the most layers of its estimate that a later block reads. */
+function layersReadOf({ output }: Pipeline, wiring: Wiring, catalogue: Catalogue): Map<string, number> {
+  const read = new Map([[wiring.source(output)!.block.id, Infinity]])
+  for (const { type, parameters, inputs } of wiring.upstream(output)) {
+    const { readsLayers, schema } = catalogue.get(type)!
+    const layers = readsLayers?.(schema.parse(parameters)) ?? Infinity
+    for (const wire of Object.values(inputs)) {
+      const source = wiring.source(wire)?.block.id
+      if (source) read.set(source, Math.max(layers, read.get(source) ?? 0))
+    }
+  }
+  return read
+}
+
 /** What a tool adds to a pipeline, to look inside it. */
 export interface Additions {
   /** For each block that runs steps. They come after those on its wire. */
@@ -61,6 +76,8 @@ export function compile(
   if (problem) throw new PipelineError(problem)
   const wiring = wiringOf(pipeline, catalogue)
 
+  // A tool's steps look at every layer.
+  const layersRead = additions?.stepsFor ? undefined : layersReadOf(pipeline, wiring, catalogue)
   const strassenRequests = new Map<string, StrassenOptions>()
 
   const program = trace(round, () => {
@@ -86,8 +103,9 @@ export function compile(
       if (stepPort && added.length > 0) given[stepPort] = [...wired, ...added]
       const run = (): void => {
         const frame = { kind: 'block', name: id, doc: label ?? declaration.title } as const
+        const shape = { ...round, layersRead: layersRead?.get(id) }
         const outputs = inFrame(frame, () =>
-          body(given, tracedParameters(block, definition, round, additions?.inputs), round),
+          body(given, tracedParameters(block, definition, round, additions?.inputs), shape),
         )
         if (isPassedOver)
           throw new StepError('A step replaces a published value, and this block publishes none.')

@@ -58,9 +58,14 @@ export default defineBlock({
   },
   inputs: { network: 'network', options: 'chainOptions?', steps: 'propagationStep?' },
   outputs: { estimate: 'estimate' },
-  body: ({ network: { weights }, options, steps }, switches, { width }) => {
+  body: ({ network: { weights }, options, steps }, switches, { width, layersRead }) => {
     if (width < LEAST_WIDTH) throw new UserError(`It needs a width of at least ${LEAST_WIDTH}, not ${width}.`)
-    const { means, covariance } = cumulantChain(weights, settingsOf(switches, options), asReplacements(steps))
+    const { means, covariance } = cumulantChain(
+      weights,
+      settingsOf(switches, options),
+      asReplacements(steps),
+      layersRead,
+    )
     return { estimate: { ...named({ means: stack(means) }), covariance } }
   },
 })

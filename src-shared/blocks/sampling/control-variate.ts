@@ -72,6 +72,7 @@ export default defineBlock({
   },
   inputs: { anchor: 'estimate', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },
+  readsLayers: ({ layer }) => layer,
   body: ({ anchor: { means }, after = [] }, { layer: chosen, ridge, strength }, { depth }) => {
     const reweigh: SamplingStep['reweigh'] = ({ h, mean, restrict }, layer) =>
       layer === Math.min(chosen, depth) - 1

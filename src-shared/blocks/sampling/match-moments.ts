@@ -106,6 +106,7 @@ export default defineBlock({
   },
   inputs: { anchor: 'estimate', after: 'samplingStep?' },
   outputs: { steps: 'samplingStep' },
+  readsLayers: ({ layer }) => layer,
   body: ({ anchor: { means, covariance }, after = [] }, { layer: chosen, ...trust }, { depth }) => {
     if (!covariance)
       throw new UserError(

@@ -3,7 +3,7 @@
  * carried through the layers. theory/ has its formulas, terms/ its optional terms, and savings/ all that only
  * lowers its bill. docs/cumulant-chains.md has the stages that the comments number.
  */
-import { loop, relu, type Tensor } from '../../array'
+import { loop, relu, zeros, type Tensor } from '../../array'
 import { publisher } from '../steps/publisher'
 import type { Step } from '../steps/step'
 import { afterRelu, readOut } from './after-relu'
@@ -20,10 +20,12 @@ export interface ChainResult {
   covariance: (layer: number) => Tensor | undefined
 }
 
+/** Past `layersRead`, its means are 0. */
 export function cumulantChain(
   weights: readonly Tensor[],
   settings: Settings,
   steps: readonly Step[] = [],
+  layersRead = weights.length,
 ): ChainResult {
   const [n, depth] = [weights[0].shape[0], weights.length]
   const terms = termsFor(settings, depth)
@@ -31,7 +33,7 @@ export function cumulantChain(
   const means: Tensor[] = []
   const hidden: Published[] = []
   let state: State | undefined
-  loop('layer', 0, depth, (index) => {
+  loop('layer', 0, Math.min(layersRead, depth), (index) => {
     const [published, isLast] = [publish(index, weights[index]), index === depth - 1]
     const context = { published, isLast, plan: planOf(index, n, depth, settings.cutoffs), settings, terms }
     const layer = beforeRelu(weights[index], state, context)
@@ -42,5 +44,6 @@ export function cumulantChain(
     }
     means.push(published.report(relu(published.value('mean'))))
   })
+  while (means.length < depth) means.push(zeros([n]))
   return { means, covariance: (layer) => hidden[layer]?.value('covariance') }
 }
