@@ -75,8 +75,8 @@ describe('a mistake names its file and line', () => {
     [
       'an unknown function',
       'export default',
-      "import { tanh } from 'whetstone'; tanh(); export default",
-      `'whetstone' has no "tanh"`,
+      "import { cosh } from 'whetstone'; cosh(); export default",
+      `'whetstone' has no "cosh"`,
     ],
   ])('%s, when it loads', (_name, from, to, message) => {
     const { home, edit, trace } = scaffolded()
