@@ -26,6 +26,18 @@ test('a run on the GPU back end scores as it does on the CPU', async ({ app, win
   expect([onCpu.backend, onGpu.backend]).toEqual(['cpu', 'gpu'])
   expect(onGpu.score.officialMse / onCpu.score.officialMse).toBeCloseTo(1, 2)
   expect(app.windows().map((page) => page.url())).toContain('whetstone://app/gpu.html')
+
+  // Its float64 work goes from the page back to the worker.
+  const chainOn = async (backend) => (await runPreset(window, 'k3', { ...small, backend })).score.officialMse
+  expect((await chainOn('gpu')) / (await chainOn('cpu'))).toBeCloseTo(1, 2)
+
+  const switches = await app.evaluate(({ app }) =>
+    ['ozone-platform', 'enable-features'].map((name) => app.commandLine.getSwitchValue(name)),
+  )
+  expect(switches[1].includes('Vulkan')).toBe(switches[0] === 'x11')
+  expect(await callEngine(window, 'doctor', {})).toContainEqual(
+    expect.objectContaining({ name: 'gpu speed', state: 'ok' }),
+  )
 })
 
 test('bills are answered during a job, and a dead worker costs that job alone', async ({ app, window }) => {

@@ -6,6 +6,7 @@ import type { MenuCommand } from '#shared/desktop'
 import { homeFolder } from '../store/store'
 import { superviseEngine } from './engine-supervisor'
 import { UserFiles } from './files'
+import { offerWebGpu } from './gpu-window'
 import { installMenu } from './menu'
 import { declareScheme, servePages } from './pages'
 import { RecentFiles } from './recent-files'
@@ -14,8 +15,7 @@ import { openMainWindow } from './window'
 
 app.setName('Whetstone')
 app.setPath('userData', join(homeFolder(), 'window'))
-// Chromium still keeps WebGPU behind this switch on Linux. Only our own pages are ever loaded.
-if (process.platform === 'linux') app.commandLine.appendSwitch('enable-unsafe-webgpu')
+offerWebGpu()
 declareScheme()
 
 if (app.requestSingleInstanceLock()) void app.whenReady().then(start)
