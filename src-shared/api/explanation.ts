@@ -27,7 +27,7 @@ export interface Change {
 export const USUAL_SWAPS = ['mean+covariance', 'preVariance', 'skew', 'kurtosis']
 
 export interface SwapCell {
-  /** Such as `chain.skew`, or `chain.mean+chain.covariance`. */
+  /** Such as `chain.skew`, or `chain.mean+covariance`. */
   value: string
   /** From 1. Null for every layer at once. */
   layer: number | null

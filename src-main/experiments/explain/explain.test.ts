@@ -122,7 +122,7 @@ describe('swaps', () => {
 
   test('together restart a propagation, mostly free of the noise that they bring', async () => {
     const found = await explain(covariance, { swap: ['mean+covariance', 'variance'], samples: 2048 })
-    const ratios = [1, 4, 5].map((layer) => cell(found, `${host}.mean+${host}.covariance`, layer))
+    const ratios = [1, 4, 5].map((layer) => cell(found, `${host}.mean+covariance`, layer))
     expect(ratios[1].ratio).toBeLessThan(ratios[0].ratio)
     expect(ratios[2].ratio).toBeCloseTo(0, 2)
     const { score } = await engine.finish(engine.call('startRun', { ...conditions, pipeline: covariance }))

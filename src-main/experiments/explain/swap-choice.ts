@@ -12,7 +12,21 @@ export interface Choice {
   layer: number | null
 }
 
-export const nameOf = ({ values }: Pick<Choice, 'values'>): string => values.map(({ name }) => name).join('+')
+/** Such as `chain.mean+covariance`: a name with no block is of the first's. */
+export function nameOf({ values: [first, ...others] }: Pick<Choice, 'values'>): string {
+  return [first.name, ...others.map(({ name, block, value }) => (block === first.block ? value : name))].join(
+    '+',
+  )
+}
+
+function valuesNamed(joined: string, published: readonly PublishedValue[]): PublishedValue[] {
+  const [head, ...rest] = joined.split('+').map((name) => name.trim())
+  const first = valueNamed(head, published)
+  const others = rest.map((name) =>
+    valueNamed(name.includes('.') ? name : `${first.block}.${name}`, published),
+  )
+  return [...new Set([first, ...others])]
+}
 
 export const isMean = ({ value }: { value: string }): boolean => value === 'mean' || value === 'estimate'
 
@@ -32,9 +46,7 @@ function rowsOf(names: readonly string[], published: readonly PublishedValue[]):
         ),
       )
       .filter(({ length }) => length > 0)
-  const rows = names.map((joined) => [
-    ...new Set(joined.split('+').map((name) => valueNamed(name, published))),
-  ])
+  const rows = names.map((joined) => valuesNamed(joined, published))
   const refused = rows.flat().find((value) => !canSwap(value))
   if (!refused) return [...new Map(rows.map((values) => [nameOf({ values }), values])).values()]
   const cause = refused.isShared ? 'its block lets steps only read it' : 'no sample gives it'
