@@ -10,23 +10,12 @@ import {
   type Pipeline,
   type PipelineBlock,
 } from '#shared/pipeline/file'
-import { splitWire } from '#shared/pipeline/wiring'
+import { freshId, splitWire } from '#shared/pipeline/wiring'
 import { changeBlocks, moveCards, OUTPUT, type Point } from './graph'
 
 export interface Added {
   pipeline: Pipeline
   ids: string[]
-}
-
-function freshId(wanted: string, taken: ReadonlySet<string>): string {
-  const stem =
-    wanted
-      .replace(/[^\w-]/g, '-')
-      .replace(/^[^A-Za-z]+|-\d+$/g, '')
-      .slice(0, 42) || 'block'
-  let id = stem
-  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`
-  return id
 }
 
 function rewire(block: PipelineBlock, sourceFor: (id: string) => string | undefined): PipelineBlock {

@@ -25,6 +25,7 @@ import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
 import amplitude from './correction/amplitude'
 import formulaStep from './correction/formula-step'
+import givenMeans from './correction/given-means'
 import corrector from './correction/corrector'
 import strassen from './correction/strassen'
 import fixedBlend from './blend/fixed'
@@ -59,6 +60,7 @@ const blocks = [
   chainScale,
   amplitude,
   formulaStep,
+  givenMeans,
   corrector,
   strassen,
   fixedBlend,

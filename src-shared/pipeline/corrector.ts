@@ -2,7 +2,8 @@
 import { UserError } from '../errors'
 import type { Pipeline, PipelineBlock } from './file'
 import { isStep } from './port-types'
-import { Wiring, type Declarations } from './wiring'
+import { PYTHON_BLOCK } from './python'
+import { freshId, Wiring, type Declarations } from './wiring'
 
 /** The block's type, and the id of one that is added. */
 export const CORRECTOR = 'corrector'
@@ -10,16 +11,32 @@ export const CORRECTOR = 'corrector'
 const upstreamOf = ({ blocks, output }: Pipeline, declarations: Declarations): PipelineBlock[] =>
   new Wiring(blocks, declarations).upstream(output)
 
-/** The last propagation block that the output depends on, if the pipeline has no block with the corrector's id. */
+/**
+ * The last propagation block that the output depends on, or else the last Python estimator. There is none if the
+ * pipeline has a block with the corrector's id.
+ */
 export function hostForCorrector(pipeline: Pipeline, declarations: Declarations): PipelineBlock | undefined {
   if (pipeline.blocks.some(({ id }) => id === CORRECTOR)) return undefined
-  return upstreamOf(pipeline, declarations).findLast(({ type }) => {
+  const upstream = upstreamOf(pipeline, declarations)
+  const propagation = upstream.findLast(({ type }) => {
     const declaration = declarations(type)
     return (
       declaration?.family === 'propagation' &&
       declaration.inputs.some(({ name, type }) => name === 'steps' && isStep(type))
     )
   })
+  return propagation ?? upstream.findLast(({ type }) => type === PYTHON_BLOCK)
+}
+
+/** A Python estimator publishes nothing, so covariance propagation follows the output, and publishes for it. */
+function withFollower(pipeline: Pipeline, { inputs: { network } }: PipelineBlock): Pipeline {
+  const taken = new Set(pipeline.blocks.map(({ id }) => id))
+  const [given, follower] = ['given', 'follower'].map((id) => freshId(id, taken))
+  const added: PipelineBlock[] = [
+    { id: given, type: 'given-means', parameters: {}, inputs: { estimate: pipeline.output } },
+    { id: follower, type: 'covariance-propagation', parameters: {}, inputs: { network, steps: given } },
+  ]
+  return { ...pipeline, blocks: [...pipeline.blocks, ...added], output: follower }
 }
 
 /**
@@ -41,6 +58,7 @@ export function readyToTrain(
     throw new UserError(
       `${pipeline.name} has no propagation block for a corrector to go into. Name the parameters to train.`,
     )
+  if (host.type === PYTHON_BLOCK) return readyToTrain(withFollower(pipeline, host), declarations, [CORRECTOR])
   const { steps: after } = host.inputs
   const wired = { ...host, inputs: { ...host.inputs, steps: CORRECTOR } }
   const added: PipelineBlock = {

@@ -15,6 +15,17 @@ export function splitWire(wire: string): { block: string; port?: string } {
   return { block, port: rest.length ? rest.join('.') : undefined }
 }
 
+export function freshId(wanted: string, taken: ReadonlySet<string>): string {
+  const stem =
+    wanted
+      .replace(/[^\w-]/g, '-')
+      .replace(/^[^A-Za-z]+|-\d+$/g, '')
+      .slice(0, 42) || 'block'
+  let id = stem
+  for (let count = 2; taken.has(id); count++) id = `${stem}-${count}`
+  return id
+}
+
 export class Wiring {
   private readonly byId: Map<string, PipelineBlock>
 

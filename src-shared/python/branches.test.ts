@@ -61,6 +61,11 @@ const pipelines = [
     'corrector',
   ),
   withStep(presetWith('mean-propagation'), 'means', { place: 'inside', features: 'own' }, 'corrector'),
+  ending(
+    presetWith('mean-propagation'),
+    block('given', 'given-means', { estimate: 'means' }, { layers: '2-5, last' }),
+    block('follower', 'covariance-propagation', { network: 'network', steps: 'given' }),
+  ),
   presetWith('signed-hadamard', 'points.bases=2'),
   withStep(
     nudged(

@@ -2,9 +2,12 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { builtInBlocks } from '#shared/blocks/index'
 import { resolveRound } from '#shared/contest/rounds'
 import { suiteMlps } from '#shared/contest/seeds'
+import { readyToTrain } from '#shared/pipeline/corrector'
 import { pipelineText } from '#shared/pipeline/file'
+import { applyOverrides } from '#shared/pipeline/overrides'
 import { pythonPipeline } from '#shared/pipeline/python'
 import { preset, testEngine } from '#test/engine'
 import { estimator, firstLine, sampler, writeEstimator } from '#test/estimators'
@@ -30,6 +33,8 @@ async function run(source, more = {}, on = engine) {
   const { runId } = await on.finish(on.call('startRun', { ...conditions, pipeline, ...more }))
   return on.call('getRun', { id: runId })
 }
+const exported = (pipeline) =>
+  submissionOf(designOf(pipeline, resolveRound(round), catalogueFor(engine.host, pipeline))).source
 const pythonTasks = () => engine.sent.filter(({ name }) => name === 'python').length
 function laterEngine() {
   const later = openEngine({ home: engine.home, cores: 1 })
@@ -39,10 +44,7 @@ function laterEngine() {
 
 test('our own export scores as its pipeline does, draws again for repeats, and is then cached', async () => {
   const pipeline = preset('champion', 'points.rows=100')
-  const { source } = submissionOf(
-    designOf(pipeline, resolveRound(round), catalogueFor(engine.host, pipeline)),
-  )
-  const path = writeEstimator({ 'mine.py': `${source}\nprint({"chatter": 1})\n` })
+  const path = writeEstimator({ 'mine.py': `${exported(pipeline)}\nprint({"chatter": 1})\n` })
   const [theirs, ours] = [await run(path), await run(pipeline)]
   expect(theirs).toMatchObject({ name: 'mine.py', source: 'python', noiseFloor: ours.noiseFloor })
   expect(theirs.bill).toMatchObject({ flops: ours.bill.flops, measured: [{ mlps: 2 }] })
@@ -217,4 +219,20 @@ test('time spent waiting fails nothing and is told apart, while work outside the
   const busy = 'until = time.process_time() + 0.3\nwhile time.process_time() < until: pass'
   const works = await run(writeEstimator({ 'mine.py': estimator(busy, { imports: 'time' }) }), one)
   expect(works.score.mlps[0].failure.reason).toBe('combined_budget_exhausted')
+})
+
+test('a corrector is trained on it, which starts from its own means and runs it once an MLP', async () => {
+  const path = writeEstimator({ 'mine.py': exported(preset('mean-propagation')) })
+  const bare = await engine.call('openPython', { path })
+  const ready = readyToTrain(bare, (type) => builtInBlocks.get(type).declaration, [])
+  const pipeline = applyOverrides(ready, ['corrector.size=0'], builtInBlocks)
+  const suite = { round: { ...round, flopBudget: 1e10 }, mlps: { ...mlps, seed: '2', count: 24 } }
+  const test = { ...mlps, count: 12 }
+  const tasks = pythonTasks()
+  const { report } = await engine.finish(engine.call('startTrain', { ...conditions, pipeline, suite, test }))
+  expect(report.pairing.outcome).toBe('better')
+  const alone = await run(path, { suite: { ...suite, mlps: test } })
+  const before = await engine.call('getRun', { id: report.beforeRunId })
+  expect(before.correctedMse).toBe(alone.correctedMse)
+  expect(pythonTasks() - tasks).toBe(24 + 12)
 })

@@ -5,6 +5,7 @@ import type { Replacer } from '../../maths/steps/step'
 import { layersIn } from '../../layer-list'
 import { defineBlock } from '../define'
 import { knob } from '../knob'
+import { layersParameter } from './layers'
 
 export default defineBlock({
   type: 'formula-step',
@@ -31,10 +32,7 @@ export default defineBlock({
       title: 'Expression',
       description: 'For example: mean + q * skew * kurtosis * sqrt(preVariance)',
     }),
-    layers: z.coerce.string().max(200).default('').meta({
-      title: 'Layers',
-      description: 'Counted from 1, as in "2-4, 8, last". Leave it empty for all.',
-    }),
+    layers: layersParameter,
     p: knob('p', 1),
     q: knob('q', 0),
   },
