@@ -3,6 +3,7 @@ import type { Look, TrainRequest } from '#shared/api/training'
 import type { Failure } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
 import type { TruthRequest } from '#shared/contest/truth'
+import { UserError } from '#shared/errors'
 import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
 import type { Bench } from '../runs'
@@ -61,6 +62,8 @@ export interface Course {
   tutor: Tutor
   trained: Trained[]
   standing: Standing
+  /** What one MLP takes beside its truth, and what one step on it takes, in plain samples' worth of baking. */
+  costs: { once: number; step: number }
   /** For gathering and stepping together. */
   secondsAllowed: number
   /** The seconds so far, earlier sittings included. */
@@ -69,6 +72,9 @@ export interface Course {
   report(label: string, fraction: number): void
   watcher: Watcher
 }
+
+/** Going on would only fail again. */
+export class Hopeless extends UserError {}
 
 const validation = { every: 8, most: 64 }
 

@@ -1,16 +1,18 @@
 /** The second part of a training: steps along the slopes, with a look at the validation MLPs now and then. */
 import { dot, mean, sum } from '#shared/contest/statistics'
-import { UserError } from '#shared/errors'
 import { formatFactor, formatInteger } from '#shared/format'
 import { Generator } from '#shared/random/generator'
-import { errorOf, isForValidation, validate, type Course, type Descent, type Pupil } from './course'
+import { Hopeless, errorOf, isForValidation, validate, type Course, type Descent, type Pupil } from './course'
 import { freedomOf, groupOf, move, observe, refresh, type Group } from './optimiser'
 import { copyOf, type Trained, type Values } from './parameters'
 import { epochs } from './sizes'
 import { isFailure, type Results } from './tutor'
 
-/** What the steps' jitter adds to the loss at their longest, as a share of the error at the start. */
-const jitter = 0.03
+/**
+ * What the steps' jitter adds to the loss at their longest: between these shares of the error that is left, and
+ * otherwise this share of what solving each batch exactly would add.
+ */
+const jitter = { least: 0.005, most: 0.1, ofExact: 0.2 }
 /** The longest step, as a share of an array's usual entry or of a number's useful range. */
 const stride = { array: 0.02, number: 0.01 }
 /** These only measure the slopes' spread. */
@@ -41,7 +43,7 @@ function groupFor(team: readonly Trained[], values: Values): Group {
   }
   const spans = team.map(({ path, declaration: { range, scale } }) => {
     const size = Math.abs(values[path][0])
-    return scale === 'log' && size > 0 ? 2 * size : range ? range[1] - range[0] : Math.max(1, size)
+    return scale === 'log' && size > 0 ? 2 * size : Math.max(size, range ? range[1] - range[0] : 1)
   })
   return groupOf(
     team.length,
@@ -112,7 +114,7 @@ function setBack(course: Course, descent: Descent, cause: string): void {
   if (++descent.setbacks < setbacks.most) return
   const message = `The training diverged ${setbacks.most} times, with shorter steps each time. At step ${descent.step}, ${cause}.`
   if (course.standing.best.change === 0)
-    throw new UserError(
+    throw new Hopeless(
       `${message} Try a lower rate, fewer parameters, or a start that is further from a failure.`,
     )
   course.services.emit({ type: 'notice', message: `${message} The best values before that are kept.` })
@@ -137,7 +139,8 @@ async function look(course: Course, descent: Descent, error: number, done: numbe
 export async function descend(course: Course): Promise<void> {
   const { standing, tutor, request, clock, secondsAllowed } = course
   const pupils = standing.pupils.filter((pupil) => !isForValidation(pupil))
-  const judges = standing.pupils.length - pupils.length
+  const judges = standing.pupils.filter(isForValidation)
+  const judgesError = errorOf(judges)
   const [error, usualLoss] = [errorOf(pupils), mean(pupils.map(({ loss }) => loss))]
   const size = Math.max(tutor.lesson.frozen ? 4 : 2, tutor.lanes)
   const steps = request.steps ?? Math.max(fewestSteps, Math.ceil((2 * epochs * pupils.length) / size))
@@ -161,6 +164,19 @@ export async function descend(course: Course): Promise<void> {
       (clock() - descent.startedAt) / Math.max(1e-9, secondsAllowed - descent.startedAt),
     )
 
+  /** The best so far, as a share of the error at the start. */
+  const errorLeft = (): number => 1 + standing.best.change / judgesError
+
+  function stepSize(): number {
+    const { program, loss } = tutor.lesson
+    const freedom = Math.max(1, sum(descent.groups.map(freedomOf)))
+    const errorsInBatch = size * program.width * (loss === 'new-errors' ? program.depth : 1)
+    const share = (jitter.ofExact * (freedom / errorsInBatch) * usualLoss) / error
+    // The noise is known only roughly, so the error may seem to be gone while it is not.
+    const left = Math.max(errorLeft(), Math.min(1, 0.1 * (usualLoss / error - 1)), 1e-6)
+    return (4 * error * left * Math.min(jitter.most, Math.max(jitter.least, share))) / freedom
+  }
+
   async function takeStep(done: number): Promise<void> {
     const batch = batchAt(descent.step)
     const outcomes = await tutor.run(batch, descent.values, ['loss', ...tutor.lesson.stepped])
@@ -182,10 +198,8 @@ export async function descend(course: Course): Promise<void> {
       request.rate *
       setbacks.caution ** descent.setbacks *
       Math.min(1, age / 20, Math.max(0, 1.5 * (1 - done)))
-    const freedom = Math.max(1, sum(descent.groups.map(freedomOf)))
-    teams.forEach((team, at) =>
-      moveTeam(team, descent.groups[at], descent.values, (reach * 4 * jitter * error) / freedom, reach),
-    )
+    const length = reach * stepSize()
+    teams.forEach((team, at) => moveTeam(team, descent.groups[at], descent.values, length, reach))
     follow(descent.average, descent.values, Math.min(1, 10 / age))
   }
 
@@ -193,14 +207,11 @@ export async function descend(course: Course): Promise<void> {
     const done = shareDone()
     // A look costs a third as much as a step on each of its MLPs.
     const isDue =
-      done >= descent.lookedAt + 1 / looks.count && descent.seen >= Math.max(3 * judges, 10 * size)
+      done >= descent.lookedAt + 1 / looks.count && descent.seen >= Math.max(3 * judges.length, 10 * size)
     if (isDue || (done >= 1 && descent.seen > 0)) await look(course, descent, error, done)
     if (done >= 1) descent.hasEnded = true
     if (!descent.hasEnded) await takeStep(done)
-    const best =
-      standing.looks.length > 0
-        ? `, validation ${formatFactor(1 + standing.best.change / errorOf(standing.pupils.filter(isForValidation)))}`
-        : ''
+    const best = standing.looks.length > 0 ? `, validation ${formatFactor(errorLeft())}` : ''
     course.report(`Step ${formatInteger(descent.step)}${best}`, done)
   }
 }

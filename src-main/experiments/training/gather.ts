@@ -2,10 +2,9 @@
 import type { Member } from '#shared/contest/member'
 import type { Failure } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
-import { UserError } from '#shared/errors'
 import { formatCount } from '#shared/format'
-import { truthOf } from '../suites'
-import { FIGURES, isForValidation, validate, type Course } from './course'
+import { hasTruth, truthOf } from '../suites'
+import { FIGURES, Hopeless, isForValidation, validate, type Course } from './course'
 import { layerWeights } from './losses'
 import { copyOf, type Values } from './parameters'
 import { firstCaution, regress } from './regression'
@@ -110,41 +109,63 @@ async function solve(course: Course): Promise<void> {
   if (!failure) standing.looks.push({ ...look, step: 0, training: null })
 }
 
+/** As many as have been taken, within limits. Under a time limit, as many as the last batch says will fit. */
+function nextBatch(course: Course, members: readonly Member[], last?: Pace): readonly Member[] {
+  const { services, standing, tutor, secondsAllowed, clock } = course
+  const most = Math.max(batchSize.most, 4 * services.runner.size)
+  const batch = members.slice(
+    standing.taken,
+    standing.taken + Math.min(most, Math.max(batchSize.first, standing.taken)),
+  )
+  if (secondsAllowed === Infinity || standing.taken === 0) return batch
+  const seconds = gatheringShare(course) * secondsAllowed - clock()
+  const count = Math.floor(seconds / (last?.secondsEach ?? clock() / standing.taken))
+  // Stored truth says nothing of how long a bake takes.
+  const unbaked = last?.baked ? -1 : batch.findIndex((member) => !hasTruth(services, member, standing.truth!))
+  return count < Math.min(2, tutor.lanes)
+    ? []
+    : batch.slice(0, Math.min(count, unbaked < 0 ? Infinity : unbaked || 2 * tutor.lanes))
+}
+
+interface Pace {
+  secondsEach: number
+  baked: boolean
+}
+
+function refuseFailures({ standing: { pupils, taken } }: Course, { message }: Failure): void {
+  const judges = pupils.filter(isForValidation).length
+  if (2 * pupils.length > taken && judges > 0 && judges < pupils.length) return
+  throw new Hopeless(
+    `Before any training, the pipeline fails on ${taken - pupils.length} of ${formatCount(taken, 'MLP')}: ${message}.`,
+  )
+}
+
 export async function gather(course: Course, suite: readonly Member[]): Promise<void> {
-  const { standing, tutor, services, clock, secondsAllowed } = course
+  const { standing, tutor, services, clock } = course
   const members = suite.slice(0, Math.max(batchSize.first, tutor.capacity))
   if (!standing.truth) {
     const watcher = { ...course.watcher, progress: () => course.report('Choosing the truth', 0) }
     standing.truth = await chooseTruth({ ...course, watcher }, members)
   }
-  const share = gatheringShare(course)
-  const solvedOn = (): number => standing.looks.at(-1)?.mlps ?? 0
-  const isLinear = tutor.lesson.regressions.length > 0
-  let count = batchSize.first
-  do {
-    const [startedAt, batch] = [clock(), members.slice(standing.taken, standing.taken + count)]
-    const stage = `Baking and reading MLP ${standing.taken + batch.length}`
-    course.report(stage, (share * standing.taken) / members.length)
+  let pace: Pace | undefined
+  for (;;) {
+    const batch = nextBatch(course, members, pace)
+    const solvedOn = standing.looks.at(-1)?.mlps ?? 0
+    const isDue = standing.pupils.length > (batch.length > 0 ? growth : 1) * solvedOn
+    if (isDue && tutor.lesson.regressions.length > 0) await solve(course)
+    if (batch.length === 0) break
+
+    const stage = `Baking and reading MLPs ${standing.taken + 1} to ${standing.taken + batch.length}`
+    course.report(stage, (gatheringShare(course) * standing.taken) / members.length)
+    const startedAt = clock()
+    const baked = batch.some((member) => !hasTruth(services, member, standing.truth!))
     const failure = await take(course, batch, stage)
-    const judges = standing.pupils.filter(isForValidation).length
-    if (
-      failure &&
-      (2 * standing.pupils.length <= standing.taken || judges === 0 || judges === standing.pupils.length)
-    )
-      throw new UserError(
-        `Before any training, the pipeline fails on ${standing.taken - standing.pupils.length} of ${formatCount(standing.taken, 'MLP')}: ${failure.message}.`,
-      )
-    const secondsEach = (clock() - startedAt) / batch.length
-    if (isLinear && standing.pupils.length >= growth * solvedOn()) await solve(course)
-    // Stored truth is quick, and the next may not be.
-    const most = Math.min(2 * count, Math.max(batchSize.most, 4 * services.runner.size))
-    count = Math.min(most, Math.floor((share * secondsAllowed - clock()) / secondsEach))
-  } while (count >= Math.min(2, tutor.lanes) && standing.taken < members.length)
-  if (isLinear && standing.pupils.length > solvedOn()) await solve(course)
-  if (standing.taken === members.length && members.length < suite.length)
-    services.emit({
-      type: 'notice',
-      message: `The disk had room for the features of only ${formatCount(members.length, 'MLP')}.`,
-    })
+    if (failure) refuseFailures(course, failure)
+    pace = { secondsEach: (clock() - startedAt) / batch.length, baked }
+  }
+  if (standing.taken === members.length && members.length < suite.length) {
+    const message = `The disk had room for the features of only ${formatCount(members.length, 'MLP')}.`
+    services.emit({ type: 'notice', message })
+  }
   standing.isGathered = true
 }

@@ -9,7 +9,7 @@ import { Matrix, multiply } from '../../backends/host/matrix'
 const momentum = 0.9
 /** The share of the spreads that one step keeps. */
 const memory = 0.99
-const damping = 0.03
+const damping = 0.1
 const mostColumns = 160
 /** The columns' correlations take in one step of so many once they have settled, and are inverted at one of so many. */
 const every = { correlating: 4, inverting: 16 }

@@ -5,6 +5,7 @@ import type { TruthRequest } from '#shared/contest/truth'
 import { secondsToBake, truthOf } from '../suites'
 import { FIGURES, type Course } from './course'
 import { workFor } from './frozen'
+import type { Lesson } from './lesson'
 import { isFailure } from './tutor'
 
 /** In plain samples: setting up one MLP's bake takes as long as so many, and one takes this share of a forward pass. */
@@ -16,14 +17,14 @@ const fewestMlps = 24
 const pilotMlps = 4
 
 /** What one MLP takes, in plain samples' worth of baking. */
-function costsOf({ tutor: { lesson }, bench: { round } }: Course): { once: number; step: number } {
-  const { program, frozen, stepped } = lesson
-  const sample = bake.passesPerSample * 2 * round.width ** 2 * round.depth
+export function costsOf({ program, frozen, stepped }: Lesson): Course['costs'] {
+  const weights = program.width ** 2 * program.depth
+  const sample = bake.passesPerSample * 2 * weights
   const first =
     workFor(program, [program.output]) + (frozen ? workFor(frozen.design.program, frozen.nodes) : 0)
   const slopes = stepped.map((path) => program.results[path])
   // Reading the weights is much of a cheap step.
-  const step = workFor(program, slopes) + 400 * round.width ** 2 * round.depth
+  const step = workFor(program, slopes) + 400 * weights
   return { once: bake.setUp + first / sample, step: step / sample }
 }
 
@@ -36,14 +37,14 @@ export function isSolved({ tutor: { lesson } }: Course): boolean {
 /** The share of the time that goes to new MLPs. */
 export function gatheringShare(course: Course): number {
   if (isSolved(course)) return 1
-  const { once, step } = costsOf(course)
+  const { once, step } = course.costs
   const gathering = once + (course.standing.truth!.samples ?? 0)
   return Math.min(0.85, Math.max(0.25, gathering / (gathering + epochs * step)))
 }
 
 /** In bakes like the training's, what scoring two pipelines on one MLP with this truth takes. */
 export function testCost(course: Course, samples: number): number {
-  const { once } = costsOf(course)
+  const { once } = course.costs
   return (2 * once + samples) / (once + (course.standing.truth!.samples ?? 0))
 }
 
@@ -74,7 +75,7 @@ export async function chooseTruth(course: Course, members: readonly Member[]): P
   const { services, request, tutor, standing, watcher } = course
   const { truth: asked } = request
   if (asked.kind === 'official' || (asked.samples ?? asked.noiseFloor) || members[0].truth) return asked
-  const { once, step } = costsOf(course)
+  const { once, step } = course.costs
   const fixed = once + (isSolved(course) ? 0 : Math.min(epochs * step, 2 * once))
   const pilots = members.slice(0, pilotMlps)
   await tutor.prepare(

@@ -23,12 +23,12 @@ import { judge, openTest } from '../judgement'
 import { measureOnce } from '../python/measure'
 import { fitRecordOf, openBench, type Bench } from '../runs'
 import { hasTruth } from '../suites'
-import { isForValidation, lastErrorOf, type Course, type Standing } from './course'
+import { Hopeless, isForValidation, lastErrorOf, type Course, type Standing } from './course'
 import { descend } from './descend'
 import { gather } from './gather'
 import { lessonFor, type Trained } from './parameters'
 import { Shelf, readShelved, shelve } from './shelf'
-import { gatheringShare, isSolved, testCost } from './sizes'
+import { costsOf, gatheringShare, isSolved, testCost } from './sizes'
 import { Tutor } from './tutor'
 
 /** The verdict's share of the time, the counts that it chooses among, and how much finer its truth is. */
@@ -190,6 +190,7 @@ export async function train(
   const course: Course = {
     ...{ services, request, bench, tutor, trained, standing, clock },
     watcher: { signal: watcher.signal, progress: watcher.progress },
+    costs: costsOf(lesson),
     secondsAllowed: seconds * (1 - verdict.share),
     report(label, fraction) {
       const before = standing.isGathered ? gatheringShare(course) : 0
@@ -239,8 +240,9 @@ export async function train(
     shelf.remove(folder)
     return { ...result, report, seconds: clock() }
   } catch (error) {
+    // After any other failure, such as a lost worker, it goes on from what was last stored.
     if (watcher.signal.aborted) store()
-    else if (standing.descent?.setbacks) shelf.remove(folder)
+    else if (error instanceof Hopeless) shelf.remove(folder)
     throw error
   } finally {
     tutor.close()
