@@ -30,6 +30,8 @@ export const trainRequestSchema = runRequestSchema.extend({
     .array(z.object({ block: nameSchema, parameter: nameSchema.optional() }))
     .max(experimentLimits.fittedParameters)
     .default([]),
+  /** Starts them from their blocks' defaults. The verdict is still against the pipeline as it was given. */
+  reset: z.boolean().default(false),
   /** For everything, baking included. With MLPs of the user's choice there is no limit by default. */
   seconds: z
     .number()

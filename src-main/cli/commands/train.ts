@@ -25,6 +25,7 @@ import { addTuningOptions, judgementJson, judgementLines, testOf, type TuningOpt
 
 interface Options extends PipelineOptions, ConditionOptions, TuningOptions {
   tune?: string[]
+  reset?: boolean
   seconds?: number
   steps?: number
   loss?: Loss
@@ -57,11 +58,12 @@ async function requestOf(session: Session, source: string, options: Options): Pr
     parameters.map(({ block }) => block),
   )
   const { pipeline, round } = await loadPipeline(session, ready, options)
-  const { seconds, steps, loss, rate } = options
+  const { reset, seconds, steps, loss, rate } = options
   const asked = {
     ...conditionsOf({ ...options, ...round }),
     pipeline,
     parameters,
+    reset,
     seconds,
     steps,
     loss,
@@ -82,6 +84,7 @@ export default function define(command: Command): void {
       'what to train; may be repeated (default: every array, or else a new corrector)',
       collect,
     )
+    .option('--reset', 'start them from their defaults, and not from where they are')
     .option(
       '--seconds <s>',
       `the time for everything (default: ${trainingDefaults.seconds}, or no limit where you choose the MLPs)`,

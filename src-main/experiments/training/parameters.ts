@@ -6,7 +6,7 @@ import type { ParameterDeclaration } from '#shared/blocks/declaration'
 import type { Catalogue } from '#shared/blocks/define'
 import { UserError } from '#shared/errors'
 import type { Pipeline } from '#shared/pipeline/file'
-import { findParameter } from '#shared/pipeline/overrides'
+import { findParameter, withParameter } from '#shared/pipeline/overrides'
 import { parameterValues } from '#shared/pipeline/parameters'
 import { PipelineError, wiringOf } from '#shared/pipeline/validate'
 import { lessonOf, type Lesson, type Syllabus } from './lesson'
@@ -41,7 +41,7 @@ function pathsIn(
 /** Those that were named must have a slope. Of a whole block's, any that has none is left out. */
 export function lessonFor(
   syllabus: Omit<Syllabus, 'paths'>,
-  asked: TrainRequest['parameters'],
+  { parameters: asked, reset }: TrainRequest,
 ): { lesson: Lesson; trained: Trained[] } {
   const { pipeline, round, catalogue } = syllabus
   const named = asked.flatMap(({ block, parameter }) =>
@@ -83,7 +83,8 @@ export function lessonFor(
     )
   const trained = used.map((path) => {
     const { block, declaration } = findParameter(pipeline, path, catalogue)
-    const { shape, values } = parameterValues(pipeline, path, round, catalogue)
+    const from = reset ? withParameter(pipeline, path, declaration.default) : pipeline
+    const { shape, values } = parameterValues(from, path, round, catalogue)
     return { block, parameter: declaration.name, path, declaration, shape, start: values }
   })
   return { lesson, trained }

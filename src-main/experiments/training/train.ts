@@ -63,7 +63,7 @@ function membersFor({ members, conditions }: Bench, test: Bench | undefined): re
 }
 
 function resultOf(
-  { services, bench, trained, standing, tutor, clock }: Course,
+  { services, request, bench, trained, standing, tutor, clock }: Course,
   pipeline: Pipeline,
 ): Training {
   const { pupils, best, looks, descent, truth } = standing
@@ -74,7 +74,9 @@ function resultOf(
     const [before, data] = [findParameter(pipeline, path, catalogue).value, best.values[path]]
     const { minimum = -Infinity, maximum = Infinity } = declaration
     const after = data.every((entry, at) => entry === start[at])
-      ? before
+      ? request.reset
+        ? declaration.default
+        : before
       : shape.length > 0
         ? keepArray(services.store, { shape, values: data }, from)
         : Math.min(maximum, Math.max(minimum, Number(data[0].toPrecision(6))))
@@ -161,7 +163,7 @@ export async function train(
     throw new UserError(`The grader would zero this pipeline however it is trained: ${overLimit.message}.`)
   const { lesson, trained } = lessonFor(
     { pipeline, round: bench.round, catalogue: bench.catalogueOf(pipeline), loss: request.loss },
-    request.parameters,
+    request,
   )
   const members = membersFor(
     bench,
