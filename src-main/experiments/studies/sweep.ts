@@ -1,15 +1,37 @@
 /** Scores a pipeline at every combination of some parameters' values, each against the pipeline as it stands. */
+import { setImmediate } from 'node:timers/promises'
 import type { Sweep, SweepPoint, SweepRequest } from '#shared/api/studies'
 import { pairInFamily } from '#shared/contest/family'
 import { headlineOf } from '#shared/contest/score'
 import { roundLabel } from '#shared/contest/suite'
 import { UserError } from '#shared/errors'
+import type { Pipeline } from '#shared/pipeline/file'
 import { withFitRecords } from '#shared/pipeline/fit-records'
+import type { Design } from '../../runtime/design'
 import type { Watcher } from '../../runtime/jobs'
 import type { Services } from '../../runtime/services'
-import { fitRecordOf, keepRun, openBench } from '../runs'
+import { fitRecordOf, keepRun, openBench, type Bench } from '../runs'
 import { keepStudy } from './keep'
-import { combinations, pipelineAt, scoreVariants, settingsAt, type Scored, type Variant } from './variants'
+import {
+  combinations,
+  designOrProblem,
+  pipelineAt,
+  scoreVariants,
+  settingsAt,
+  type Scored,
+  type Variant,
+} from './variants'
+
+/** A grid with no valid point is refused before any truth is baked for it. */
+async function firstValid(bench: Bench, variants: Pipeline[], { signal }: Watcher<Sweep>): Promise<Design> {
+  let problem: string | undefined
+  for (const variant of variants) {
+    const design = await setImmediate(designOrProblem(bench, variant), { signal })
+    if (typeof design !== 'string') return design
+    problem ??= design
+  }
+  throw new UserError(problem!)
+}
 
 export async function sweep(
   services: Services,
@@ -20,9 +42,10 @@ export async function sweep(
   const bench = await openBench(services, request, [], watcher)
   const grid = combinations(axes.map(({ values }) => values))
   const recorded = { ...request, pipeline: withFitRecords(pipeline, [fitRecordOf(bench, axes)]) }
+  const variants = grid.map((values) => pipelineAt(recorded, values))
+  const valid = await firstValid(bench, variants, watcher)
   const points: SweepPoint[] = []
   let baseline: Variant | undefined
-  let valid: Scored | undefined
   let best: (Scored & { index: number }) | undefined
   const soFar = (): Sweep => ({
     ...{ request: recorded, id: null, bestRunId: null },
@@ -37,7 +60,7 @@ export async function sweep(
   function pointOf(variant: Variant): SweepPoint {
     const values = grid[points.length]
     if (typeof variant === 'string') return { values, score: null, problem: variant }
-    const { score } = (valid = variant)
+    const { score } = variant
     if (score.failedMlps === 0 && score.correctedScore < (best?.score.correctedScore ?? Infinity))
       best = { ...variant, index: points.length }
     const paired = typeof baseline === 'object' && {
@@ -46,15 +69,13 @@ export async function sweep(
     return { values, score: headlineOf(score), problem: null, ...paired }
   }
 
-  const pipelines = [pipeline, ...grid.map((values) => pipelineAt(recorded, values))]
-  for await (const variants of scoreVariants(services, bench, pipelines, watcher)) {
-    baseline ??= variants.shift()
-    for (const variant of variants) points.push(pointOf(variant))
+  for await (const group of scoreVariants(services, bench, [pipeline, ...variants], watcher)) {
+    baseline ??= group.shift()
+    for (const variant of group) points.push(pointOf(variant))
     watcher.partial?.(soFar)
   }
 
-  if (!valid) throw new UserError(points[0].problem!)
-  const { design } = typeof baseline === 'object' ? baseline : valid
+  const design = typeof baseline === 'object' ? baseline.design : valid
   return services.store.transaction(() => {
     const run =
       best &&

@@ -32,7 +32,7 @@ export interface Scored {
 /** Or why it cannot be scored. */
 export type Variant = Scored | string
 
-function designOrProblem(bench: Bench, pipeline: Pipeline): Design | string {
+export function designOrProblem(bench: Bench, pipeline: Pipeline): Design | string {
   try {
     const design = bench.design(pipeline)
     if (!limitFailure(design.bill, design.round)) processBytes(design.program)
