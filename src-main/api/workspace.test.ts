@@ -137,7 +137,7 @@ describe('undo', () => {
     const { call, host } = notebook()
     const { store } = host
     const means = Float32Array.of(0, -1.5, NaN)
-    store.run("INSERT INTO truth_pieces VALUES ('m', 0, 0, 0, 1, :means)", { means })
+    store.run("INSERT INTO truth_pieces VALUES ('m', 0, 0, 0, 1, :means, NULL)", { means })
     await expect(call('deleteRuns', { ids: [1, 9] })).rejects.toThrow('There is no run 9.')
     expect(() => undoable(store, 'nothing', () => store.exec('DELETE FROM nowhere'))).toThrow()
     await call('deleteTruths', { keys: ['m'] })

@@ -131,7 +131,7 @@ test('the kill criteria need fresh MLPs, and a rival of no greater cost', () => 
   ])
 })
 
-describe('plain sampling at 64×8, over 1,000 seeded trials', () => {
+describe('plain sampling at 64×8, over seeded trials', () => {
   let draws: Draws[]
   beforeAll(async () => {
     draws = await sampleScores(await openBackend('cpu', { threads: 1 }), 48, 64)
@@ -143,5 +143,5 @@ describe('plain sampling at 64×8, over 1,000 seeded trials', () => {
   })
 
   test('a gap of 2× is found on 16 MLPs at least 80% of the time', () =>
-    expect(verdictRate(draws, 'twice as bad', 16, 1000)).toBeGreaterThan(0.8))
+    expect(verdictRate(draws, 'twice as bad', 16, 10_000)).toBeGreaterThan(0.8))
 })
