@@ -11,9 +11,9 @@ import { createServices } from '../src-main/runtime/services'
 import { report } from './measure'
 
 const trials = 2000
-const mlpCounts = [3, 8, 32]
+const mlpCounts = [3, 8, 16]
 /** The exponent's level was chosen on the MLPs of seed 7. */
-const pool = { seed: process.env.CALIBRATION_SEED ?? '1002', count: 300, samples: 300_000 }
+const pool = { seed: process.env.CALIBRATION_SEED ?? '1002', count: 150, samples: 100_000 }
 const home = mkdtempSync(join(tmpdir(), 'whetstone-bench-'))
 const services = createServices({ home })
 const byMlps = (rate: (count: number) => number): object =>

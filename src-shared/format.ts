@@ -67,11 +67,10 @@ export function formatInterval(
   format: (value: number) => string = formatScientific,
 ): string {
   if (!interval) return missing
-  let ends = interval.map((end) => format(end))
-  const finer = ends[0].includes('e') ? formatScientific : formatNumber
-  for (let digits = 4; digits <= 6 && ends[0] === ends[1] && interval[0] !== interval[1]; digits++)
-    ends = interval.map((end) => finer(end, digits))
-  return ends.join(' to ')
+  const plain = interval.map((end) => format(end))
+  const finer = plain[0].includes('e') ? formatScientific : formatNumber
+  const tries = [plain, ...[4, 5, 6].map((digits) => interval.map((end) => finer(end, digits)))]
+  return (tries.find(([lower, upper]) => lower !== upper) ?? plain).join(' to ')
 }
 
 /** `40 ms`, `3.2 s`, `4 min`, `1.5 h` */

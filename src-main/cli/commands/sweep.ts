@@ -87,7 +87,7 @@ function sweepText(
       ? 'There is no best point: each is invalid, or fails on some MLP.'
       : `The best point is stored as run ${bestRunId}.${fresh ? '' : ' Add --fresh to judge it on fresh MLPs.'}`
   const paired = baseline
-    ? `Ratios are over the pipeline as it stands, which scores ${scoreText(baseline)}. All their intervals hold together, 95% of the time.`
+    ? `Ratios are over the pipeline as it stands, which scores ${scoreText(baseline)}. All their intervals hold together, 95% of the time. More MLPs (--n-mlps) narrow them.`
     : 'The pipeline as it stands is invalid, so there are no ratios.'
   return [
     table(
