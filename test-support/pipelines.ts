@@ -8,10 +8,14 @@ import type {
 } from '#shared/blocks/declaration'
 import { builtInBlocks } from '#shared/blocks/index'
 import { PIPELINE_FORMAT, pipelineSchema, type Pipeline } from '#shared/pipeline/file'
+import { PYTHON_BLOCK } from '#shared/pipeline/python'
 
 type Draw = fc.GeneratorValue
 
-const declarations = [...builtInBlocks.values()].map(({ declaration }) => declaration)
+/** A Python estimator is nothing without a user's file. */
+const declarations = [...builtInBlocks.values()]
+  .map(({ declaration }) => declaration)
+  .filter(({ type }) => type !== PYTHON_BLOCK)
 const makersOf = (type: PortType): BlockDeclaration[] =>
   declarations.filter(({ outputs }) => outputs.some((port) => port.type === type))
 const evenly = (limit: number): fc.Arbitrary<number> => fc.noBias(fc.nat(limit - 1))

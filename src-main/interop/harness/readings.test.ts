@@ -17,7 +17,7 @@ function notes(round: 'phase1' | 'phase2', unmetered: number, wall = 1) {
     residual_wall_time_s: unmetered,
     wall_time_s: wall,
   }
-  const score = { failedMlps: 0, officialMse: 1, mlps: [{ drawMse: [1] }] }
+  const score = { failedMlps: 0, officialMse: 1, mlps: [{ flops: design.bill.flops, drawMse: [1] }] }
   const readings = measurements(design, score, { mlps: [mlp], config: {} })
   expect(readings.map(({ state }) => state)).not.toContain('fail')
   return readings.flatMap(({ note }) => note ?? []).join()
