@@ -112,6 +112,13 @@ export const scenes: Record<
     await main(bench).getByRole('region', { name: 'Earlier scaling studies' }).waitFor({ timeout: 900_000 })
   },
 
+  async training(bench) {
+    await bench.openPreset('covariance')
+    await experiment(bench, 'Train')
+    await bench.fill('Minutes', '1')
+    await button(bench, 'Compare').waitFor({ timeout: 900_000 })
+  },
+
   async arrays(bench, app, home) {
     await answerDialogsWith(app, join(withNudge(home), 'nudged.json'))
     await clickMenu(app, 'open')

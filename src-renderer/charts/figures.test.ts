@@ -20,6 +20,7 @@ import { valueAgainstError, valueAgainstSample, valueByLayer } from './figures/v
 import { errorChanges, errorShares } from './figures/shares'
 import { fitHistory, sweepCurves, sweepFigure } from './figures/sweep'
 import { tax } from './figures/tax'
+import { trainingCurves } from './figures/training'
 import { plotBox, targetNear, toPixel } from './layout'
 import { runStyle } from './palette'
 import { figureSvg } from './svg'
@@ -127,6 +128,16 @@ function everyFigure(size, name) {
     }),
     sweepFigure(sweep, 0),
     fitHistory({ history: [size, size / 2] }),
+    trainingCurves({
+      looks: [null, size].map((training, step) => ({
+        seconds: step + 1,
+        mlps: 8,
+        step,
+        training,
+        validation: 0.9,
+        lastLayer: -size,
+      })),
+    }),
     ratioByLayer(runs),
     errorShares({ layers: shares, half: { from: 1, to: 2, ...shares[1] }, mse: size, mlpCount: 2 }),
     errorChanges({ name, whole: change, layers: [null, change] }),

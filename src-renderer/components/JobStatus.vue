@@ -7,7 +7,7 @@ import Button from './Button.vue'
 import Callout from './Callout.vue'
 import ProgressBar from './ProgressBar.vue'
 
-defineProps<{ job: Job | undefined }>()
+const { again = 'Retry' } = defineProps<{ job: Job | undefined; again?: string }>()
 const jobs = useJobs()
 </script>
 
@@ -20,7 +20,9 @@ const jobs = useJobs()
   </div>
   <Callout v-else-if="job && job.state !== 'done'" :tone="job.error ? 'danger' : 'warning'" role="status">
     {{ job.title }} {{ job.error ? `failed. ${job.error}` : 'was stopped.' }}
-    <template #actions><Button small :icon="RotateCw" @click="jobs.retry(job.id)">Retry</Button></template>
+    <template #actions
+      ><Button small :icon="RotateCw" @click="jobs.retry(job.id)">{{ again }}</Button></template
+    >
   </Callout>
 </template>
 

@@ -176,8 +176,9 @@ export async function train(
   const starts = trained.map(({ start }) => hash('sha1', start))
   const folder = `standing-${hash('sha1', JSON.stringify([tutor.key, lesson.frozen?.key, starts, settings, members[0].mlp]))}`
   const path = shelf.pathOf(folder, 'standing')
-  const standing = readShelved<Standing>(path) ?? firstStanding(trained)
-  if (standing.taken > 0)
+  const stopped = readShelved<Standing>(path)
+  const standing = stopped ?? firstStanding(trained)
+  if (stopped)
     services.emit({ type: 'notice', message: 'This training was stopped earlier, and goes on from there.' })
   const earlier = standing.seconds
   const clock = (): number => earlier + (performance.now() - startedAt) / 1000

@@ -1,7 +1,6 @@
 <script setup lang="ts">
-import { ChartSpline, Crosshair, Ruler, Scissors, Trash2 } from '@lucide/vue'
-import { computed, ref } from 'vue'
-import { pathOf } from '#shared/api/method'
+import { ChartSpline, Crosshair, GraduationCap, Ruler, Scissors, Trash2 } from '@lucide/vue'
+import { computed } from 'vue'
 import { variedBy, type StudyKind } from '#shared/api/studies'
 import { formatCount } from '#shared/format'
 import { api } from '../../bridge'
@@ -15,7 +14,6 @@ import { useCatalogue } from '../../stores/catalogue'
 import { useConditions } from '../../stores/conditions'
 import { offerUndo } from '../../stores/deletions'
 import { useDocument } from '../../stores/document'
-import { useJobs } from '../../stores/jobs'
 import { overlays } from '../../stores/overlays'
 import { useSetting } from '../../stores/settings'
 import AblateForm from './AblateForm.vue'
@@ -29,12 +27,16 @@ import ScalingResult from './ScalingResult.vue'
 import { useStudies } from './studies'
 import SweepForm from './SweepForm.vue'
 import SweepResult from './SweepResult.vue'
+import TrainForm from './TrainForm.vue'
+import TrainResult from './TrainResult.vue'
+import { useTunings } from './tunings'
 
 const KINDS = [
   { value: 'sweep', label: 'Sweep' },
   { value: 'ablation', label: 'Ablate' },
   { value: 'scaling', label: 'Scale' },
   { value: 'fit', label: 'Fit' },
+  { value: 'train', label: 'Train' },
 ] as const
 type Kind = (typeof KINDS)[number]['value']
 
@@ -59,7 +61,7 @@ const STUDIES = {
   },
 }
 
-const [document, catalogue, conditions, jobs] = [useDocument(), useCatalogue(), useConditions(), useJobs()]
+const [document, catalogue, conditions] = [useDocument(), useCatalogue(), useConditions()]
 const kind = useSetting<Kind>('experiments.kind', 'sweep')
 const tunables = computed(() => tunablesOf(document.pipeline, catalogue.declaration))
 
@@ -82,23 +84,8 @@ const earlierStudies = computed(() =>
   })),
 )
 
-const chosenFit = ref<number | null>(null)
-const fitJob = computed(
-  () =>
-    jobs.ofKind('fit').find(({ id }) => id === chosenFit.value) ??
-    jobs.own('fit').at(-1) ??
-    jobs.latest('fit'),
-)
-const earlierFits = computed(() =>
-  jobs
-    .ofKind('fit')
-    .toReversed()
-    .flatMap(({ id, createdAt, result }) =>
-      result
-        ? { id, createdAt, pipeline: result.pipeline.name, title: result.values.map(pathOf).join(', ') }
-        : [],
-    ),
-)
+const [fit, train] = [useTunings('fit'), useTunings('train')]
+const tuning = computed(() => (kind.value === 'fit' ? fit : train))
 </script>
 
 <template>
@@ -118,12 +105,13 @@ const earlierFits = computed(() =>
         </dl>
         <AblateForm v-if="kind === 'ablation'" @started="ablation.chosenId = null" />
         <ScalingForm v-else-if="kind === 'scaling'" @started="scaling.chosenId = null" />
+        <TrainForm v-else-if="kind === 'train'" @started="train.chosenId = null" />
         <p v-else-if="!tunables.length" class="muted">
           No block that leads to this pipeline's output has a parameter.
         </p>
         <template v-else>
           <SweepForm v-show="kind === 'sweep'" :tunables="tunables" @started="sweep.chosenId = null" />
-          <FitForm v-show="kind === 'fit'" :tunables="tunables" @started="chosenFit = null" />
+          <FitForm v-show="kind === 'fit'" :tunables="tunables" @started="fit.chosenId = null" />
         </template>
         <Earlier
           v-if="study"
@@ -143,10 +131,10 @@ const earlierFits = computed(() =>
         </Earlier>
         <Earlier
           v-else
-          title="Earlier fits"
-          :items="earlierFits"
-          :shown-id="fitJob?.id"
-          @choose="chosenFit = $event"
+          :title="kind === 'fit' ? 'Earlier fits' : 'Earlier trainings'"
+          :items="tuning.earlier"
+          :shown-id="tuning.shown?.id"
+          @choose="tuning.chosenId = $event"
         />
       </div>
       <div v-if="study" class="stack grow result">
@@ -162,11 +150,19 @@ const earlierFits = computed(() =>
         />
         <ScalingResult v-else :scaling="scaling.shown!" />
       </div>
-      <div v-else class="stack grow result">
-        <JobStatus :job="fitJob" />
-        <FitResult v-if="fitJob?.result" :fit="fitJob.result" :is-own="fitJob.owner === document.id" />
+      <div v-else-if="kind === 'fit'" class="stack grow result">
+        <JobStatus :job="fit.shown" />
+        <FitResult v-if="fit.shown?.result" :fit="fit.shown.result" :is-own="fit.isOwn" />
         <EmptyState v-else class="grow" :icon="Crosshair" title="Fit parameters">
           The chosen numbers are tuned under a limit on C/B, and then judged on MLPs that the fit never saw.
+        </EmptyState>
+      </div>
+      <div v-else class="stack grow result">
+        <JobStatus :job="train.shown" again="Resume" />
+        <TrainResult v-if="train.shown?.result" :training="train.shown.result" :is-own="train.isOwn" />
+        <EmptyState v-else class="grow" :icon="GraduationCap" title="Train numbers and arrays">
+          It bakes the truth that it needs, follows the gradients, and is judged on MLPs that nothing has
+          seen.
         </EmptyState>
       </div>
     </div>
