@@ -187,6 +187,7 @@ test('Network explains the error and its swaps, keeps both over a reload, and sa
 })
 
 test('Inspect shows any value or formula, and dumps values to a file', async ({ shared }) => {
+  await bench.goTo('Build')
   await bench.runAndWait()
   await bench.goTo('Inspect')
   const value = main().getByRole('combobox', { name: 'Value', exact: true })

@@ -78,18 +78,20 @@ test('every message is validated, and only our own page is heard', async ({ app,
 
 test('the page writes only files that the user picked', async ({ app, window, home }) => {
   const [precious, picked] = [join(home, 'precious.json'), join(home, 'picked.json')]
-  const save = (path, content) =>
+  const pipeline = await presetNamed(window, 'covariance')
+  const save = (path, name) =>
     window.evaluate((file) => desktop.callFiles('save', ['pipeline', file]), {
       name: 'a.json',
       path,
-      content,
+      content: JSON.stringify({ ...pipeline, name }),
     })
   writeFileSync(precious, 'precious')
   await answerDialogsWith(app, picked)
   await save(precious, 'first')
   await answerDialogsWith(app, '')
   await save(picked, 'second')
-  expect([precious, picked].map((path) => readFileSync(path, 'utf8'))).toEqual(['precious', 'second'])
+  expect(readFileSync(precious, 'utf8')).toBe('precious')
+  expect(JSON.parse(readFileSync(picked, 'utf8')).name).toBe('second')
 })
 
 test('the page has the engine write to a folder or run a file only if the user picked it', async ({
