@@ -22,6 +22,7 @@ test.each([
   [f.formatInterval([1.5212e-2, 1.5248e-2]), '1.521e-2 to 1.525e-2'],
   [f.formatInterval([1.04812, 1.04838], f.formatFactor), '1.0481 to 1.0484'],
   [f.formatInterval([1.0500112, 1.0500113], f.formatFactor), '1.05 to 1.05'],
+  [f.formatInterval([0.2341, 0.2342], f.formatPercent), '23.4% to 23.4%'],
   [f.formatInteger(51709240799), '51,709,240,799'],
   [f.formatNumber(0.00004), '4e-5'],
   [f.formatPercent(0.234), '23.4%'],

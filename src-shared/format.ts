@@ -61,13 +61,14 @@ export function formatRatio(ratio: Maybe): string {
   return ratio < 1 ? `${formatFactor(1 / ratio)}× lower` : `${formatFactor(ratio)}× higher`
 }
 
-/** `3.10e-7 to 3.71e-7`. Ends that would print alike take the digits that part them, up to six. */
+/** `3.10e-7 to 3.71e-7`. Ends that would print alike take the digits that part them, up to six, unless they have a unit. */
 export function formatInterval(
   interval: readonly [number, number] | null | undefined,
   format: (value: number) => string = formatScientific,
 ): string {
   if (!interval) return missing
   const plain = interval.map((end) => format(end))
+  if (Number.isNaN(Number(plain[0]))) return plain.join(' to ')
   const finer = plain[0].includes('e') ? formatScientific : formatNumber
   const tries = [plain, ...[4, 5, 6].map((digits) => interval.map((end) => finer(end, digits)))]
   return (tries.find(([lower, upper]) => lower !== upper) ?? plain).join(' to ')

@@ -5,6 +5,7 @@ import type { Conditions } from '#shared/api/runs'
 import type { Score } from '#shared/contest/score-types'
 import { sum } from '#shared/contest/statistics'
 import { isFromFiles, suiteLimits, type Suite } from '#shared/contest/suite'
+import { nameBeside } from '#shared/contest/verdict'
 import { scoreAll } from './scoring'
 import type { Watcher } from '../runtime/jobs'
 import { keepRun, openBench, type Bench } from './runs'
@@ -32,8 +33,7 @@ export async function decide(
   const startedAt = performance.now()
   const elapsed = (): number => (performance.now() - startedAt) / 1000
   const pipelines = [request.baseline, request.challenger]
-  const [name, otherName] = pipelines.map((pipeline) => pipeline.name)
-  const names = [name, otherName === name ? `${name.slice(0, 190)} (changed)` : otherName]
+  const names = [request.baseline.name, nameBeside(request.challenger.name, request.baseline.name)]
   const deadline = AbortSignal.timeout(Math.ceil(request.seconds * 1000))
   const timed = AbortSignal.any([watcher.signal, deadline])
   setMaxListeners(0, timed)

@@ -18,6 +18,11 @@ export interface Finding {
 /** The baseline's, and the challenger's. */
 type Names = readonly [string, string]
 
+/** An edited copy keeps its pipeline's name, and must be told from it. */
+export function nameBeside(name: string, baseline: string | undefined): string {
+  return name === baseline ? `${name.slice(0, 190)} (changed)` : name
+}
+
 /** `2.0× better than old, 95% interval 1.9 to 2.1, on 4 MLPs` */
 function gapOf({ ratio, interval, outcome, mlpCount }: Finding, baseline: string): string {
   const on = `on ${formatCount(mlpCount, 'MLP')}`

@@ -46,6 +46,7 @@ describe('shares', () => {
       const found = await explain(spoilt('mean', 'mean + 0.15 * cs(W)', `${layer}`), { against: covariance })
       expect(found.layers[layer - 1].share).toBeGreaterThan(0.8)
       expect(shareFinding(found)).toMatch(`Layer ${layer} makes`)
+      expect(found.name).not.toBe(found.against.name)
       const { whole, layers } = found.against
       expect(whole.change).toBeCloseTo(found.mse / (await explain(covariance)).mse - 1, 6)
       expect(sum(layers.map(({ change }) => change))).toBeCloseTo(whole.change, 6)

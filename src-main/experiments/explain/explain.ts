@@ -4,6 +4,7 @@ import { limitFailure, scoreMlp } from '#shared/contest/mlp-score'
 import type { Failure } from '#shared/contest/score-types'
 import { mlpKey } from '#shared/contest/seeds'
 import { mean } from '#shared/contest/statistics'
+import { nameBeside } from '#shared/contest/verdict'
 import { UserError } from '#shared/errors'
 import { formatCount, formatScientific } from '#shared/format'
 import { wasFittedOn } from '#shared/pipeline/fit-records'
@@ -63,7 +64,7 @@ function designOfBlock(bench: Bench, whole: Design, block: string | undefined): 
   const blocks = Object.keys(whole.program.probes)
   if (blocks.includes(block)) return bench.design({ ...whole.pipeline, output: block })
   throw new UserError(
-    `Block "${block}" makes no estimate that the output uses. These do: ${blocks.join(', ')}.`,
+    `Block "${block}" makes no estimate that the output of ${whole.pipeline.name} uses. These do: ${blocks.join(', ')}.`,
   )
 }
 
@@ -105,8 +106,9 @@ export async function explain(
   )
   const [splits, others] = [byMlp, othersByMlp].map((each) => each?.filter((split) => split !== undefined))
 
+  const name = nameBeside(pipeline.name, against?.name)
   const found = {
-    name: request.block ? `${pipeline.name}'s ${request.block}` : pipeline.name,
+    name: request.block ? `${name}'s ${request.block}` : name,
     ...{ fingerprint: whole.fingerprint, request, mlpCount: splits.length },
     mse: mean(splits.map(totalOf)),
     noiseFloor: mean(splits.map(({ score }) => score.layerFloor!.at(-1)!)),
