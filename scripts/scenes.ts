@@ -85,7 +85,24 @@ export const scenes: Record<
   async network(bench) {
     await bench.openPreset('champion')
     await bench.goTo('Network')
-    await chart(bench, 'Where does my error come from?')
+    await chart(bench, 'Where the Gaussian story stops')
+  },
+
+  async explain(bench) {
+    await bench.openPreset('warmup-best')
+    await bench.goTo('Network')
+    await main(bench).getByLabel('At layers').fill('4, 6, 7')
+    await button(bench, 'Swap').click()
+    const swaps = main(bench).getByRole('region', { name: 'Swaps' })
+    await swaps.getByText('on 8 MLPs').first().waitFor({ timeout: 900_000 })
+    await swaps.scrollIntoViewIfNeeded()
+  },
+
+  async values(bench) {
+    await scored(bench, 'covariance')
+    await bench.goTo('Inspect')
+    await main(bench).getByRole('combobox', { name: 'Value', exact: true }).selectOption('Sampled skew')
+    await main(bench).getByRole('figure', { name: 'Against the new error' }).scrollIntoViewIfNeeded()
   },
 
   async experiments(bench) {

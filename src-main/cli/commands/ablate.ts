@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { AblatedChange, Ablation } from '#shared/api/studies'
-import { formatCount, formatFactor, formatPercent } from '#shared/format'
+import { formatFactor, formatPercent } from '#shared/format'
 import { changeText } from '#shared/pipeline/changes'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { print, printable, table } from '../output'
@@ -46,7 +46,7 @@ function ablationText({ request, whole, basis, changes, impossible, notices }: A
   const isUndecided = changes.some(({ outcome }) => outcome === 'too-close')
   const remarks = [
     rows.length > 0 &&
-      `Ratios are over the whole's: above 1, the change does harm. The intervals of all ${formatCount(rows.length, 'change')} hold together, 95% of the time.`,
+      "Ratios are over the whole's: above 1, the change does harm. All the intervals hold together, 95% of the time.",
     isUndecided && 'More MLPs (--n-mlps) or fewer blocks (--only) narrow them.',
     impossible.length > 0 &&
       `These leave no valid pipeline: ${impossible.map(({ change }) => changeText(change)).join(', ')}.`,
