@@ -35,7 +35,8 @@ async function run(source, more = {}, on = engine) {
 }
 const exported = (pipeline) =>
   submissionOf(designOf(pipeline, resolveRound(round), catalogueFor(engine.host, pipeline))).source
-const pythonTasks = () => engine.sent.filter(({ name }) => name === 'python').length
+// A worker that lacks the files is asked a second time, with them.
+const pythonTasks = () => engine.sent.filter(({ name, input }) => name === 'python' && !input.files).length
 function laterEngine() {
   const later = openEngine({ home: engine.home, cores: 1 })
   onTestFinished(later.close)
@@ -221,12 +222,14 @@ test('time spent waiting fails nothing and is told apart, while work outside the
   expect(works.score.mlps[0].failure.reason).toBe('combined_budget_exhausted')
 })
 
+const roomy = { ...round, flopBudget: 1e10 }
+
 test('a corrector is trained on it, which starts from its own means and runs it once an MLP', async () => {
   const path = writeEstimator({ 'mine.py': exported(preset('mean-propagation')) })
   const bare = await engine.call('openPython', { path })
   const ready = readyToTrain(bare, (type) => builtInBlocks.get(type).declaration, [])
   const pipeline = applyOverrides(ready, ['corrector.size=0'], builtInBlocks)
-  const suite = { round: { ...round, flopBudget: 1e10 }, mlps: { ...mlps, seed: '2', count: 24 } }
+  const suite = { round: roomy, mlps: { ...mlps, seed: '2', count: 24 } }
   const test = { ...mlps, count: 12 }
   const tasks = pythonTasks()
   const { report } = await engine.finish(engine.call('startTrain', { ...conditions, pipeline, suite, test }))
@@ -235,4 +238,11 @@ test('a corrector is trained on it, which starts from its own means and runs it 
   const before = await engine.call('getRun', { id: report.beforeRunId })
   expect(before.correctedMse).toBe(alone.correctedMse)
   expect(pythonTasks() - tasks).toBe(24 + 12)
+})
+
+test('filler in its earlier layers is named, and not trained on', async () => {
+  const body = sampler('2000').replace('(means)', '([0 * row for row in means[:-1]] + means[-1:])')
+  const pipeline = await engine.call('openPython', { path: writeEstimator({ 'mine.py': estimator(body) }) })
+  const training = engine.call('startTrain', { ...conditions, pipeline, suite: { round: roomy, mlps } })
+  await expect(engine.finish(training)).rejects.toThrow('filler')
 })

@@ -2,7 +2,7 @@
 import type { Member } from '#shared/contest/member'
 import type { Failure } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
-import { formatCount } from '#shared/format'
+import { formatCount, formatInteger } from '#shared/format'
 import { hasTruth, truthOf } from '../suites'
 import { FIGURES, Hopeless, isForValidation, validate, type Course } from './course'
 import { layerWeights } from './losses'
@@ -14,6 +14,8 @@ import { isFailure, type Example, type Results } from './tutor'
 const batchSize = { first: 8, most: 32 }
 /** The regression is solved again each time that the MLPs have grown by this factor. */
 const growth = 1.6
+/** Where every layer's means are real, each loss is about as large as the last layer's MSE. */
+const fillerRatio = 50
 
 /** A table that an earlier training has measured stays, since the other weights rely on it. */
 async function withScalings(
@@ -140,6 +142,15 @@ function refuseFailures({ standing: { pupils, taken } }: Course, { message }: Fa
   )
 }
 
+/** The loss would be all about those layers, and training would trade the last one for them. */
+function refuseFiller({ standing: { pupils } }: Course): void {
+  const ratio = mean(pupils.map(({ loss }) => loss)) / mean(pupils.map(({ lastLayer }) => lastLayer))
+  if (ratio > fillerRatio)
+    throw new Hopeless(
+      `The earlier layers' means look like filler: the loss is ${formatInteger(ratio)} times the last layer's MSE. Give real means for every layer, or choose the loss "last".`,
+    )
+}
+
 export async function gather(course: Course, suite: readonly Member[]): Promise<void> {
   const { standing, tutor, services, clock } = course
   const members = suite.slice(0, Math.max(batchSize.first, tutor.capacity))
@@ -161,6 +172,7 @@ export async function gather(course: Course, suite: readonly Member[]): Promise<
     const baked = batch.some((member) => !hasTruth(services, member, standing.truth!))
     const failure = await take(course, batch, stage)
     if (failure) refuseFailures(course, failure)
+    refuseFiller(course)
     pace = { secondsEach: (clock() - startedAt) / batch.length, baked }
   }
   if (standing.taken === members.length && members.length < suite.length) {
