@@ -41,7 +41,7 @@ export function taughtBy<Result>(listening: Teacher, trace: () => Result): Resul
 export function standardised(features: Tensor, table: Tensor, row: number, spread = 1): Tensor {
   teacher?.scaling(table, row, features)
   const [scale, shift] = [0, 1].map((part) =>
-    column(multiply(select(select(table, 0, row), 0, part), spread)),
+    select(select(column(multiply(table, spread)), 1, part), 0, row),
   )
   return add(multiply(features, scale), shift)
 }

@@ -40,8 +40,9 @@ function share(calls: Call[], ids: readonly NodeId[]): void {
 export function shareViews(calls: Call[]): void {
   const siblings = new Map<number, NodeId[]>()
   calls.forEach((call, id) => {
-    const isSimple = call.op === 'select' || (call.op === 'slice' && call.attributes.step === 1)
-    if (!isSimple || call.setup || call.fused || calls[call.inputs[0]].symmetric) return
+    const isSimple =
+      call.op === 'select' || (call.op === 'slice' && call.attributes.step === 1 && !call.setup)
+    if (!isSimple || call.fused || calls[call.inputs[0]].symmetric) return
     const key = call.inputs[0] + calls.length * (2 * call.attributes.axis + Number(call.op === 'select'))
     if (!siblings.get(key)?.push(id)) siblings.set(key, [id])
   })

@@ -54,6 +54,7 @@ const pipelines = [
   withStep(presetWith('derived-scale', 'pairs.terms=4'), 'covariance', {}, 'chain-scale'),
   presetWith('exact-pairs', 'pairs.nodes=3'),
   withStep(presetWith('warmup-best'), 'chain', {}, 'corrector'),
+  withStep(presetWith('cumulant-chain'), 'chain', { place: 'inside', size: 4 }, 'corrector'),
   withStep(
     presetWith('covariance'),
     'covariance',

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { FEATURE_COUNTS, FEATURE_SETS, RESPONSES, type FeatureSet } from '../../maths/corrector/features'
-import { PAIR_FACTORS, PAIR_TERMS, correctorStep } from '../../maths/corrector/step'
+import { PAIR_FACTORS, PAIR_OUTPUTS, correctorStep } from '../../maths/corrector/step'
 import { arrayParameter, type Entry } from '../array-parameter'
+import type { NetworkShape } from '../declaration'
 import { defineBlock } from '../define'
 
 const countOf = (features: FeatureSet): number => FEATURE_COUNTS[features]
@@ -11,7 +12,17 @@ const random =
   (spread: number) =>
   ({ normal, shape }: Entry): number =>
     (spread * normal()) / Math.sqrt(shape.at(-1)!)
-const PAIR_OUTPUTS = (PAIR_TERMS + 1) * PAIR_FACTORS
+const layersOf = ({ depth }: NetworkShape, own: Record<string, number>): number => own.depth || depth
+const onlyAt = (side: keyof NetworkShape): z.ZodDefault<z.ZodInt> =>
+  z
+    .int()
+    .min(0)
+    .max(4096)
+    .default(0)
+    .meta({
+      title: `Only at ${side}`,
+      description: `At any other ${side} it does nothing, and costs nothing. 0 stands for every ${side}.`,
+    })
 
 export default defineBlock({
   type: 'corrector',
@@ -59,15 +70,17 @@ export default defineBlock({
           'after corrects the reported means, and trains quickly. inside corrects the means and covariances that the ' +
           'next layer gets: it removes more error, and each training step runs the whole block.',
       }),
+    width: onlyAt('width'),
+    depth: onlyAt('depth'),
     scaling: arrayParameter({
       title: 'Scaling',
       description: "Each feature's scale and shift at each layer, measured at the first training.",
-      shape: ({ depth }, { features }) => [depth, 2, countOf(features)],
+      shape: (network, own) => [layersOf(network, own), 2, countOf(own.features)],
     }),
     linear: arrayParameter({
       title: 'Linear weights',
       description: 'From the features straight to the correction, at each layer.',
-      shape: ({ depth }, { features }) => [depth, RESPONSES, countOf(features)],
+      shape: (network, own) => [layersOf(network, own), RESPONSES, countOf(own.features)],
     }),
     entry: arrayParameter({
       title: 'Entry',
@@ -78,7 +91,7 @@ export default defineBlock({
     biases: arrayParameter({
       title: 'Biases',
       description: "The network's, at each layer.",
-      shape: ({ depth }, { size }) => [depth, unitsOf(size)],
+      shape: (network, own) => [layersOf(network, own), unitsOf(own.size)],
       start: random(0.5),
     }),
     mixing: arrayParameter({
@@ -95,12 +108,13 @@ export default defineBlock({
     layerReadout: arrayParameter({
       title: 'Readout by layer',
       description: 'What each layer adds to the readout.',
-      shape: ({ depth }, { size }) => [depth, RESPONSES, unitsOf(size)],
+      shape: (network, own) => [layersOf(network, own), RESPONSES, unitsOf(own.size)],
     }),
     pairGains: arrayParameter({
       title: 'Pair gains',
-      description: 'Inside a block: the terms that it adds to the covariance, at each layer.',
-      shape: ({ depth }) => [depth, PAIR_OUTPUTS, PAIR_FACTORS],
+      description:
+        'Inside a block: the terms that it adds to the covariance, the gates and the star, at each layer.',
+      shape: (network, own) => [layersOf(network, own), PAIR_OUTPUTS, PAIR_FACTORS],
     }),
     pairReadout: arrayParameter({
       title: 'Pair readout',
@@ -110,5 +124,8 @@ export default defineBlock({
   },
   inputs: { after: 'step?' },
   outputs: { steps: 'step' },
-  body: ({ after = [] }, corrector, { depth }) => ({ steps: [...after, correctorStep(corrector, depth)] }),
+  body({ after = [] }, corrector, { width, depth }) {
+    const isAtHome = (corrector.width || width) === width && (corrector.depth || depth) === depth
+    return { steps: isAtHome ? [...after, correctorStep(corrector, depth)] : after }
+  },
 })

@@ -2,6 +2,8 @@
 import {
   add,
   asSymmetric,
+  column,
+  concatenate,
   constant,
   equations,
   formula,
@@ -13,20 +15,24 @@ import {
   select,
   slice,
   stack,
+  sum,
   transpose,
   type Tensor,
 } from '../../array'
 import { regressed, solvable, standardised, type Regression } from '../learning'
 import { first } from '../spans'
-import type { Layer, Step } from '../steps/step'
+import type { Layer, Replacer, Step } from '../steps/step'
 import { featuresOf, neuronsOf, pairsOf, type FeatureSet, type Neurons, type Pairs } from './features'
 
 /** A feature is squashed beyond about this many standard deviations, so that no MLP gets a wild correction. */
 const REACH = 4
 
 /** The vectors that a change to the covariance is built from, and the matrices that their products multiply. */
-export const PAIR_FACTORS = 4
-export const PAIR_TERMS = 12
+export const PAIR_FACTORS = 6
+const PAIR_TERMS = 12
+/** Each neuron's variance, gate and star get a term too. */
+const OWN_TERMS = 3
+export const PAIR_OUTPUTS = (PAIR_TERMS + OWN_TERMS) * PAIR_FACTORS
 
 export interface Corrector {
   features: FeatureSet
@@ -98,21 +104,26 @@ function read(layer: Layer, corrector: Corrector, depth: number): Reading {
 
   const [count, n] = x.shape
   const [carry, own, pooled] = [0, 1, 2].map((part) => select(mixing, 0, part))
-  const hidden = network({
-    ...{ x, carry, own, pooled, shares: full([n, 1], 1 / n) },
-    // The first feature is constant, so its column holds the layer's biases.
-    entry: formula('REACH * (entry + bias ⊗ isFirst)', {
-      ...{ REACH, entry, bias: select(biases, 0, index) },
+  // These are for all layers at once, since calls in `setup()` are scarce.
+  const { entries, readouts } = equations(
+    {
+      ...{ REACH, entry, readout, layerReadout, biases: column(biases) },
+      // The first feature is constant, so its column holds the layer's biases.
       isFirst: constant(Array.from({ length: count }, (_, at) => Number(at === 0))),
-    }),
+      // Later layers make larger errors.
+      growth: constant(
+        Array.from({ length: depth }, (_, at) => (at + 1) / depth),
+        [depth, 1, 1],
+      ),
+    },
+    { entries: 'REACH * (entry + biases * isFirst)', readouts: 'growth * readout + layerReadout' },
+  )
+  const hidden = network({
+    ...{ x, carry, own, pooled, shares: full([n, 1], 1 / n), entry: select(entries, 0, index) },
     heard: state.spoken && fromNetwork(matmul(state.spoken, weights)),
   })
   state.spoken = toNetwork(multiply(hidden, gate))
-  // Later layers make larger errors.
-  const others = formula('(growth * readout + ofLayer) @ hidden', {
-    ...{ readout, hidden, growth: (index + 1) / depth },
-    ofLayer: select(layerReadout, 0, index),
-  })
+  const others = matmul(select(readouts, 0, index), hidden)
   return { neurons, pairs, gate, regression, hidden, change: regressed(held, others) }
 }
 
@@ -136,38 +147,49 @@ the slice and the core, their squares, and their products with the correlations.
   },
 )
 
-/** What a corrector inside the block adds to the covariance, or to the variances where there is none. */
-function secondMoments(reading: Reading, { pairGains, pairReadout }: Corrector, index: number): Tensor {
-  const { hidden, pairs } = reading
-  const { alpha, gate, bell } = reading.neurons
-  const factors = stack([gate, multiply(alpha, gate), bell, multiply(alpha, bell)])
+/** What a corrector inside the block adds to the values beside the mean, at unit variance. */
+function additionsOf(
+  { hidden, pairs, neurons }: Reading,
+  { pairGains, pairReadout }: Corrector,
+  index: number,
+): Record<'variance' | 'gate' | 'star', Tensor> & { covariance?: Tensor } {
+  const { alpha, gate, bell, responses } = neurons
+  const factors = concatenate([
+    stack([gate, multiply(alpha, gate)]),
+    slice(responses, 0, 0, PAIR_FACTORS - 2),
+  ])
   const outputs = formula('gains @ factors + readout @ hidden * gate', {
     ...{ factors, hidden, gate, readout: pairReadout },
     gains: select(pairGains, 0, index),
   })
-  const rows = PAIR_TERMS * PAIR_FACTORS
-  const variances = formula('cs(last * factors)', { factors, last: slice(outputs, 0, rows) })
-  if (!pairs) return variances
+  const terms = reshape(outputs, [PAIR_TERMS + OWN_TERMS, ...factors.shape])
+  const own = sum(multiply(slice(terms, 0, PAIR_TERMS), factors), 1)
+  const [variance, slope, star] = [0, 1, 2].map((part) => select(own, 0, part))
+  const vectors = { variance, star, gate: multiply(slope, bell) }
+  if (!pairs) return vectors
   const [count] = pairs.rho.shape
-  const left = transpose(
-    reshape(first(first(outputs, rows), count, 1), [PAIR_TERMS, PAIR_FACTORS, count]),
-    [0, 2, 1],
-  )
-  return formula('wd(change, variances)', {
-    change: covarianceChange({ ...pairs, left, right: first(factors, count, 1) }),
-    variances: first(variances, count),
-  })
+  const left = transpose(first(first(terms, PAIR_TERMS), count, 2), [0, 2, 1])
+  const change = covarianceChange({ ...pairs, left, right: first(factors, count, 1) })
+  return {
+    ...vectors,
+    covariance: formula('wd(change, variance)', { change, variance: first(variance, count) }),
+  }
 }
 
 /** The first layer is left alone: every propagation has it exactly. */
 export function correctorStep(corrector: Corrector, depth: number): Step {
-  const readings = new WeakMap<Layer['state'], Reading>()
+  const readings = new WeakMap<Layer['state'], Reading[]>()
+  function readingOf(layer: Layer): Reading {
+    const known = readings.get(layer.state) ?? []
+    readings.set(layer.state, known)
+    return (known[layer.index] ??= read(layer, corrector, depth))
+  }
 
   function estimate(layer: Layer): Tensor {
     const { index, weights: W, values, state } = layer
     const before = state.reported
     if (!before) return (state.reported = values.estimate)
-    const { regression, change, gate } = readings.get(state) ?? read(layer, corrector, depth)
+    const { regression, change, gate } = readingOf(layer)
     if (corrector.place === 'after')
       state.carried = formula('has(carried) ? change + gate * (carried @ W) : change', {
         change,
@@ -188,32 +210,33 @@ export function correctorStep(corrector: Corrector, depth: number): Step {
   }
   if (corrector.place === 'after') return { replace: { estimate } }
 
-  const moves = ({ index }: Layer): boolean => index > 0 && index < depth - 1
+  /** Only a later layer would feel these. */
+  const handedOn =
+    (
+      replace: (layer: Layer, added: ReturnType<typeof additionsOf>, neurons: Neurons) => Tensor | undefined,
+    ): Replacer =>
+    (layer) => {
+      if (layer.index === 0 || layer.index === depth - 1) return undefined
+      const reading = readingOf(layer)
+      return replace(layer, additionsOf(reading, corrector, layer.index), reading.neurons)
+    }
   return {
     replace: { estimate },
     replaceHeld: {
-      mean(layer) {
-        if (layer.index === 0) return undefined
-        const reading = read(layer, corrector, depth)
-        readings.set(layer.state, reading)
-        return add(layer.held.mean, reading.change)
-      },
-      variance(layer) {
-        const reading = readings.get(layer.state)!
-        if (!moves(layer) || (reading.pairs && layer.about.covariance?.isReplaceable)) return undefined
-        const change = secondMoments({ ...reading, pairs: undefined }, corrector, layer.index)
-        return formula('v + change * heldSigma^2', { ...reading.neurons, change, v: layer.held.variance })
-      },
-      covariance(layer) {
-        if (!moves(layer)) return undefined
-        const [reading, S] = [readings.get(layer.state)!, layer.held.covariance]
-        const change = secondMoments(reading, corrector, layer.index)
-        const { heldSigma } = reading.neurons
+      mean: (layer) => (layer.index === 0 ? undefined : add(layer.held.mean, readingOf(layer).change)),
+      gate: handedOn(({ held }, { gate }) => add(held.gate, gate)),
+      star: handedOn(({ held }, { star }) => add(held.star, first(star, held.star.shape[0]))),
+      variance: handedOn(({ held, about }, { variance, covariance }, { heldSigma }) =>
+        covariance && about.covariance?.isReplaceable
+          ? undefined
+          : formula('v + variance * heldSigma^2', { v: held.variance, variance, heldSigma }),
+      ),
+      covariance: handedOn(({ held: { covariance: S } }, { covariance: change }, { heldSigma }) => {
         const scaled =
-          heldSigma === 1 ? change : formula('change * (heldSigma ⊗ heldSigma)', { change, heldSigma })
+          heldSigma === 1 ? change! : formula('change * (heldSigma ⊗ heldSigma)', { change, heldSigma })
         return add(S, S.symmetric ? asSymmetric(scaled) : scaled)
-      },
+      }),
     },
-    ifPublished: ['covariance'],
+    ifPublished: ['covariance', 'gate', 'star'],
   }
 }
