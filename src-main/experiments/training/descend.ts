@@ -132,7 +132,7 @@ async function look(course: Course, descent: Descent, error: number, done: numbe
     standing.best = { values: copyOf(descent.average), change }
     descent.looksSinceBest = 0
   } else if (look.validation > 1 + setbacks.worse)
-    setBack(course, descent, `the validation loss was ${formatFactor(look.validation)} of its start`)
+    setBack(course, descent, `the validation loss was ${formatFactor(look.validation)} times its start`)
   else descent.hasEnded = ++descent.looksSinceBest >= looks.patience
 }
 

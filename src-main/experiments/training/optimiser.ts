@@ -21,7 +21,7 @@ export interface Group {
   /** For each entry, the longest step that it may take. */
   limits: Float32Array
   velocity: Float64Array<ArrayBuffer>
-  /** For each row, the mean square of its slopes. */
+  /** For each row, the variance of its slopes. */
   spreads: Float64Array
   /** Between the columns, with each row at unit spread. */
   products: Float64Array
@@ -70,16 +70,18 @@ function correlate(group: Group, slope: Float64Array): void {
 export function observe(group: Group, slope: Float64Array, step: number): void {
   const { rows, columns, velocity, spreads } = group
   const share = Math.max(1 - memory, 1 / (step + 1))
+  // Far from the best values, most of a slope is the same in every batch. That part is no spread.
+  const surprise = slope.map((entry, at) => entry - velocity[at])
   for (let row = 0; row < rows; row++) {
     let squares = 0
     for (let at = row * columns; at < (row + 1) * columns; at++) {
-      velocity[at] += (1 - momentum) * (slope[at] - velocity[at])
-      squares += slope[at] ** 2
+      velocity[at] += (1 - momentum) * surprise[at]
+      squares += surprise[at] ** 2
     }
     // A row whose slopes are growing fast, as behind weights that start at 0, must not go by its old ones.
     spreads[row] = Math.max(spreads[row] + share * (squares / columns - spreads[row]), squares / columns / 16)
   }
-  if (group.seen < 50 * columns || step % every.correlating === 0) correlate(group, slope)
+  if (group.seen < 50 * columns || step % every.correlating === 0) correlate(group, surprise)
 }
 
 /** Call it before each step's `observe`. */

@@ -6,6 +6,7 @@ import { CORRECTOR, hostForCorrector, readyToTrain } from '#shared/pipeline/corr
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring } from '#shared/pipeline/wiring'
 import Button from '../../components/Button.vue'
+import { refuseRedFields } from '../../components/faults'
 import Field from '../../components/Field.vue'
 import NumberInput from '../../components/NumberInput.vue'
 import Select from '../../components/Select.vue'
@@ -82,6 +83,7 @@ function tick(paths: string[], isOn: boolean): void {
 async function start(): Promise<void> {
   if (blocked.value) return
   if (addsCorrector.value) {
+    refuseRedFields()
     const ready = readyToTrain(document.pipeline, catalogue.declaration, [CORRECTOR])
     document.edit(place.value === 'inside' ? withParameter(ready, `${CORRECTOR}.place`, 'inside') : ready)
   }
