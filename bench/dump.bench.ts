@@ -1,4 +1,4 @@
-// dump against predict, as whole commands with nothing cached, and dump's memory on a long suite.
+// dump against predict, as whole commands with nothing cached.
 import { peakMegabytes } from './commands'
 import { report, timeOnce } from './measure'
 
@@ -15,6 +15,7 @@ const rows = []
 for (const [command, mlps] of [
   ['predict', 100],
   ['dump', 100],
+  ['predict', 1000],
   ['dump', 1000],
 ] as const) {
   const more = command === 'dump' ? ` --values ${features} --output features.npz` : ''

@@ -1,7 +1,7 @@
 // What each of the docs' pictures shows. A scene starts on the Build screen, and needs no other before it.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { ElectronApplication, Locator } from '@playwright/test'
+import { expect, type ElectronApplication, type Locator } from '@playwright/test'
 import { withNudge } from '#test/arrays-page'
 import { projectRoot } from '#test/tools'
 import { callEngine } from '../e2e/engine'
@@ -22,6 +22,13 @@ async function scored(bench: Workbench, preset: string): Promise<void> {
   await Workbench.under(bench.page, { suite, repeats: 4 })
   await bench.openPreset(preset)
   await bench.runAndWait()
+}
+
+/** Opening a preset may change the round, and with it the MLPs. */
+async function inWarmup(bench: Workbench, preset: string): Promise<void> {
+  await bench.openPreset(preset)
+  await expect.poll(async () => (await bench.pipeline()).name).toBe(preset)
+  await Workbench.under(bench.page, { suite: { ...suite, round: { round: 'warmup' } } })
 }
 
 async function billed(bench: Workbench, preset: string): Promise<void> {
@@ -89,7 +96,7 @@ export const scenes: Record<
   },
 
   async explain(bench) {
-    await bench.openPreset('warmup-best')
+    await inWarmup(bench, 'warmup-best')
     await bench.goTo('Network')
     await main(bench).getByLabel('At layers').fill('4, 6, 7')
     await button(bench, 'Swap').click()
@@ -107,13 +114,14 @@ export const scenes: Record<
 
   async experiments(bench) {
     await bench.openPreset('champion')
+    await bench.expectShare(/^9\.\d%$/)
     await experiment(bench, 'Sweep')
     await bench.fill('Values', '0.98:1:11')
     await chart(bench, 'Score against')
   },
 
   async ablation(bench) {
-    await bench.openPreset('warmup-best')
+    await inWarmup(bench, 'warmup-best')
     await experiment(bench, 'Ablate')
     await main(bench)
       .getByRole('button', { name: /^Ablate \d/ })
@@ -122,8 +130,7 @@ export const scenes: Record<
   },
 
   async scaling(bench) {
-    await bench.openPreset('warmup-best')
-    await bench.openPreset('covariance')
+    await inWarmup(bench, 'covariance')
     await experiment(bench, 'Scale')
     await button(bench, 'Score 4 shapes').click()
     await main(bench).getByRole('region', { name: 'Earlier scaling studies' }).waitFor({ timeout: 900_000 })

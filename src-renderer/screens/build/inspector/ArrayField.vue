@@ -83,6 +83,10 @@ output {
   overflow-wrap: anywhere;
 }
 
+.origin span {
+  display: block;
+}
+
 .choices {
   max-height: 50vh;
   overflow: auto;
