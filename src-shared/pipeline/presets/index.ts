@@ -1,6 +1,7 @@
 import { UserError } from '../../errors'
 import type { RoundName } from '../../contest/rounds'
 import { pipelineSchema, type Pipeline } from '../file'
+import { withParameter } from '../overrides'
 import monteCarlo from './monte-carlo.json'
 import meanPropagation from './mean-propagation.json'
 import covariance from './covariance.json'
@@ -38,6 +39,12 @@ function presetFor(file: object, round: RoundName, parent: string): Preset {
   return preset({ ...file, round }, round, parent)
 }
 
+const phase2Local = {
+  ...withParameter(pipelineSchema.parse(phase2Best), 'strassen.callPrice', 8e6),
+  name: 'phase2-local',
+  note: 'phase2-best with fewer calls, for a wider margin on unmetered time in a local `whest run`.',
+}
+
 /** In the order of the ladder. */
 export const presets: readonly Preset[] = [
   preset(monteCarlo, 'phase1'),
@@ -57,7 +64,8 @@ export const presets: readonly Preset[] = [
   presetFor(warmupBest, 'warmup', 'covariance'),
   preset(k3, 'phase2', 'covariance'),
   preset(cumulantChain, 'phase2', 'k3'),
-  presetFor(phase2Best, 'phase2', 'cumulant-chain'),
+  presetFor(phase2Local, 'phase2', 'cumulant-chain'),
+  presetFor(phase2Best, 'phase2', 'phase2-local'),
 ]
 
 export function presetNamed(name: string): Pipeline {
