@@ -62,7 +62,8 @@ export function indicesFit(indices: Data, length: number): boolean {
 
 /** Fills `result` from an array of these three lengths, with indices that fit. */
 export function take(x: Data, indices: Data, [before, length, after]: readonly number[], result: Data): Data {
-  const starts = Int32Array.from(indices).map((index) => (index < 0 ? index + length : index) * after)
+  const starts = new Int32Array(indices)
+  for (let at = 0; at < starts.length; at++) starts[at] = (starts[at] + (starts[at] < 0 ? length : 0)) * after
   // A line is copied before it is picked from, since memory delivers it twice as fast in order.
   const copy = after === 1 ? x.slice(0, length) : undefined
   for (let at = 0; at < before; at++) {

@@ -34,6 +34,8 @@ const mtime = new Date('2000-01-01T00:00')
 /** A header takes 128 bytes or so, and ends at a multiple of 8. */
 const headBytes = 1024
 
+const kindOf = ({ shape, data }: ArrayValue): string => `${data[Symbol.toStringTag]} ${shape}`
+
 function headerOf({ shape, data }: ArrayValue): Buffer {
   return Buffer.from(dump(new Uint8Array(), [...shape], { dtype: codes[data[Symbol.toStringTag]] }))
 }
@@ -64,7 +66,7 @@ export async function writeNpz(
   try {
     await fill((name, row) => {
       const spool = spools.get(name) ?? { file: join(aside, String(spools.size)), first: row, rows: 0 }
-      if (row.data.length !== countOf(row.shape) || !headerOf(row).equals(headerOf(spool.first)))
+      if (row.data.length !== countOf(row.shape) || kindOf(row) !== kindOf(spool.first))
         throw new Error(`A row of "${name}" has the wrong shape or type.`)
       appendFileSync(spool.file, bytesOf(row.data))
       spools.set(name, { ...spool, rows: spool.rows + 1 })
