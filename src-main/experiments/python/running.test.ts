@@ -179,6 +179,7 @@ test('a file that cannot be loaded stores nothing', async () => {
   await expect(run(writeEstimator({ 'mine.py': '\n\ndef (' }), one)).rejects.toThrow(
     'mine.py:3 raised SyntaxError',
   )
+  await expect(run(writeEstimator({ 'MINE.PY': '' }), one)).rejects.toThrow('a lower-case .py')
   expect(await engine.call('listRuns', {})).toEqual(before)
 })
 

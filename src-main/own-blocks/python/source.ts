@@ -35,6 +35,8 @@ export function sourceOf(
   const isLone = /\.py$/i.test(path) && path !== folder
   const named = isLone ? undefined : entrypointIn(files.get(MANIFEST_FILE))
   const entry = isLone ? basename(path) : named ? `${named.module}.py` : ESTIMATOR_FILE
+  if (!entry.endsWith('.py'))
+    throw new UserError(`Rename ${path} to end in a lower-case .py, as Python needs.`)
   if (!files.has(entry)) {
     const deeper = [...files.keys()].find((name) => name.endsWith(`/${entry}`))
     throw new UserError(`${path} has no ${entry}${deeper ? ` at its top, only ${deeper}` : ''}.`)
