@@ -4,10 +4,14 @@ import { causeOf, UserError } from '#shared/errors'
 import { formatBytes } from '#shared/format'
 
 /** The limit is on what is read, since a pipe has no size. */
-export function readUpTo(path: string, maxBytes: number): Buffer {
+export const readUpTo = (path: string, maxBytes: number): Buffer =>
+  readInto(path, Buffer.allocUnsafe(maxBytes + 1))
+
+/** The file must be shorter than `bytes`. */
+export function readInto(path: string, bytes: Buffer): Buffer {
+  const maxBytes = bytes.length - 1
   const file = openSync(path, 'r')
   try {
-    const bytes = Buffer.allocUnsafe(maxBytes + 1)
     for (let length = 0; length <= maxBytes;) {
       const count = readSync(file, bytes, length, bytes.length - length, null)
       if (count === 0) return bytes.subarray(0, length)

@@ -15,14 +15,28 @@ import { deserialize, serialize } from 'node:v8'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { sum } from '#shared/contest/statistics'
 import { sealed, unsealed } from '../../files/digest'
+import { readInto } from '../../files/text-file'
 
 const mostBytes = 16e9
 const shareOfDisk = 0.25
 
+/** Reads into one buffer again and again, since fresh megabytes cost more than the reading. A read ends the last's use. */
+export function reusingReader(): (path: string) => Buffer {
+  let room = Buffer.alloc(0)
+  return (path) => {
+    const { size } = statSync(path)
+    if (room.length <= size) room = Buffer.allocUnsafeSlow(size + 1)
+    return readInto(path, room)
+  }
+}
+
 /** Undefined if it is missing or damaged. Its typed arrays share the one buffer that was read. */
-export function readShelved<Value>(path: string): Value | undefined {
+export function readShelved<Value>(
+  path: string,
+  read: (path: string) => Buffer = readFileSync,
+): Value | undefined {
   try {
-    const bytes = unsealed(readFileSync(path))
+    const bytes = unsealed(read(path))
     return bytes && deserialize(bytes)
   } catch {
     return undefined

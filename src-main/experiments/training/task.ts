@@ -6,13 +6,15 @@ import predict from '../../runtime/tasks/predict'
 import { defineTask } from '../../runtime/tasks/task'
 import { weightsOf } from '../../runtime/weights'
 import { frozenInput, weightsInput } from './frozen'
-import { readShelved, shelve } from './shelf'
+import { readShelved, reusingReader, shelve } from './shelf'
 
 const programs = new LRUCache<string, Uint8Array<ArrayBuffer>>({ max: 4 })
+/** A worker takes one task at a time. */
+const [readFrozen, readWeights] = [reusingReader(), reusingReader()]
 
 /** Reading them is several times quicker than drawing them. */
 async function keptWeights(mlp: Mlp, path?: string): Promise<readonly Float32Array[]> {
-  const kept = path && readShelved<Float32Array[]>(path)
+  const kept = path && readShelved<Float32Array[]>(path, readWeights)
   if (kept) return kept
   const weights = await weightsOf(mlp)
   if (path) shelve(path, weights)
@@ -35,7 +37,7 @@ export default defineTask({
     const program = programs.get(lesson)
     if (!program) return { lacks: 'program' }
     if (files) {
-      const frozen = readShelved<Data[]>(files.frozen)
+      const frozen = readShelved<Data[]>(files.frozen, readFrozen)
       if (!frozen) return { lacks: 'frozen' }
       for (const [at, data] of frozen.entries()) task.inputs[frozenInput(at)] = data
       for (const [layer, W] of (await keptWeights(task.mlp, files.weights)).entries())
