@@ -115,8 +115,8 @@ export function multiply(a: Matrix, b: Matrix, isTurned = false): Matrix {
         v2 += v * y2
         v3 += v * y3
       }
-      z.set([u0, u1, u2, u3], row * columns + column)
-      z.set([v0, v1, v2, v3], (row + 1) * columns + column)
+      setFour(z, row * columns + column, u0, u1, u2, u3)
+      setFour(z, (row + 1) * columns + column, v0, v1, v2, v3)
     }
   }
   for (let row = 0; row < rows; row++) {
@@ -125,4 +125,12 @@ export function multiply(a: Matrix, b: Matrix, isTurned = false): Matrix {
     }
   }
   return product
+}
+
+/** `z.set` would make an array each time. */
+function setFour(z: Float64Array, at: number, a: number, b: number, c: number, d: number): void {
+  z[at] = a
+  z[at + 1] = b
+  z[at + 2] = c
+  z[at + 3] = d
 }
