@@ -28,7 +28,7 @@ export default defineConfig({
     build: {
       outDir: join(out, 'main'),
       // Installed only so that an editor can type users' own blocks. Bundled, they load faster.
-      externalizeDeps: { exclude: ['zod', 'jsep'] },
+      externalizeDeps: { exclude: ['zod', 'jsep', 'lru-cache', 'watr'] },
       target: 'node20', // The command line runs these same files in plain Node.
       rolldownOptions: {
         input: Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, inProject(path)])),
