@@ -74,10 +74,10 @@ const scoreOf = ({ score }: Run): string =>
 
 /** Plain sampling's expected score is the same at any C/B from 10% up: its MSE at this cost, times this cost. */
 function timesPlain({ score }: Run): string {
-  const times = (own: number): string =>
-    formatFactor((score.layers.sampling!.at(-1)! * score.utilization) / own)
+  const plain = score.layers.sampling!.at(-1)! * score.utilization
   const [low, high] = score.interval!
-  return `${times(score.correctedScore)}× (${formatInterval([high, low], times)})`
+  const interval = formatInterval([plain / high, plain / low], formatFactor)
+  return `${formatFactor(plain / score.correctedScore)}× (${interval})`
 }
 
 function gainOf(run: Run, runs: Run[]): string {
