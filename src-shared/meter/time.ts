@@ -64,8 +64,8 @@ export function setupSeconds(program: Program): Tally {
   return { total: graderLimits.importSeconds + total + calls * SECONDS_PER_CALL, block }
 }
 
-/** Fitted to `whest run` of two chains on an AMD Zen 5. */
-const LOCAL_SECONDS_PER_CALL = 14e-6
+/** Fitted to `whest run` of `phase2-best` on an idle AMD Zen 5. */
+const LOCAL_SECONDS_PER_CALL = 16e-6
 
 /** In a local `whest run`, which counts flopscope's own records of each operation. It keeps none of an index or `.T`. */
 export function localUnmeteredSeconds(program: Program): number {
