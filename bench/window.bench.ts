@@ -144,6 +144,7 @@ try {
     `${BLOCKS} blocks: open and lay out`,
     once(() => page.keyboard.press('ControlOrMeta+O').then(() => bench.card(`b${BLOCKS}`).waitFor())),
   )
+  await bench.command('select points')
   await measure(`${BLOCKS} blocks: rows, to the meter`, () => follow(rowsSlider, meter))
   await measure(`${BLOCKS} blocks: a frame while panning`, async () => {
     const from = await bench.place(0.1, 0.5)
