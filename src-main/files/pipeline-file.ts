@@ -7,9 +7,10 @@ import { causeOf, UserError } from '#shared/errors'
 import { arraysFileFor, arraysOf } from '#shared/pipeline/arrays'
 import { parsePipeline, pipelineLimits, pipelineText, type Pipeline } from '#shared/pipeline/file'
 import { bytesOf } from './arrays'
+import { readUpTo } from './bytes'
 import { sha256 } from './digest'
 import { withFilesFor, withFilesFrom } from './pipeline-paths'
-import { readUpTo, readTextFile } from './text-file'
+import { readTextFile } from './text-file'
 
 export function readPipelineFile(path: string): Pipeline {
   const text = readTextFile(path, 4 * pipelineLimits.characters)

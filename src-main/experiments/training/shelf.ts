@@ -14,8 +14,8 @@ import { dirname, join } from 'node:path'
 import { deserialize, serialize } from 'node:v8'
 import { mlpKey, type Mlp } from '#shared/contest/seeds'
 import { sum } from '#shared/contest/statistics'
+import { readInto } from '../../files/bytes'
 import { sealed, unsealed } from '../../files/digest'
-import { readInto } from '../../files/text-file'
 
 const mostBytes = 16e9
 const shareOfDisk = 0.25
