@@ -30,7 +30,7 @@ import { newHome } from './commands'
 import { fairEnvironment as env, report, timeSideBySide } from './measure'
 
 const pipeline = presetNamed('phase2-best')
-const gains = builtInBlocks.get('chain-gains')!.declaration.parameters
+const gains = builtInBlocks.get('chain-gains')!.declaration.parameters.filter(({ kind }) => kind === 'number')
 const narrow = { round: 'phase2', width: 256, depth: 16 } as const
 const seeded = (count: number, seed = '1000'): object => ({ kind: 'seed', seed, count })
 

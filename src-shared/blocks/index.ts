@@ -21,6 +21,7 @@ import chainShortcuts from './propagation/chain-shortcuts'
 import chainPruning from './propagation/chain-pruning'
 import sharedBasis from './propagation/shared-basis'
 import chainGains from './propagation/chain-gains'
+import furtherTerms from './propagation/further-terms'
 import readoutScale from './correction/readout-scale'
 import chainScale from './correction/chain-scale'
 import amplitude from './correction/amplitude'
@@ -56,6 +57,7 @@ const blocks = [
   chainPruning,
   sharedBasis,
   chainGains,
+  furtherTerms,
   readoutScale,
   chainScale,
   amplitude,

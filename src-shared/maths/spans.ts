@@ -14,13 +14,13 @@ export const present = <Item>(items: readonly (Item | undefined)[]): Item[] =>
   items.filter((item) => item !== undefined)
 
 /** A span's rows, if it has any. */
-export const anyWithin = (x: Tensor, span: Span): Tensor | undefined =>
-  lengthOf(span) > 0 ? within(x, span) : undefined
+export const anyWithin = (x: Tensor, span: Span, axis = 0): Tensor | undefined =>
+  lengthOf(span) > 0 ? within(x, span, axis) : undefined
 
 /** The pieces of `base` with `block` in place of the rows from `start` on. */
-export function piecesWith(base: Tensor, start: number, block: Tensor): Tensor[] {
-  const after = { start: start + block.shape[0], stop: base.shape[0] }
-  return present([anyWithin(base, { start: 0, stop: start }), block, anyWithin(base, after)])
+export function piecesWith(base: Tensor, start: number, block: Tensor, axis = 0): Tensor[] {
+  const after = { start: start + block.shape[axis], stop: base.shape[axis] }
+  return present([anyWithin(base, { start: 0, stop: start }, axis), block, anyWithin(base, after, axis)])
 }
 
 export function addToRows(base: Tensor, start: number, block: Tensor): Tensor {
@@ -35,9 +35,9 @@ export function overlay(base: Tensor, start: number, block: Tensor): Tensor {
   return concatenate(piecesWith(base, start, concatenate([block, ...beside], 1)))
 }
 
-/** `block` from row `start` on, among zeros. */
-export function padded(block: Tensor, length: number, start = 0): Tensor {
-  return concatenate(piecesWith(zeros(block.shape.with(0, length), 'float32'), start, block))
+/** `block` from `start` on along an axis, among zeros. */
+export function padded(block: Tensor, length: number, start = 0, axis = 0): Tensor {
+  return concatenate(piecesWith(zeros(block.shape.with(axis, length), 'float32'), start, block, axis), axis)
 }
 
 /** 1 within the span, and 0 outside it. */

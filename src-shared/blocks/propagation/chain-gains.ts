@@ -1,6 +1,9 @@
 import { z } from 'zod'
-import { GAINS, type Gains } from '../../maths/cumulants/settings'
+import { GAINS, plainGain, type Gains } from '../../maths/cumulants/gains'
 import { defineBlock } from '../define'
+
+export const titleOf = (name: string): string =>
+  name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
 
 const parameters = Object.fromEntries(
   Object.entries(GAINS).map(([name, term]) => [
@@ -9,9 +12,9 @@ const parameters = Object.fromEntries(
       .number()
       .min(-10)
       .max(10)
-      .default(1)
+      .default(plainGain(name))
       .meta({
-        title: name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
+        title: titleOf(name),
         description: `Scales ${term}.`,
         range: [0, 2],
       }),
@@ -32,8 +35,24 @@ export default defineBlock({
     cost: 'Almost none.',
     source: "After Marius Binner's Phase 2 entry, which trains its coefficients.",
   },
-  parameters,
+  parameters: {
+    ...parameters,
+    layer: z
+      .int()
+      .min(1)
+      .max(4096)
+      .default(1)
+      .meta({
+        title: 'At layer',
+        description:
+          'One block alone holds at every layer. Wire several in a row, and each gain runs in a straight line from ' +
+          "one block's layer to the next.",
+        range: [1, 32],
+      }),
+  },
   inputs: { after: 'chainOptions?' },
   outputs: { options: 'chainOptions' },
-  body: ({ after }, gains) => ({ options: { ...after, gains } }),
+  body: ({ after }, { layer, ...gains }) => ({
+    options: { ...after, gains: { ...after?.gains, [layer]: gains } },
+  }),
 })

@@ -1,6 +1,6 @@
 /** Stages 6 to 8 in order: all that a layer hands to the next. */
 import { cast, clip, equations, formula, multiply, select, stack, type Tensor } from '../../array'
-import { first, within } from '../spans'
+import { first, present, within } from '../spans'
 import type { Context } from './before-relu'
 import { withSharing } from './savings/shared-basis'
 import { splitCore } from './savings/stand-ins'
@@ -10,7 +10,7 @@ import { nextCore } from './theory/core'
 import { derivative, type Neurons } from './theory/edgeworth'
 import { pairMoments, pairTerms, type PairTerms } from './theory/pairs'
 import { diagonalRepair, sliceGap, starOfCumulants, starOfGap, thinRepair } from './theory/repair'
-import { withNewborn, type Newborn } from './theory/sources'
+import { withFeed, withNewborn, type Newborn } from './theory/sources'
 
 /** The merged leg divides by e, so e may not fall below this share of its Gaussian value. */
 const LEAST_CURVATURE = 0.3
@@ -18,8 +18,8 @@ const LEAST_CURVATURE = 0.3
 /** Over the plan's columns. */
 type Pairs = PairTerms & ReturnType<typeof pairMoments> & { neurons: Neurons; table: Tensor }
 
-function passPairs(layer: PreActivations, { settings: { gains } }: Context): Pairs {
-  const { C, b, gm, gr, ga, gv, z3, z4, plan } = layer
+function passPairs(layer: PreActivations): Pairs {
+  const { C, b, gm, gr, ga, gv, z3, z4, plan, gains } = layer
   const table = first(layer.table, plan.columns, 1)
   const neurons = Object.fromEntries(
     Object.entries(layer.neurons).map(([name, x]) => [name, first(x, plan.columns)]),
@@ -38,7 +38,7 @@ export function readOut(layer: PreActivations, context: Context): void {
   )
   context.published.show({ mean, variance })
   context.published.offer({ gate: () => clip(d, 0, 1) })
-  context.published.offer({ mean, variance, covariance: () => passPairs(layer, context).S })
+  context.published.offer({ mean, variance, covariance: () => passPairs(layer).S })
 }
 
 interface Known extends Record<'S' | 'k21' | 'guess', Tensor> {
@@ -80,15 +80,14 @@ export function afterRelu(
   context: Context,
   isPenultimate: boolean,
 ): State {
-  const { settings, published } = context
-  const { gains } = settings
+  const { settings, published, gains, terms } = context
   const { C, b, gm, gr, ga, gv, vv, plan, index, W, g, order } = layer
   const n = W.shape[0]
 
   const own = { mean: layer.neurons.m, variance: layer.neurons.variance }
   published.show(own)
   const { gate } = published.offer({ gate: () => clip(layer.neurons.d, 0, 1) })
-  const { table, a1, a2, sf, k21, k31, row, ...pairs } = passPairs(layer, context)
+  const { table, a1, a2, sf, k21, k31, row, ...pairs } = passPairs(layer)
   const {
     mean: m,
     variance,
@@ -103,8 +102,9 @@ export function afterRelu(
       G2,
       twoLegs: settings.twoLegs,
       LEAST_CURVATURE,
+      gains,
     },
-    { d: 'clip(d, 0, 1)', e: 'max(e, twoLegs ? LEAST_CURVATURE * G2 : 0)' },
+    { d: 'clip(d, 0, 1)', e: 'max(gains.curvature * e, twoLegs ? LEAST_CURVATURE * G2 : 0)' },
   )
   const neurons = { ...pairs.neurons, ...slopes }
   const { x, x2, h, Q, Nm } = pairs
@@ -112,7 +112,7 @@ export function afterRelu(
   const chainWeight = index < settings.earlyCoreLayers ? 2 - (onSphere ? 4 / (n + 2) : 0) : undefined
   const core = nextCore({
     ...{ x, x2, h, Q, Nm, C, gm, gr, ga, gv, k31, row, vv },
-    ...{ G0, G1, G2, G3, a1, a2, m: neurons.m, n, chainWeight, gain: gains.core },
+    ...{ G0, G1, G2, G3, a1, a2, m: neurons.m, n, chainWeight, gains },
   })
 
   const legs = newbornLegs({ C, b, x2, Q, ...slopes, f: neurons.f, sf, hubs: plan.hubs, gains })
@@ -122,14 +122,15 @@ export function afterRelu(
     noise: first(select(W, 0, 0), plan.columns),
   })
   const born = giveBirth(layer, { S, k21, guess, neurons, legs }, context)
-  for (const { record } of context.terms) record?.({ layer, neurons, G0, newborn: legs, core, guess })
+  const birth = { layer, neurons, G0, newborn: legs, core, guess }
+  for (const { record } of terms) record?.(birth)
 
   const d = first(neurons.d, plan.live)
-  const { sources, basis } = withSharing(
+  const gated = present(terms.map(({ feed }) => feed?.(birth))).reduce(
+    withFeed,
     withNewborn(layer.sources, born, d),
-    { index, n, C, d, isPenultimate },
-    settings,
   )
+  const { sources, basis } = withSharing(gated, { index, n, C, d, isPenultimate }, settings)
   return {
     activations: { m, variance, S, g, order },
     core: splitCore({

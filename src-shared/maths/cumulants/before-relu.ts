@@ -1,6 +1,7 @@
 /** Stages 1 to 5 in order: from one layer's activations to the next one's cumulants, and each neuron's ReLU. */
 import { diagonal, equations, named, ones, stack, zeros, type Tensor } from '../../array'
 import { first, padded, present, within } from '../spans'
+import type { Gains } from './gains'
 import { throughWeights } from './products'
 import { orderOf, type LayerPlan } from './savings/plan'
 import { forAllNeurons, unpairedVariance, wholeSlice } from './savings/stand-ins'
@@ -28,6 +29,7 @@ export interface Context {
   published: Published
   plan: LayerPlan
   isLast: boolean
+  gains: Gains
   settings: Settings
   terms: readonly Term[]
 }
@@ -35,7 +37,7 @@ export interface Context {
 function passWeights(
   weights: Tensor,
   state: State | undefined,
-  { published, plan, isLast, settings }: Context,
+  { published, plan, isLast, gains, settings }: Context,
 ): Linear {
   const [n] = weights.shape
   let mapped = state
@@ -57,7 +59,7 @@ function passWeights(
     gauge: mapped.g,
     tracked: () => padded(ones([plan.columns]), n),
   })
-  return { ...mapped, index: published.index, isLast, plan }
+  return { ...mapped, index: published.index, isLast, plan, gains }
 }
 
 /** The input has no third cumulant. On the sphere it has a fourth. */

@@ -8,6 +8,7 @@ import { publisher } from '../steps/publisher'
 import type { Step } from '../steps/step'
 import { afterRelu, readOut } from './after-relu'
 import { beforeRelu } from './before-relu'
+import { gainsAt } from './gains'
 import { planOf } from './savings/plan'
 import type { Settings } from './settings'
 import type { State } from './state'
@@ -35,7 +36,8 @@ export function cumulantChain(
   let state: State | undefined
   loop('layer', 0, Math.min(layersRead, depth), (index) => {
     const [published, isLast] = [publish(index, weights[index]), index === depth - 1]
-    const context = { published, isLast, plan: planOf(index, n, depth, settings.cutoffs), settings, terms }
+    const [plan, gains] = [planOf(index, n, depth, settings.cutoffs), gainsAt(index, settings.gains)]
+    const context = { published, isLast, plan, gains, settings, terms }
     const layer = beforeRelu(weights[index], state, context)
     if (isLast) readOut(layer, context)
     else {

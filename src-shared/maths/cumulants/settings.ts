@@ -1,4 +1,5 @@
 /** All that can be switched, pruned or fitted in the cumulant chain. */
+import type { GainsByLayer } from './gains'
 
 export interface Switches {
   sphere: boolean
@@ -54,38 +55,15 @@ export interface Sharing {
   interval: number
 }
 
-/** Theory gives 1 for each. */
-export const GAINS = {
-  slice: "the pairs' skew, where it shifts their covariance",
-  skew: "each neuron's skew",
-  kurtosis: "each neuron's kurtosis",
-  pairKurtosis: "the pairs' heavy tails, κ4(i, i, j, j), where they shift their covariance",
-  lopsidedKurtosis: "the pairs' heavy tails, κ4(i, i, i, j), where they shift their covariance",
-  core: 'the heavy tails that pairs hand to the next layer',
-  coreDiagonal: "the heavy tails that single neurons hand to the next layer's pairs",
-  birthRows: 'the new skew that a ReLU makes from the skew κ3(i, i, j) of its own neuron i',
-  birthColumns: 'the new skew that a ReLU makes from the skew κ3(i, j, j) of its own neuron i',
-  birthSquares: 'the new skew that a ReLU makes from squared correlations',
-  star: 'the skew that follows the covariance, which is handed on as one vector',
-  tree: "what tree terms add to each neuron's kurtosis",
-  treeFold: 'what tree terms add to the covariance. 0 also saves its cost',
-  single: "what each neuron's own kurtosis adds to the next layer's. 0 also saves its cost",
-  bend: "what bend terms add to each neuron's kurtosis",
-  bendFold: 'what bend terms add to the covariance',
-  feedback: 'what core feedback adds to the heavy tails',
-  feedbackFold: 'what core feedback adds to the covariance. 0 also saves its cost',
-} as const
-export type Gains = Record<keyof typeof GAINS, number>
-
 /** What the blocks upstream of a chain may set. */
 export interface ChainOptions {
   shortcuts?: Shortcuts
   cutoffs?: Cutoffs
   sharing?: Sharing
-  gains?: Gains
+  gains?: GainsByLayer
 }
 
-export type Settings = Switches & Shortcuts & ChainOptions & { gains: Gains }
+export type Settings = Switches & Shortcuts & ChainOptions
 
 const NO_SHORTCUTS: Shortcuts = {
   twoLegs: false,
@@ -101,6 +79,5 @@ const NO_SHORTCUTS: Shortcuts = {
 }
 
 export function settingsOf(switches: Switches, options: ChainOptions = {}): Settings {
-  const theory = Object.fromEntries(Object.keys(GAINS).map((name) => [name, 1])) as Gains
-  return { ...switches, ...NO_SHORTCUTS, ...options.shortcuts, ...options, gains: options.gains ?? theory }
+  return { ...switches, ...NO_SHORTCUTS, ...options.shortcuts, ...options }
 }

@@ -1,5 +1,6 @@
 /** What the chain knows at each stage of a layer. Everything is in the layer's own order and gauge. */
 import type { Tensor } from '../../array'
+import type { Gains } from './gains'
 import type { LayerPlan } from './savings/plan'
 import type { Neurons } from './theory/edgeworth'
 import type { Activations, Mapped } from './theory/linear'
@@ -12,6 +13,7 @@ export interface Linear extends Mapped {
   index: number
   isLast: boolean
   plan: LayerPlan
+  gains: Gains
 }
 
 /** The pre-activations' third and fourth cumulants, over the plan's columns. */

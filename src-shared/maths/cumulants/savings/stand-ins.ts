@@ -40,7 +40,7 @@ interface SplitInput extends Core {
   count: number
   live: number
   n: number
-  diagonalGain: number
+  diagonalGain: Value
 }
 
 export const splitCore = routine(

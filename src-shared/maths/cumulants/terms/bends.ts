@@ -3,6 +3,7 @@
  */
 import {
   add,
+  concatenate,
   equations,
   formula,
   full,
@@ -15,7 +16,9 @@ import {
 } from '../../../array'
 import { first, lengthOf, spread, within, type Span } from '../../spans'
 import type { Settings } from '../settings'
+import type { Linear } from '../state'
 import { lowRank } from '../theory/low-rank'
+import type { Feed } from '../theory/sources'
 import type { Term } from './term'
 
 interface Birth {
@@ -102,7 +105,7 @@ const readBend = routine(
   'readBend',
   "Bend terms: a twelfth of one source's part dq of z4, and the folds fP and fU that add to what multiplies its legs.",
   (query: Query) => {
-    const { dq, fP, fU } = equations(
+    const { Q, dq, fP, fU } = equations(
       { ...query, complete: (Q: Tensor, Y: Tensor, Z: Tensor) => completion({ Q, Y, Z }) },
       {
         PP: 'P^2',
@@ -116,23 +119,36 @@ const readBend = routine(
         fP: '(on↓ * bent - weight ⊗ (a @ Q / N) * P) * fold + (has(shift) ? shift↓ * fU : 0)',
       },
     )
-    return { dq, fP, fU }
+    return { Q, dq, fP, fU }
   },
 )
 
 export function bendTerms(settings: Settings): Term {
-  const {
-    bendFrom,
-    bendGenerations,
-    bendAtLastLayer,
-    completeBend: isComplete,
-    twoLegs,
-    sweeps,
-    gains,
-  } = settings
+  const { bendFrom, bendGenerations, bendAtLastLayer, completeBend: isComplete, twoLegs, sweeps } = settings
   /** By the layer of birth, for as long as a later layer will bend the source. */
   const births = new Map<number, BendRecord & { weight: Tensor }>()
+  /** This layer's queries, oldest first, with the row of the leg where they start. */
+  let asked: { row: number; Q: Tensor; on: Tensor }[] = []
+  const allQueries = (): Tensor =>
+    formula('on↓ * Q', {
+      on: concatenate(asked.map(({ on }) => on)),
+      Q: concatenate(asked.map(({ Q }) => Q)),
+    })
+
+  /** A ReLU turns a query into covariance between the hub and its own neuron, which is what U holds. */
+  function feedOf({ plan: { sliceRows, live }, gains }: Linear, e: Tensor): Feed | undefined {
+    const columns = { start: sliceRows.start, stop: Math.min(sliceRows.stop, live) }
+    if (asked.length === 0 || gains.bendFeed === 0 || lengthOf(columns) <= 0) return undefined
+    const fed = formula('Q * (e * (gains.bendFeed / 2))', {
+      Q: first(allQueries(), lengthOf(columns), 1),
+      e: within(e, columns),
+      gains,
+    })
+    return { fed, row: asked[0].row, column: columns.start }
+  }
+
   return {
+    feed: ({ layer, neurons }) => feedOf(layer, neurons.e),
     record({
       layer: { index, plan, b0, vv },
       neurons: { m, d, e },
@@ -149,7 +165,8 @@ export function bendTerms(settings: Settings): Term {
       const record = bendRecord({ b0, guess: [guess, vv, hub, d], G0, m, d, e, shift, hubs, sweeps })
       births.set(index, { ...record, weight: spread(hub, hubs) })
     },
-    read({ layer: { index, isLast }, W, liveRows, sources, rows, narrow, theta, N }) {
+    read({ layer: { index, isLast, gains }, W, liveRows, sources, rows, narrow, theta, N }) {
+      asked = []
       for (const birth of births.values())
         birth.reach = matmul(first(birth.reach, liveRows, 1), first(W, liveRows))
       if (index < bendFrom || (isLast && !bendAtLastLayer)) return undefined
@@ -169,9 +186,17 @@ export function bendTerms(settings: Settings): Term {
             weight: query.born === index - 1 ? full([count], W.shape[0] / count) : birth.weight,
           })
           dq = add(dq, bend.dq)
+          asked.push({ row: source.rows.start, Q: bend.Q, on: birth.on })
           return isLast ? query : { ...query, JP: add(query.JP, bend.fP), JU: add(query.JU, bend.fU) }
         },
-        finish: (sums) => ({ ...sums, dq: add(sums.dq, formula('dq * (12 * gains.bend)', { dq, gains })) }),
+        finish(sums) {
+          const squares = gains.bendSquares === 0 ? undefined : formula('cs(Q^2)', { Q: allQueries() })
+          const added = formula(
+            'dq * (12 * gains.bend) + (has(squares) ? (squares - mean(squares)) * gains.bendSquares : 0)',
+            { dq, squares, gains },
+          )
+          return { ...sums, dq: add(sums.dq, added) }
+        },
       }
     },
   }

@@ -105,8 +105,9 @@ const foldFeedback = routine(
   },
 )
 
-function additionOf({ y, net, p0, p1, sb }: Feedback, reading: Reading, { gains }: Settings): Addition {
+function additionOf({ y, net, p0, p1, sb }: Feedback, reading: Reading): Addition {
   const { layer, W, liveRows, sources, K, rows, narrow, theta, N } = reading
+  const { gains } = layer
   const { u0, u1, dga } = readFeedback({ y, net, p0, p1, sb, K, W, N })
   const scaled = multiply(dga, gains.feedback)
   if (gains.feedbackFold === 0 || layer.isLast) return { finish: (sums) => ({ ...sums, dga: scaled }) }
@@ -136,7 +137,7 @@ export function coreFeedback(settings: Settings): Term {
   return {
     read(reading) {
       latest = reading
-      return feedback && additionOf(feedback, reading, settings)
+      return feedback && additionOf(feedback, reading)
     },
     record({
       layer: { index, plan, vb },

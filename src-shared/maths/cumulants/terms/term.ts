@@ -10,13 +10,15 @@ import type { NewbornLegs } from '../theory/birth'
 import type { NextCore } from '../theory/core'
 import type { Neurons } from '../theory/edgeworth'
 import type { Query } from '../theory/slice'
-import type { MovedSources, WithRepair, WrittenOut } from '../theory/sources'
+import type { Feed, MovedSources, WithRepair, WrittenOut } from '../theory/sources'
 
 export interface Term extends Step {
   /** At each layer but the first, before the slice is formed. */
   read?: (reading: Reading) => Addition | undefined
   /** At each layer but the last, once the ReLU has given birth to its source. */
   record?: (birth: Birth) => void
+  /** After `record`: what it adds to the older sources' U, once they have passed the gate. */
+  feed?: (birth: Birth) => Feed | undefined
 }
 
 export interface Reading {

@@ -9,15 +9,14 @@ import {
   formula,
   multiply,
   routine,
-  stack,
   together,
   type Tensor,
 } from '../../../array'
-import { addToRows, lengthOf, maskOf, namedRows, padded, spread, within, type Span } from '../../spans'
+import { addToRows, namedRows, padded, spread, within, type Span } from '../../spans'
 import type { Settings } from '../settings'
 import type { Neurons } from '../theory/edgeworth'
 import type { Core } from '../theory/moving-core'
-import type { Legs, WithRepair } from '../theory/sources'
+import { membership, spanOf, type Legs, type WithRepair } from '../theory/sources'
 import type { Term } from './term'
 
 interface Birth extends Neurons {
@@ -113,7 +112,7 @@ theta times a (2,1) slice of the third does, so gP and gV ride on the products t
   },
 )
 
-export function treeTerms({ treeFrom, treeSources, gains }: Settings): Term {
+export function treeTerms({ treeFrom, treeSources }: Settings): Term {
   /** By the layer of birth, for the sources that a later layer reads. */
   const births: Record<'record' | 'weight', Tensor>[] = []
   return {
@@ -124,8 +123,9 @@ export function treeTerms({ treeFrom, treeSources, gains }: Settings): Term {
     },
     read({ layer, sources, narrow: { P, U, X }, theta, N }) {
       if (layer.index < treeFrom) return undefined
+      const { gains } = layer
       const [list, kept] = [sources.list.slice(-treeSources), births.slice(-treeSources)]
-      const rows = { start: list[0].rows.start, stop: list.at(-1)!.rows.stop }
+      const rows = spanOf(list)
       const records = namedRows(
         concatenate(
           kept.map(({ record }) => record),
@@ -133,17 +133,12 @@ export function treeTerms({ treeFrom, treeSources, gains }: Settings): Term {
         ),
         RECORD,
       )
-      const own = stack(
-        list.map(({ rows: { start, stop } }) =>
-          maskOf({ start: start - rows.start, stop: stop - rows.start }, lengthOf(rows)),
-        ),
-      )
       const { dq, gP, gV } = readTrees({
         ...records,
         ...{ P: within(P, rows), U: within(U, rows), X: X && within(X, rows) },
         ...{
           weight: concatenate(kept.map(({ weight }) => weight)),
-          own,
+          own: membership(list),
           N,
           theta: multiply(theta, gains.treeFold),
         },
@@ -164,15 +159,16 @@ export function treeTerms({ treeFrom, treeSources, gains }: Settings): Term {
   }
 }
 
-export function singleNeuronTerm({ treeFrom, gains }: Settings): Term {
+export function singleNeuronTerm({ treeFrom }: Settings): Term {
   let before: Core & { k4h: Tensor }
   let dq: Tensor | undefined
   return {
     record: ({ layer, core: { T, s0 } }) => void (before = { T, s0, k4h: layer.neurons.k4h }),
-    read({ layer, W, gv }) {
-      dq = layer.index < treeFrom ? undefined : singleNeuronKurtosis({ ...before, W, gv })
+    read({ layer: { index, gains }, W, gv }) {
+      const isOff = index < treeFrom || gains.single === 0
+      dq = isOff ? undefined : multiply(gains.single, singleNeuronKurtosis({ ...before, W, gv }))
       return undefined
     },
-    replaceHeld: { z4: ({ held }) => dq && add(held.z4, multiply(gains.single, dq)) },
+    replaceHeld: { z4: ({ held }) => dq && add(held.z4, dq) },
   }
 }

@@ -1,6 +1,6 @@
 /** Stage 8: the legs of the source that a ReLU creates. */
 import { equations, routine, type Tensor } from '../../../array'
-import type { Gains } from '../settings'
+import type { Gains } from '../gains'
 import { maskOf, type Span } from '../../spans'
 
 /** Outside these gates a neuron gets no source. That also keeps the chain stable. */

@@ -11,6 +11,7 @@ import {
   together,
   type Tensor,
 } from '../../../array'
+import type { Gains } from '../gains'
 import type { PairTerms } from './pairs'
 import { sumOfTerms, termsOf } from '../products'
 
@@ -22,7 +23,7 @@ interface CoreInput extends PairTerms, Record<Vectors | 'C' | 'gm' | 'k31', Tens
   /** The weight of the chain of two correlations, in the early layers, where it is worth a product. */
   chainWeight?: number
   n: number
-  gain: number
+  gains: Gains
 }
 
 /** Each is a matrix, a factor of the row's neuron and a factor of the column's. Only H + H' matters. */
@@ -117,8 +118,8 @@ The feedback takes g1, ca and lam from here.`,
     const core = equations(
       { ...scope, H },
       {
-        T: 'wd((H + H.T) * (gain / N), row / N)',
-        s0: 'sum(row) / (-2 * (n + 2) * N)',
+        T: 'wd((H + H.T) * (gains.core / N), row / (N / gains.coreLevel))',
+        s0: 'sum(row) / (-2 * (n + 2) * N / gains.coreLevel)',
         lam: '(remembered @ G1) / ((G1 @ G1 + 1e-30) * N)',
       },
     )

@@ -27,7 +27,7 @@ const HIGHEST = 7
 const POWERS = 6
 
 /** G_k, for k from `from` up to `to`. */
-const derivatives = (table: Tensor, from: number, to: number): Tensor =>
+export const derivatives = (table: Tensor, from: number, to: number): Tensor =>
   slice(table, 0, ZERO + from, ZERO + to + 1)
 export const derivative = (table: Tensor, k: number): Tensor => select(table, 0, ZERO + k)
 

@@ -16,7 +16,7 @@ import {
 } from '../../../array'
 import { CENTRED_POWERS, derivative, tamed } from './edgeworth'
 import { sumOfTerms, termsOf } from '../products'
-import type { Gains } from '../settings'
+import type { Gains } from '../gains'
 
 interface Cumulants extends Record<'C' | 'b' | 'gm' | 'ga' | 'gv', Tensor> {
   /** The core's second matrix, where it is not just the diagonal gv. */

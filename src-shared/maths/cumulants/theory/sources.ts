@@ -12,10 +12,11 @@ import {
   multiply,
   routine,
   slice,
+  stack,
   type Tensor,
 } from '../../../array'
 import { timesTogether } from '../products'
-import { first, present, within, type Span } from '../../spans'
+import { addToRows, first, lengthOf, maskOf, padded, present, within, type Span } from '../../spans'
 
 export interface Legs {
   P: Tensor
@@ -58,6 +59,22 @@ export type MovedSources = Sources & Moved
 
 export const factoredRows = ({ factored }: Pick<Sources, 'factored'>, kind: Kind): number =>
   factored[kind]?.shape[0] ?? 0
+
+/** The rows of some sources that follow one another. */
+export const spanOf = (list: readonly Source[]): Span => ({
+  start: list[0].rows.start,
+  stop: list.at(-1)!.rows.stop,
+})
+
+/** [sources][their hubs]: 1 where the hub is the source's. */
+export function membership(list: readonly Source[]): Tensor {
+  const all = spanOf(list)
+  return stack(
+    list.map(({ rows: { start, stop } }) =>
+      maskOf({ start: start - all.start, stop: stop - all.start }, lengthOf(all)),
+    ),
+  )
+}
 
 /** A record with the same kinds of leg as `legs`. */
 export function eachLeg<Result>(legs: Legs, make: (kind: Kind) => Result): { [K in keyof Legs]: Result } {
@@ -142,5 +159,21 @@ export function withNewborn(older: MovedSources | undefined, born: Newborn, d: T
       basis: grown(older?.basis),
     },
     factored: older?.factored ?? {},
+  }
+}
+
+/** A block to add to U, with its corner in the whole leg. It lies past the factored rows. */
+export interface Feed {
+  fed: Tensor
+  row: number
+  column: number
+}
+
+export function withFeed(sources: Sources, { fed, row, column }: Feed): Sources {
+  const U = sources.carried.U!
+  const wide = padded(fed, U.shape[1], column, 1)
+  return {
+    ...sources,
+    carried: { ...sources.carried, U: addToRows(U, row - factoredRows(sources, 'U'), wide) },
   }
 }
