@@ -44,3 +44,22 @@ test('a preset is trained, stopped, resumed, judged, applied and verified', asyn
     timeout: 120_000,
   })
 })
+
+test("Newton's method trains a block's numbers, and ranks them", async ({ window }) => {
+  const suite = { round: { width: 32, depth: 4 }, mlps: { kind: 'seed', seed: '42', count: 3 } }
+  const bench = await Workbench.under(window, { suite, backend: 'cpu' })
+  const main = window.getByRole('main')
+  await bench.openPreset('scale-in-chain')
+  await bench.goTo('Experiments')
+  await main.getByRole('radio', { name: 'Train' }).click()
+  const ticks = main.getByRole('group', { name: 'What to train' }).getByRole('checkbox')
+  await ticks.nth(0).uncheck()
+  await ticks.nth(1).check()
+  await main.getByLabel('Method').selectOption('newton')
+  await main.getByLabel('Minutes').fill('0.05')
+  await main.getByRole('button', { name: 'Train', exact: true }).click()
+  await expect(main).toContainText('Score on fresh MLPs', { timeout: 60_000 })
+  await expect(main.getByRole('region', { name: 'The numbers that are worth most' })).toContainText(
+    /\.scale.*%/,
+  )
+})

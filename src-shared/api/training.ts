@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { ParameterValue } from '../blocks/declaration'
 import { mlpChoiceSchema, roundChoiceSchema } from '../contest/suite'
-import { formatCount, formatScientific, formatSeconds } from '../format'
+import { formatCount, formatPercent, formatScientific, formatSeconds } from '../format'
 import type { Pipeline } from '../pipeline/file'
 import { experimentLimits, type Judgement } from './experiments'
 import type { Started } from './job'
@@ -15,6 +15,13 @@ export const LOSSES = {
   last: "the last layer's error",
 } as const
 export type Loss = keyof typeof LOSSES
+
+export const METHODS = {
+  descent: 'descent, for arrays of any size',
+  newton: "Newton's, quicker for a few hundred numbers",
+} as const
+export type TrainingMethod = keyof typeof METHODS
+export const mostNewtonEntries = 500
 
 /** Where `suite.mlps` is left out. The seed is not the default suite's, which stays fresh. */
 export const trainingDefaults = { seed: '1000', seconds: 300 } as const
@@ -42,7 +49,8 @@ export const trainRequestSchema = runRequestSchema.extend({
   steps: z.int().min(1).max(1e8).optional(),
   /** By default `new-errors` for a corrector in a pipeline that draws nothing, and otherwise `last`. */
   loss: z.enum(Object.keys(LOSSES) as [Loss, ...Loss[]]).optional(),
-  /** A factor on the steps that it would take. */
+  method: z.enum(Object.keys(METHODS) as [TrainingMethod, ...TrainingMethod[]]).default('descent'),
+  /** A factor on the steps that descent would take. */
   rate: z.number().positive().max(1e12).default(1),
   /** Fresh MLPs to report on. By default it chooses some that nothing has seen. */
   test: mlpChoiceSchema.optional(),
@@ -75,6 +83,11 @@ export interface Training {
   steps: number
   seconds: number
   looks: Look[]
+  /**
+   * From Newton's method: every number and entry, best first. `left` is the share of the loss that it expects to be
+   * left on the training MLPs, if only that one and those before it move.
+   */
+  ranking: { entry: string; left: number }[]
   /** Both pipelines on the fresh MLPs, once it has ended. */
   report: Judgement | null
 }
@@ -86,6 +99,18 @@ export function describeTraining({ mlps, truth, steps, seconds, loss }: Training
     `${formatCount(steps, 'step')}, ${formatSeconds(seconds)}. The loss is ${LOSSES[loss]}. ` +
     `On these MLPs the truth's noise is ${floor}, and the MSE at the start about ${error}.`
   )
+}
+
+export const RANKING = {
+  title: 'The numbers that are worth most',
+  columns: ['Number', 'Loss left, with those above'],
+  rows: 12,
+} as const
+
+export function rankingRows({ ranking }: Training): [entry: string, left: string][] {
+  const rest = ranking.slice(RANKING.rows)
+  const last = rest.length > 0 ? [{ entry: `and ${rest.length} more`, left: rest.at(-1)!.left }] : []
+  return [...ranking.slice(0, RANKING.rows), ...last].map(({ entry, left }) => [entry, formatPercent(left)])
 }
 
 export const trainingMethods = {

@@ -2,11 +2,15 @@ import { Option, type Command } from 'commander'
 import { pathOf } from '#shared/api/method'
 import {
   LOSSES,
+  METHODS,
+  RANKING,
   describeTraining,
+  rankingRows,
   trainRequestSchema,
   trainingDefaults,
   type Loss,
   type TrainRequest,
+  type TrainingMethod,
 } from '#shared/api/training'
 import type { ParameterValue } from '#shared/blocks/declaration'
 import { suiteLimits } from '#shared/contest/suite'
@@ -17,7 +21,7 @@ import { readyToTrain } from '#shared/pipeline/corrector'
 import { splitWire } from '#shared/pipeline/wiring'
 import { addConditionOptions, conditionsOf, type ConditionOptions } from '../conditions'
 import { collect, countArgument, numberArgument } from '../options'
-import { print } from '../output'
+import { print, table } from '../output'
 import { checkOutput } from '../output-file'
 import { addPipelineArgument, declaredFor, loadPipeline, type PipelineOptions } from '../pipeline'
 import { interrupted, withEngine, type Session } from '../session'
@@ -29,6 +33,7 @@ interface Options extends PipelineOptions, ConditionOptions, TuningOptions {
   seconds?: number
   steps?: number
   loss?: Loss
+  method?: TrainingMethod
   rate?: number
   cores?: number
 }
@@ -58,7 +63,7 @@ async function requestOf(session: Session, source: string, options: Options): Pr
     parameters.map(({ block }) => block),
   )
   const { pipeline, round } = await loadPipeline(session, ready, options)
-  const { reset, seconds, steps, loss, rate } = options
+  const { reset, seconds, steps, loss, method, rate } = options
   const asked = {
     ...conditionsOf({ ...options, ...round }),
     pipeline,
@@ -67,6 +72,7 @@ async function requestOf(session: Session, source: string, options: Options): Pr
     seconds,
     steps,
     loss,
+    method,
     rate,
     test: testOf(options),
   }
@@ -97,7 +103,13 @@ export default function define(command: Command): void {
         'what to minimise (default: new-errors for a corrector, or else last)',
       ).choices(Object.keys(LOSSES)),
     )
-    .option('--rate <factor>', 'lengthen or shorten the steps (default: 1)', numberArgument)
+    .addOption(
+      new Option(
+        '--method <name>',
+        'newton is far quicker for a few hundred numbers (default: descent)',
+      ).choices(Object.keys(METHODS)),
+    )
+    .option('--rate <factor>', 'lengthen or shorten the steps of descent (default: 1)', numberArgument)
     .option('--cores <n>', "use fewer of this machine's cores", countArgument)
   command.options.find(({ long }) => long === '--n-mlps')!.description =
     'how many MLPs (default: as many as the time allows)'
@@ -112,18 +124,22 @@ export default function define(command: Command): void {
         await session.call('savePipeline', { pipeline: training.pipeline, path: output })
       return training
     }, options)
-    const { values, mlps, truth, looks, report, loss, steps, seconds, pipeline } = result
+    const { values, mlps, truth, looks, ranking, report, loss, steps, seconds, pipeline } = result
     const json = {
       ...judgementJson(report!),
       parameters: Object.fromEntries(values.map((value) => [pathOf(value), value.after])),
       ...{ loss, steps, seconds, n_training_mlps: mlps.training, n_validation_mlps: mlps.validation },
       truth: { n_samples: truth.samples, noise_floor: truth.noiseFloor, mse_before: truth.error },
       looks: looks.map(({ lastLayer, ...look }) => ({ ...look, last_layer: lastLayer })),
+      ranking,
       pipeline,
     }
     const rows = values.map((value) => [pathOf(value), shown(value.before), shown(value.after)])
     print(options, json, () => [
       describeTraining(result),
+      ...(ranking.length > 0
+        ? [`${RANKING.title}\n${table([...RANKING.columns], rankingRows(result))}`]
+        : []),
       ...judgementLines(report!, rows, 'trained', options),
     ])
   })

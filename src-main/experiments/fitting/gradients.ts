@@ -3,7 +3,7 @@
  * take one pass, and the curvature is measured once, on a few MLPs, and then corrected from the steps.
  */
 import type { FitRequest } from '#shared/api/experiments'
-import { dot, mean, sum } from '#shared/contest/statistics'
+import { mean, sum } from '#shared/contest/statistics'
 import { UserError } from '#shared/errors'
 import { Matrix } from '../../backends/host/matrix'
 import type { Design } from '../../runtime/design'
@@ -13,6 +13,7 @@ import { pythonIn } from '../../runtime/python/estimator'
 import type { Services } from '../../runtime/services'
 import type { Bench } from '../runs'
 import { lessonOf } from '../training/lesson'
+import { correctCurvature } from '../training/quadratic'
 import { Tutor, isFailure, type Example, type Results } from '../training/tutor'
 import type { Knob } from './knobs'
 import { byDifferences, probeOf, type Objective, type Values } from './search'
@@ -50,18 +51,6 @@ export function tutorFor(
     // A knob sets a count, or the slopes need more memory than there is.
     if (error instanceof UserError) return undefined
     throw error
-  }
-}
-
-/** The update of Broyden, Fletcher, Goldfarb and Shanno, in place. */
-function correct({ rows, data }: Matrix, step: Values, change: Values): void {
-  const expected = step.map((_, row) => dot(data.subarray(row * rows, (row + 1) * rows), step))
-  const [found, assumed] = [dot(change, step), dot(expected, step)]
-  // Less than this is rounding, or a kink.
-  if (!(found > 0.05 * assumed && assumed > 0)) return
-  for (let at = 0; at < data.length; at++) {
-    const [row, column] = [Math.floor(at / rows), at % rows]
-    data[at] += (change[row] * change[column]) / found - (expected[row] * expected[column]) / assumed
   }
 }
 
@@ -110,10 +99,10 @@ export async function gradientObjective(
     const [curvature] = await byDifferences(
       async (points, take) => {
         const all: (Results[] | undefined)[] = []
-        for (const point of points) all.push(await run(few, point, ['lastErrors']))
-        const scale = 1 / Math.sqrt(width * few.length)
+        for (const point of points) all.push(await run(few, point, ['errors']))
+        const scale = 1 / Math.sqrt(few.length)
         for (const at of few.keys())
-          take(all.map((each) => each && Float64Array.from(each[at].lastErrors, (error) => scale * error)))
+          take(all.map((each) => each && Float64Array.from(each[at].errors, (error) => scale * error)))
       },
       knobs,
       [...knobs.keys()],
@@ -149,7 +138,7 @@ export async function gradientObjective(
       const curvature = last?.curvature ?? (await measuredCurvature(values))
       if (last) {
         const step = knobs.map(({ distance }, at) => distance(last!.values[at], values[at]))
-        correct(
+        correctCurvature(
           curvature,
           step,
           slopes.map((slope, at) => slope - last!.slopes[at]),

@@ -1,5 +1,5 @@
 /** One training: what it works with, where it stands, and how it measures itself. */
-import type { Look, TrainRequest } from '#shared/api/training'
+import type { Look, TrainRequest, Training } from '#shared/api/training'
 import type { Failure } from '#shared/contest/score-types'
 import { mean } from '#shared/contest/statistics'
 import type { TruthRequest } from '#shared/contest/truth'
@@ -38,6 +38,24 @@ export interface Descent {
   hasEnded: boolean
 }
 
+/** Where Newton's method stands. Each slope is half of the loss's, and is missing where its MLP failed. */
+export interface Solving {
+  step: number
+  /** In forward passes. */
+  work: number
+  startedAt: number
+  hasEnded: boolean
+  curvature: Float64Array<ArrayBuffer>
+  /** How many MLPs are in the curvature, and the next one's slopes of its errors, entry by entry. */
+  measured: number
+  columns: Float32Array[]
+  /** Each MLP's slope in this step, and their mean in the last. */
+  fresh: (Float64Array | undefined)[]
+  last?: Record<'values' | 'slope', Float64Array>
+  ridge: number
+  ranking: Training['ranking']
+}
+
 /** Plain data, which is all that resuming takes. */
 export interface Standing {
   seconds: number
@@ -53,6 +71,7 @@ export interface Standing {
   looks: Look[]
   isGathered: boolean
   descent?: Descent
+  solving?: Solving
 }
 
 export interface Course {
@@ -81,6 +100,13 @@ const validation = { every: 8, most: 64 }
 /** By its place in the suite, so that a second training on the same suite keeps the same ones apart. */
 export const isForValidation = ({ place }: Pick<Example, 'place'>): boolean =>
   place % validation.every === 1 && place < validation.every * validation.most
+
+/** The draws that scores use come before these. */
+export const freshDraw = (turn: number): number => 2 ** 20 + turn
+
+/** An MLP with far more than the usual loss counts for less, so that it cannot undo the others. */
+export const weightOf = ({ loss }: Results, usualLoss: number): number =>
+  Math.min(1, (2 * usualLoss) / loss[0])
 
 export const FIGURES = ['loss', 'lastLayer']
 

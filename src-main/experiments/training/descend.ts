@@ -2,7 +2,18 @@
 import { dot, mean, sum } from '#shared/contest/statistics'
 import { formatFactor, formatInteger } from '#shared/format'
 import { Generator } from '#shared/random/generator'
-import { Hopeless, errorOf, isForValidation, validate, type Course, type Descent, type Pupil } from './course'
+import {
+  Hopeless,
+  errorOf,
+  freshDraw,
+  isForValidation,
+  validate,
+  weightOf,
+  type Course,
+  type Descent,
+  type Pupil,
+} from './course'
+import { spanOf } from './entries'
 import { freedomOf, groupOf, move, observe, refresh, type Group } from './optimiser'
 import { copyOf, type Trained, type Values } from './parameters'
 import { epochs } from './sizes'
@@ -21,8 +32,6 @@ const fewestSteps = 300
 const looks = { count: 20, patience: 5 }
 /** Each lowers the steps by `caution`. */
 const setbacks = { most: 4, caution: 0.2, worse: 0.5 }
-/** The draws that scores use come before these. */
-const firstFreshDraw = 2 ** 20
 
 /** Parameters whose entries lie end to end in one group: each array alone, and all the numbers together. */
 function teamsOf({ trained, tutor }: Course): Trained[][] {
@@ -41,13 +50,9 @@ function groupFor(team: readonly Trained[], values: Values): Group {
       new Float32Array(values[path].length).fill(stride.array * usual || Infinity),
     )
   }
-  const spans = team.map(({ path, declaration: { range, scale } }) => {
-    const size = Math.abs(values[path][0])
-    return scale === 'log' && size > 0 ? 2 * size : Math.max(size, range ? range[1] - range[0] : 1)
-  })
   return groupOf(
     team.length,
-    Float32Array.from(spans, (span) => stride.number * span),
+    Float32Array.from(team, (number) => stride.number * spanOf(number, values[number.path][0])),
   )
 }
 
@@ -74,15 +79,14 @@ function batches(pupils: readonly Pupil[], size: number): (step: number) => Pupi
           pupils: [...pupils.keys()].sort((a, b) => keys[a] - keys[b]).map((place) => pupils[place]),
         }
       }
-      return { ...shuffled.pupils[turn % pupils.length], draw: firstFreshDraw + turn }
+      return { ...shuffled.pupils[turn % pupils.length], draw: freshDraw(turn) }
     })
 }
 
-/** The batch's slope. An MLP with far more than the usual loss counts for less, so that it cannot undo the others. */
 function slopeOf(team: readonly Trained[], batch: readonly Results[], usualLoss: number): Float64Array {
   const slope = new Float64Array(sum(team.map(({ start }) => start.length)))
   for (const results of batch) {
-    const weight = Math.min(1, (2 * usualLoss) / results.loss[0]) / batch.length
+    const weight = weightOf(results, usualLoss) / batch.length
     let to = 0
     for (const { path } of team) {
       const data = results[path]

@@ -9,9 +9,7 @@ import {
   gram,
   multiply,
   reshape,
-  select,
   stack,
-  subtract,
   transpose,
 } from '#shared/array/index'
 import { ancestry, withInputs } from '#shared/array/passes'
@@ -34,7 +32,7 @@ export interface Tally {
 }
 
 export interface Lesson {
-  /** Its results are `loss`, `lastLayer` (its MSE), `lastErrors`, the slope along each of `stepped` under its path, and the tallies. */
+  /** Its results are `loss`, `errors`, `lastLayer` (its MSE), the slope along each of `stepped` under its path, and the tallies. */
   program: Program
   loss: Loss
   isRandom: boolean
@@ -141,11 +139,7 @@ export function lessonOf(syllabus: Syllabus): Lesson {
     ]
     return {
       output: estimate,
-      results: {
-        ...figures,
-        lastErrors: select(subtract(estimate, truth), 0, depth - 1),
-        ...Object.fromEntries(further),
-      },
+      results: { ...figures, ...Object.fromEntries(further) },
     }
   })
   const frozen = frozenIn(whole, [...syllabus.paths, TRUTH])

@@ -1,6 +1,6 @@
 /** What training minimises. The truth's noise adds a constant to each, and moves no minimum. */
 import type { Loss } from '#shared/api/training'
-import { constant, formula, matmul, slice, type Tensor } from '#shared/array/index'
+import { constant, formula, reshape, slice, type Tensor } from '#shared/array/index'
 import { sum } from '#shared/contest/statistics'
 import { newErrors } from '#shared/maths/new-errors'
 import { inputCorrelation } from '#shared/maths/selection'
@@ -20,19 +20,24 @@ export function layerWeights(loss: Loss, depth: number): number[] {
   return shares.map((share, layer) => (loss === 'layers' ? share / sum(shares) : Number(layer === depth - 1)))
 }
 
-/** The loss, and the last layer's MSE. */
+/** The loss, the `errors` whose squares add up to it, and the last layer's MSE. */
 export function lossOf(
   loss: Loss,
   { estimate, truth }: Record<'estimate' | 'truth', Tensor>,
   weights: readonly Tensor[],
-): Record<'loss' | 'lastLayer', Tensor> {
+): Record<'loss' | 'errors' | 'lastLayer', Tensor> {
   const [depth, width] = truth.shape
-  const errors = formula('estimate - truth', { estimate, truth })
-  const mse = (x: Tensor): Tensor => formula('rs(x^2) / width', { x, width })
-  const counted = loss === 'new-errors' ? newErrors(errors, truth, weights) : errors
+  const gaps = formula('estimate - truth', { estimate, truth })
   const from = loss === 'last' ? depth - 1 : 0
+  const scales = layerWeights(loss, depth).map((weight) => Math.sqrt(weight / width))
+  const weighed = formula('scales↓ * counted', {
+    scales: constant(scales.slice(from)),
+    counted: slice(loss === 'new-errors' ? newErrors(gaps, truth, weights) : gaps, 0, from),
+  })
+  const errors = reshape(weighed, [(depth - from) * width])
   return {
-    loss: matmul(constant(layerWeights(loss, depth).slice(from)), mse(slice(counted, 0, from))),
-    lastLayer: mse(slice(errors, 0, depth - 1)),
+    errors,
+    loss: formula('sum(errors^2)', { errors }),
+    lastLayer: formula('rs(last^2) / width', { last: slice(gaps, 0, depth - 1), width }),
   }
 }

@@ -12,6 +12,8 @@ import { isFailure } from './tutor'
 const bake = { setUp: 60_000, passesPerSample: 0.22, least: 20_000 }
 /** How often steps should come back to each MLP. */
 export const epochs = 12
+/** Newton's steps and its curvature take about half as many. */
+const visitsIn = ({ request }: Course): number => (request.method === 'newton' ? epochs / 2 : epochs)
 /** A time limit lowers the truth's precision before it lowers the count below this. */
 const fewestMlps = 24
 const pilotMlps = 4
@@ -39,7 +41,7 @@ export function gatheringShare(course: Course): number {
   if (isSolved(course)) return 1
   const { once, step } = course.costs
   const gathering = once + (course.standing.truth!.samples ?? 0)
-  return Math.min(0.85, Math.max(0.25, gathering / (gathering + epochs * step)))
+  return Math.min(0.85, Math.max(0.25, gathering / (gathering + visitsIn(course) * step)))
 }
 
 /** In bakes like the training's, what scoring two pipelines on one MLP with this truth takes. */
@@ -76,7 +78,7 @@ export async function chooseTruth(course: Course, members: readonly Member[]): P
   const { truth: asked } = request
   if (asked.kind === 'official' || (asked.samples ?? asked.noiseFloor) || members[0].truth) return asked
   const { once, step } = course.costs
-  const fixed = once + (isSolved(course) ? 0 : Math.min(epochs * step, 2 * once))
+  const fixed = once + (isSolved(course) ? 0 : Math.min(visitsIn(course) * step, 2 * once))
   const pilots = members.slice(0, pilotMlps)
   await tutor.prepare(
     pilots.map(({ mlp }) => mlp),

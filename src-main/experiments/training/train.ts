@@ -26,6 +26,7 @@ import { hasTruth } from '../suites'
 import { Hopeless, isForValidation, lastErrorOf, type Course, type Standing } from './course'
 import { descend } from './descend'
 import { gather } from './gather'
+import { refuseUnsuited, solveByCurvature } from './newton'
 import { lessonFor, type Trained } from './parameters'
 import { Shelf, readShelved, shelve } from './shelf'
 import { costsOf, gatheringShare, isSolved, testCost } from './sizes'
@@ -66,7 +67,7 @@ function resultOf(
   { services, request, bench, trained, standing, tutor, clock }: Course,
   pipeline: Pipeline,
 ): Training {
-  const { pupils, best, looks, descent, truth } = standing
+  const { pupils, best, looks, descent, solving, truth } = standing
   const validation = pupils.filter(isForValidation).length
   const from = `trained on ${formatCount(pupils.length, 'MLP')} at ${bench.round.width}×${bench.round.depth}`
   const catalogue = bench.catalogueOf(pipeline)
@@ -91,7 +92,8 @@ function resultOf(
     ...{
       values,
       loss: tutor.lesson.loss,
-      steps: descent?.step ?? 0,
+      steps: (descent ?? solving)?.step ?? 0,
+      ranking: solving?.ranking ?? [],
       seconds: clock(),
       looks: [...looks],
       report: null,
@@ -126,7 +128,7 @@ async function testFor(
   const open = (wanted: number): Promise<Bench> =>
     openTest(services, conditions, bench, trainedPipeline, wanted, watcher)
   if (secondsAllowed === Infinity) return open(verdict.usual)
-  const secondsEach = (standing.descent?.startedAt ?? standing.seconds) / standing.taken
+  const secondsEach = ((standing.descent ?? standing.solving)?.startedAt ?? standing.seconds) / standing.taken
   const allowed = Math.max(
     verdict.share * secondsAllowed,
     secondsAllowed / (1 - verdict.share) - course.clock(),
@@ -165,6 +167,7 @@ export async function train(
     { pipeline, round: bench.round, catalogue: bench.catalogueOf(pipeline), loss: request.loss },
     request,
   )
+  refuseUnsuited({ request, trained }, lesson)
   const members = membersFor(
     bench,
     request.test && (await openTest(services, conditions, bench, pipeline, 0, watcher)),
@@ -214,7 +217,7 @@ export async function train(
     if (!standing.isGathered) await gather(course, members)
     // They are large, and have done their work.
     standing.equations = {}
-    if (!isSolved(course)) await descend(course)
+    if (!isSolved(course)) await (request.method === 'newton' ? solveByCurvature : descend)(course)
     store()
     const result = resultOf(course, pipeline)
     watcher.partial?.(() => result)

@@ -174,6 +174,56 @@ describe('any numbers and arrays', () => {
   ])('%#: it says why it cannot train', (request, message) => expect(train(request)).rejects.toThrow(message))
 })
 
+describe("Newton's method", () => {
+  const newton = (request) => train({ method: 'newton', ...request })
+  const terms = withStep(preset('cumulant-chain'), 'chain', {}, 'further-terms')
+  const ofTerms = { pipeline: terms, parameters: [{ block: terms.blocks.at(-1).id }], loss: 'new-errors' }
+
+  test('finds the scale that an exact fit does, in a few steps', async () => {
+    const request = {
+      pipeline: preset('readout-scale', 'readout.scale=0.7'),
+      parameters: [{ block: 'readout', parameter: 'scale' }],
+    }
+    const fitted = await engine.finish(engine.call('startFit', { ...conditions, ...request }))
+    const { values, ranking } = await newton(request)
+    expect(Math.abs(Number(values[0].after) - fitted.values[0].after)).toBeLessThan(0.01)
+    expect(ranking).toEqual([{ entry: 'readout.scale', left: expect.closeTo(0, 0) }])
+  })
+
+  test('trains the further terms, ranks them, and goes on to the same numbers after a stop', async () => {
+    const request = { ...ofTerms, suite: { round: { ...round, width: 32 }, mlps: seeded(18) }, steps: 2 }
+    const { result: whole, tasks: all } = await sentBy('learn', () => newton(request))
+    expect(whole.report.pairing.ratio).toBeLessThan(1)
+    const lefts = whole.ranking.map(({ left }) => left)
+    expect(lefts).toEqual(lefts.toSorted((a, b) => b - a))
+    expect(lefts).toHaveLength(whole.values.length)
+
+    const job = await start({ ...request, method: 'newton' })
+    const from = engine.sent.length
+    await vi.waitUntil(() => engine.sent.length > from + all.length / 2, { ...patience, interval: 1 })
+    await engine.call('stopJob', { id: job.id })
+    const { result, tasks } = await sentBy('learn', () => newton(request))
+    expect(result.values).toEqual(whole.values)
+    expect(tasks.length).toBeLessThan(0.8 * all.length)
+  })
+
+  test('takes a pipeline that draws, with fresh draws at each step', async () => {
+    const { steps, values } = await newton({
+      pipeline: preset('fixed-blend', 'blend.weight=0.05', 'points.rows=400'),
+      parameters: [{ block: 'blend', parameter: 'weight' }],
+    })
+    expect(steps).toBe(4)
+    expect(values[0].after).toBeGreaterThan(0.5)
+  })
+
+  test.each([
+    [{}, /at most 500 numbers, and these parameters hold [\d,]+\. Train fewer/],
+    [{ ...ofTerms, rate: 2 }, /takes no rate/],
+  ])('%#: it says what it cannot take', (request, message) =>
+    expect(newton(request)).rejects.toThrow(message),
+  )
+})
+
 describe('its MLPs and its time', () => {
   test('with only a time, it sizes its own suite and truth', async () => {
     const { mlps, truth, seconds, report } = await train({

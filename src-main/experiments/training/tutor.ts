@@ -68,6 +68,11 @@ export class Tutor {
     this.withWeightsKept = Math.floor(room / 2 / (4 * program.width ** 2 * program.depth))
   }
 
+  /** How many tasks to have under way, so that no lane waits. */
+  get concurrency(): number {
+    return this.threads > 1 ? this.lanes : 2 * this.lanes
+  }
+
   /** Computes the frozen values that the disk lacks. Those of an MLP on which the pipeline fails stay missing. */
   async prepare(mlps: readonly Mlp[], { progress }: Pick<Watcher, 'progress'>): Promise<void> {
     const missing = mlps.filter((mlp) => this.lesson.frozen && !existsSync(this.frozenPath(mlp)))
@@ -81,7 +86,7 @@ export class Tutor {
     names: readonly string[],
   ): Promise<(Results | Failure)[]> {
     return pMap(examples, (example) => this.runOne(example, values, names), {
-      concurrency: this.threads > 1 ? this.lanes : 2 * this.lanes,
+      concurrency: this.concurrency,
       signal: this.signal,
     })
   }

@@ -4,6 +4,7 @@ import { computed } from 'vue'
 import { formatCount } from '#shared/format'
 import { changesOf } from '#shared/pipeline/changes'
 import Button from '../../components/Button.vue'
+import TickRow from '../../components/TickRow.vue'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
 import { useDocument } from '../../stores/document'
@@ -47,22 +48,20 @@ async function start(): Promise<void> {
 <template>
   <form class="stack" @submit.prevent="start">
     <div role="group" aria-label="Blocks to change">
-      <label v-for="{ id, switches, isTried } in blocks" :key="id" class="row">
-        <input type="checkbox" :checked="isTried" @change="toggle(id)" />
-        <span class="grow truncate">{{ document.titleOf(id) }}</span>
+      <TickRow
+        v-for="{ id, switches, isTried } in blocks"
+        :key="id"
+        :label="document.titleOf(id)"
+        :is-on="isTried"
+        @toggle="toggle(id)"
+      >
         <span v-if="switches" class="small muted"
           >{{ switches }} {{ switches > 1 ? 'switches' : 'switch' }}</span
         >
-      </label>
+      </TickRow>
     </div>
     <Button type="submit" variant="primary" :icon="Play" :blocked="blocked"
       >Ablate {{ formatCount(only.length, 'block') }}</Button
     >
   </form>
 </template>
-
-<style scoped>
-label {
-  min-height: 26px;
-}
-</style>

@@ -7,6 +7,7 @@ import Button from '../../components/Button.vue'
 import Field from '../../components/Field.vue'
 import NumberInput from '../../components/NumberInput.vue'
 import Select from '../../components/Select.vue'
+import TickRow from '../../components/TickRow.vue'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
 import { useDocument } from '../../stores/document'
@@ -55,11 +56,15 @@ async function start(): Promise<void> {
 <template>
   <form class="stack" @submit.prevent="start">
     <div role="group" aria-label="Parameters to fit">
-      <label v-for="{ path, title, value, isOn } in numbers" :key="path" class="row">
-        <input type="checkbox" :checked="isOn" @change="ticked = { ...ticked, [path]: !isOn }" />
-        <span class="grow">{{ title }}</span>
+      <TickRow
+        v-for="{ path, title, value, isOn } in numbers"
+        :key="path"
+        :label="title"
+        :is-on="isOn"
+        @toggle="ticked = { ...ticked, [path]: !isOn }"
+      >
         <span class="number small muted">{{ formatNumber(Number(value)) }}</span>
-      </label>
+      </TickRow>
     </div>
     <div class="row">
       <Field class="grow" label="Most C/B, in %"
@@ -75,13 +80,3 @@ async function start(): Promise<void> {
     <Button type="submit" variant="primary" :icon="Play" :blocked="blocked">Fit</Button>
   </form>
 </template>
-
-<style scoped>
-label {
-  min-height: 26px;
-}
-
-input[type='checkbox'] {
-  margin: 0;
-}
-</style>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Play } from '@lucide/vue'
 import { computed } from 'vue'
-import { LOSSES, trainingDefaults, type Loss } from '#shared/api/training'
+import { LOSSES, METHODS, trainingDefaults, type Loss, type TrainingMethod } from '#shared/api/training'
 import { CORRECTOR, hostForCorrector, readyToTrain } from '#shared/pipeline/corrector'
 import { withParameter } from '#shared/pipeline/overrides'
 import { Wiring } from '#shared/pipeline/wiring'
@@ -10,6 +10,7 @@ import { refuseRedFields } from '../../components/faults'
 import Field from '../../components/Field.vue'
 import NumberInput from '../../components/NumberInput.vue'
 import Select from '../../components/Select.vue'
+import TickRow from '../../components/TickRow.vue'
 import { distinctTitles } from '../../editing/titles'
 import { useCatalogue } from '../../stores/catalogue'
 import { useCheck } from '../../stores/check'
@@ -25,6 +26,7 @@ const minutes = useSetting<number>('train.minutes', trainingDefaults.seconds / 6
 const source = document.field<'new' | 'chosen'>('train.mlps', 'new')
 const place = document.field<'after' | 'inside'>('train.place', 'after')
 const loss = document.field<Loss | ''>('train.loss', '')
+const method = document.field<TrainingMethod>('train.method', 'descent')
 /** What the user has ticked or unticked, by path. Until then, every array is trained. */
 const ticked = document.field<Record<string, boolean>>('train.ticked', {})
 
@@ -36,13 +38,12 @@ const SOURCES = [
   { value: 'new', label: 'New MLPs, as many as there is time for' },
   { value: 'chosen', label: 'The MLPs above' },
 ]
-const LOSS_OPTIONS = [
-  { value: '', label: 'What suits the parameters' },
-  ...Object.entries(LOSSES).map(([value, meaning]) => ({
+const optionsOf = (meanings: Record<string, string>): { value: string; label: string }[] =>
+  Object.entries(meanings).map(([value, meaning]) => ({
     value,
     label: meaning.replace(/^./, (letter) => letter.toUpperCase()),
-  })),
-]
+  }))
+const LOSS_OPTIONS = optionsOf({ '': 'What suits the parameters', ...LOSSES })
 
 const titles = computed(() => distinctTitles(document.pipeline, catalogue.declaration))
 const blocks = computed(() =>
@@ -90,6 +91,7 @@ async function start(): Promise<void> {
   const { suite, truth, ...request } = result.request
   await jobs.start('startTrain', {
     ...{ ...request, parameters: chosen.value, seconds: 60 * minutes.value, loss: loss.value || undefined },
+    method: method.value,
     ...(source.value === 'new' ? { suite: { round: suite.round } } : { suite, truth }),
   })
   emit('started')
@@ -99,33 +101,35 @@ async function start(): Promise<void> {
 <template>
   <form class="stack" @submit.prevent="start">
     <div role="group" aria-label="What to train">
-      <label v-if="host" class="row">
-        <input type="checkbox" :checked="addsCorrector" @change="tick([CORRECTOR], !addsCorrector)" />
-        <span class="grow">A new corrector for {{ titles.get(host.id) }}</span>
-      </label>
+      <TickRow
+        v-if="host"
+        :label="`A new corrector for ${titles.get(host.id)}`"
+        :is-on="addsCorrector"
+        @toggle="tick([CORRECTOR], !addsCorrector)"
+      />
       <div v-for="{ id, parameters, count, isWhole } in blocks" :key="id" class="block">
-        <label class="row">
-          <input
-            type="checkbox"
-            :checked="isWhole"
-            :indeterminate="count > 0 && !isWhole"
-            @change="
-              tick(
-                parameters.map(({ name }) => `${id}.${name}`),
-                !isWhole,
-              )
-            "
-          />
-          <span class="grow truncate">{{ titles.get(id) }}</span>
-        </label>
+        <TickRow
+          :label="titles.get(id)"
+          :is-on="isWhole"
+          :is-mixed="count > 0 && !isWhole"
+          @toggle="
+            tick(
+              parameters.map(({ name }) => `${id}.${name}`),
+              !isWhole,
+            )
+          "
+        />
         <details>
           <summary class="small muted number" :aria-label="`Parameters of ${titles.get(id)}`">
             {{ count }} of {{ parameters.length }}
           </summary>
-          <label v-for="{ name, title, isOn } in parameters" :key="name" class="row">
-            <input type="checkbox" :checked="isOn" @change="tick([`${id}.${name}`], !isOn)" />
-            <span class="grow">{{ title }}</span>
-          </label>
+          <TickRow
+            v-for="{ name, title, isOn } in parameters"
+            :key="name"
+            :label="title"
+            :is-on="isOn"
+            @toggle="tick([`${id}.${name}`], !isOn)"
+          />
         </details>
       </div>
     </div>
@@ -135,19 +139,12 @@ async function start(): Promise<void> {
     /></Field>
     <Field label="Train on"><Select v-model="source" :options="SOURCES" /></Field>
     <Field label="Minimise"><Select v-model="loss" :options="LOSS_OPTIONS" /></Field>
+    <Field label="Method"><Select v-model="method" :options="optionsOf(METHODS)" /></Field>
     <Button type="submit" variant="primary" :icon="Play" :blocked="blocked">Train</Button>
   </form>
 </template>
 
 <style scoped>
-label {
-  min-height: 26px;
-}
-
-input[type='checkbox'] {
-  margin: 0;
-}
-
 .block {
   position: relative;
 

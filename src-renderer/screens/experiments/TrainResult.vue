@@ -5,6 +5,7 @@ import ChartCard from '../../charts/ChartCard.vue'
 import { trainingCurves } from '../../charts/figures/training'
 import Sentence from '../../components/Sentence.vue'
 import Judged from './Judged.vue'
+import Ranking from './Ranking.vue'
 
 const { training, isOwn } = defineProps<{ training: Training; isOwn: boolean }>()
 const curves = computed(() => trainingCurves(training))
@@ -15,6 +16,7 @@ const curves = computed(() => trainingCurves(training))
     <p class="muted" data-testid="training"><Sentence :text="describeTraining(training)" /></p>
     <ChartCard class="curves" :figure="curves" :source="{ Pipeline: training.pipeline.name }" />
   </Judged>
+  <Ranking v-if="training.ranking.length > 0" :training="training" />
 </template>
 
 <style scoped>
