@@ -5,7 +5,7 @@ import { formatScientific } from '#shared/format'
 import { scratchFolder } from '#test/scratch'
 import { projectRoot } from '#test/tools'
 import { openWhetstone } from '../src-main/library/index'
-import { measure, placesOf, tables, type RoundName } from './score-tables'
+import { measure, placesOf, presetsOf, tables, type RoundName } from './score-tables'
 
 test("the docs have a place for each round's scores", () => {
   for (const round of Object.keys(tables) as RoundName[])
@@ -21,14 +21,26 @@ test('measured scores take the place of the old table and headline, and of nothi
   const whetstone = openWhetstone({ home: join(root, 'home'), cores: 1 })
   onTestFinished(() => whetstone.close())
   const suite = { round: { width: 32, depth: 3 }, mlps: { kind: 'seed', seed: '1', count: 3 } } as const
-  const runs = await measure(whetstone, 'warmup', { suite, truth: { samples: 1e6 }, backend: 'cpu' })
-  await placesOf(root, 'warmup')(runs)
+  const usual = { conditions: { suite, truth: { samples: 1e6 }, backend: 'cpu' } } as const
+  const further = {
+    conditions: { ...usual.conditions, suite: { ...suite, mlps: { ...suite.mlps, seed: '2' } } },
+  }
+  const measured = await measure(whetstone, presetsOf('warmup'), { usual, further })
+  await placesOf(root, 'warmup')(measured)
 
-  const best = formatScientific(runs.at(-1)!.score.correctedScore)
+  const [best, other] = [measured.runs.at(-1)!, measured.further!].map(({ score }) =>
+    formatScientific(score.correctedScore),
+  )
   const [page, readme] = read()
   expect(page).toMatch(new RegExp(`\\| \`warmup-best\` .*\\| ${best} \\(.*\\| [1-9][\\d.]*× \`covariance\``))
-  expect(readme).toMatch(new RegExp(`\\| Warm-up, 32×3 .*\`warmup-best\` +\\| ${best} `))
+  expect(readme).toMatch(new RegExp(`\\| Warm-up, 32×3 .*\`warmup-best\` +\\| ${best} .*\\| ${other} `))
+  expect(page).toContain(
+    `On 3 further MLPs, which serve this report alone, \`warmup-best\` scores **${other} (`,
+  )
   const rest = (text: string) =>
     text.replace(/-- warmup -->.*?<!-- end|\| Warm-up,[^\n]*/s, '').replace(/[ -]+/g, '')
   expect(read().map(rest)).toEqual(before.map(rest))
+
+  await placesOf(root, 'warmup')(await measure(whetstone, ['covariance'], { usual, further }))
+  expect(read()).toEqual([page, readme])
 })

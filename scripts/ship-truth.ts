@@ -16,6 +16,7 @@ import { loadTally } from '../src-main/truth/storage'
 const shipped = [
   { round: 'phase1', count: 48, noiseFloor: 1e-8 },
   { round: 'phase2', count: 8, noiseFloor: 5e-9 },
+  { round: 'phase2', count: 16, noiseFloor: 2e-8 },
   { round: 'warmup', count: 8, noiseFloor: 2e-8 },
 ]
 
