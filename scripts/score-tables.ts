@@ -52,8 +52,8 @@ const furtherRows = miniSeeds.slice(8, 16)
 export const tables: Record<RoundName, { title: string; usual: Trial; further: Trial }> = {
   warmup: {
     title: 'Warm-up',
-    usual: trial('warmup', { count: 48, noiseFloor: 1e-7 }),
-    further: trial('warmup', { count: 48, noiseFloor: 1e-7, seed: '2701' }),
+    usual: trial('warmup', { count: 48, noiseFloor: 3e-8 }),
+    further: trial('warmup', { count: 48, noiseFloor: 5e-8, seed: '2701' }),
   },
   phase1: {
     title: 'Phase 1',

@@ -39,7 +39,7 @@ const withBody = (body, ports = '') =>
   catalogueWith(
     tutorial
       .replace('equations, z', 'formula, stack, z')
-      .replace(/ {2}body:[^]*/, `${ports} body: () => {${body}} })`),
+      .replace(/ {2}body:[^]*/, `${ports} body: ({ after = [] }) => {${body}} })`),
   )
 
 test('the tutorial adds a term with a memory in under 40 lines, and gets its bill and export', async () => {
@@ -76,7 +76,7 @@ test("a correction from sums over pairs and hubs leaves the chain's own work as 
       state.carried = formula('(has(old) ? gate * (old @ weights) : 0) + 1e-4 * (x + y)', scope)
       return formula('estimate + carried', { ...values, ...state })
     }
-    return { steps: [{ replace: { estimate } }] }`)
+    return { steps: [...after, { replace: { estimate } }] }`)
   const plain = presetWith('phase2-best', 'pruning.columns=1')
   const [before, after] = [plain, withStep(plain, 'chain', {}, 'fifth-cumulant')].map((each) =>
     compile(each, round, catalogue),

@@ -34,6 +34,14 @@ test('the verdict is one sentence, with the ratio of the mean scores', () => {
   expect(pair(base, base)!.outcome).toBe('same')
 })
 
+test('a gap from a score that the truth does not resolve is given no factor', () => {
+  const unresolved = [-2, 3, -1, 2, -2, 1]
+  const [low, high] = [unresolved, unresolved.map((score) => score + 5)]
+  const pairing = pair(run('old', low, { floor: 100 }), run('new', high, { floor: 100 }))
+  expect(pairing).toMatchObject({ outcome: 'worse', interval: null })
+  expect(pairing.verdict).toBe('new is worse than old on 6 MLPs, by a factor that this truth cannot measure.')
+})
+
 test('winning on most MLPs does not make up for one disaster', () => {
   const scores = Array.from({ length: 50 }, (_, index) => 1 + index / 50)
   const pairing = pair(run('old', scores), run('new', scores.map((score) => score / 2).with(0, 1e4)))!

@@ -44,7 +44,8 @@ export function verdictOf(found: Finding, [baseline, challenger]: Names): string
       return `${challenger} and ${baseline} score the same on ${formatCount(mlpCount, 'MLP')}.`
     case 'better':
     case 'worse':
-      return `${challenger} is ${gapOf(found, baseline)}.`
+      // Where the interval has no bound, the direction is sure and the size is not.
+      return `${challenger} is ${gapOf({ ...found, ratio: found.interval && ratio }, baseline)}.`
     case 'unresolved':
       return `Too close to call: the errors are below what this truth resolves, so more truth samples would decide.`
     case 'too-close': {
@@ -66,7 +67,7 @@ export function failuresOf({ name, score: { mlps } }: Contender): string {
 /** `loss` is null where the failures leave no winner. */
 export function failureVerdict(failing: readonly Contender[], loss: Finding | null, names: Names): string {
   const result = loss
-    ? `A failure scores as zeros, so ${verdictOf(loss, names)}`
+    ? `A failure scores as zeros, so ${names[1]} is ${gapOf(loss, names[0])}.`
     : 'There is no verdict until that is mended.'
   return [...failing.map(failuresOf), result].join(' ')
 }

@@ -94,7 +94,8 @@ describe('parameters as inputs', () => {
     ['scale-in-chain', 'scale', 16, 4],
   ])('give what %s gives with the numbers of %s set', async (name, id, width, depth) => {
     const shape = resolveRound({ width, depth })
-    const pipeline = presetWith(name)
+    // With no layer between the two blocks of gains, no plain gain is rounded.
+    const pipeline = id === 'gains' ? presetWith(name, 'gains.layer=3') : presetWith(name)
     const { type } = pipeline.blocks.find((block) => block.id === id)
     const paths = builtInBlocks
       .get(type)

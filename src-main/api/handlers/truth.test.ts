@@ -52,7 +52,7 @@ test('each list, seed and dataset has its own row of truth, which gives back its
     ['Of no known suite', null],
     ['Seed 7', { kind: 'seed', seed: '7', count: 4 }],
   ])
-  expect(await suitesAt(1024)).toMatchObject([{ title: 'Official mini', mlps: { seeds: { length: 8 } } }])
+  expect(await suitesAt(1024)).toMatchObject([{ title: 'Official mini', mlps: { seeds: { length: 16 } } }])
 })
 
 test('a stopped bake keeps its target, and its row leads back to it', async () => {

@@ -49,8 +49,8 @@ export interface Solving {
   /** How many MLPs are in the curvature, and the next one's slopes of its errors, entry by entry. */
   measured: number
   columns: Float32Array[]
-  /** Each MLP's slope in this step, and their mean in the last. */
-  fresh: (Float64Array | undefined)[]
+  /** Each MLP's slope in this step, with what it counts for, and their mean in the last. */
+  fresh: ({ slope: Float64Array; weight: number } | undefined)[]
   last?: Record<'values' | 'slope', Float64Array>
   ridge: number
   ranking: Training['ranking']

@@ -71,7 +71,7 @@ async function takeSlopes({ course, solving, entries, pupils, report }: Task): P
       ...outcomes.map((results) =>
         isFailure(results)
           ? undefined
-          : flattened(entries, results).map((slope) => (slope / 2) * weightOf(results, usualLoss)),
+          : { slope: flattened(entries, results).map((slope) => slope / 2), weight: weightOf(results, usualLoss) },
       ),
     )
     solving.work += passesPerSlope * batch.length
@@ -79,12 +79,22 @@ async function takeSlopes({ course, solving, entries, pupils, report }: Task): P
   return true
 }
 
+/** A row for each MLP that did not fail. */
+function freshSlopes({ solving, entries }: Task, areWeighed: boolean): Matrix {
+  const sound = solving.fresh.filter((each) => each !== undefined)
+  if (sound.length === 0) throw new Hopeless('The slopes are not finite on any MLP.')
+  const slopes = new Matrix(sound.length, entries.length)
+  sound.forEach(({ slope, weight }, at) => addScaled(slopes.row(at), 0, areWeighed ? weight : 1, slope, 0, slope.length))
+  return slopes
+}
+
 /** How far to move each entry, so that its effect stands clear of rounding and is still linear. */
-function probesOf({ course, solving, entries, pupils }: Task): number[] {
-  const slopes = solving.fresh.filter((row) => row !== undefined)
+function probesOf(task: Task): number[] {
+  const { course, entries, pupils } = task
+  const byEntry = freshSlopes(task, true).transposed()
   const [loss, start] = [mean(pupils.map(({ loss }) => loss)), flattened(entries, course.standing.start)]
   return entries.map(({ span, maximum }, at) => {
-    const size = 2 * Math.sqrt(mean(slopes.map((row) => row[at] ** 2)))
+    const size = 2 * Math.sqrt(dot(byEntry.row(at), byEntry.row(at)) / byEntry.columns)
     const length = size > 0 ? Math.min((probe.ofLoss * loss) / size, probe.ofSpan * span) : 0
     return start[at] + length > maximum ? -length : length
   })
@@ -158,16 +168,16 @@ function addSpread(curvature: Matrix, slopes: Matrix, lossPerError: number): voi
 /** Takes in the fresh slopes, and gives their mean. For a pipeline that draws, earlier steps' draws count too. */
 async function learnFromSlopes(task: Task, curvature: Matrix, here: Float64Array): Promise<Float64Array> {
   const { course, solving, entries, pupils } = task
-  const sound = solving.fresh.filter((row) => row !== undefined)
-  if (sound.length === 0) throw new Hopeless('The slopes are not finite on any MLP.')
-  const slopes = new Matrix(sound.length, entries.length)
-  sound.forEach((row, at) => slopes.row(at).set(row))
+  const slopes = freshSlopes(task, true)
   const slope = meanRow(slopes)
   const { last } = solving
   if (!last) {
-    addSpread(curvature, slopes, mean(pupils.map(({ loss }) => loss)) / errorCount(course))
+    if (solving.measured < pupils.length)
+      addSpread(curvature, slopes, mean(pupils.map(({ loss }) => loss)) / errorCount(course))
     solving.ridge = await bestRidge(curvature, slopes)
-    solving.ranking = (await rankingOf(curvature, slope, solving.ridge)).map(({ entry, change }) => ({
+    // The loss that is reported counts every MLP alike, as the curvature does.
+    const ranked = await rankingOf(curvature, meanRow(freshSlopes(task, false)), solving.ridge)
+    solving.ranking = ranked.map(({ entry, change }) => ({
       entry: entries[entry].name,
       left: Math.max(0, 1 + change / errorOf(pupils)),
     }))

@@ -14,9 +14,9 @@ import { presetNamed, presets } from '.'
 
 /** The last layer's MSE on these MLPs, less the truth's noise, as measured. Lower it when a preset improves. */
 const pinned = {
-  'warmup-best': { round: rounds.warmup, mlps: suiteMlps(rounds.warmup, '42', 4), mse: 1.829e-7 },
+  'warmup-best': { round: rounds.warmup, mlps: suiteMlps(rounds.warmup, '42', 4), mse: 1.518e-7 },
   'phase1-best': { round: rounds.phase1, mlps: suiteMlps(rounds.phase1, '42', 1), mse: 9.54e-8 },
-  'phase2-best': { round: rounds.phase2, mlps: [rootMlp(rounds.phase2, miniSeeds[0])], mse: 1.373e-8 },
+  'phase2-best': { round: rounds.phase2, mlps: [rootMlp(rounds.phase2, miniSeeds[0])], mse: 1.25e-8 },
 }
 
 test('every best preset is pinned', () => {

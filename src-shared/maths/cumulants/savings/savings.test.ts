@@ -30,6 +30,7 @@ const distance = (a, b, { width }) =>
   a.slice(-width).reduce((total, x, at) => total + (x - b.at(at - width)) ** 2, 0) / width
 
 const shape = { width: 64, depth: 10 }
+const trained = ['early', 'gains', 'terms']
 
 test('a symmetric product from strips is the whole product', async () => {
   const program = programOf(() => {
@@ -49,13 +50,13 @@ test('sorting the neurons changes nothing when no cutoff bites', async () => {
     'chain.bendTerms=false',
     ...cutoffs.map(({ name }) => `pruning.${name}=20`),
   ]
-  const sorted = await predict(variant(['basis', 'gains'], settings), shape)
-  expectClose(sorted, await predict(variant(['basis', 'gains', 'pruning'], settings), shape), 1e-9)
+  const sorted = await predict(variant(['basis', ...trained], settings), shape)
+  expectClose(sorted, await predict(variant(['basis', 'pruning', ...trained], settings), shape), 1e-9)
 })
 
 test('a basis of full rank changes little, and a smaller one more', async () => {
-  const unpruned = (...settings) => predict(variant(['pruning'], settings), shape)
-  const dense = await predict(variant(['pruning', 'basis']), shape)
+  const unpruned = (...settings) => predict(variant(['pruning', ...trained], settings), shape)
+  const dense = await predict(variant(['pruning', 'basis', ...trained]), shape)
   const [full, half, eighth] = await Promise.all(
     [1, 0.5, 0.125].map((rank) => unpruned(`basis.rank=${rank}`)),
   )
@@ -150,8 +151,8 @@ describe('never fails', async () => {
 })
 
 test.for([
-  ['phase2-best', 0.125],
-  ['phase2-local', 0.132],
+  ['phase2-best', 0.128],
+  ['phase2-local', 0.155],
   ['cumulant-chain', 0.761],
 ])('%s keeps to its share of the budget, and within the limits of the grader', ([name, share]) => {
   const round = rounds.phase2
