@@ -71,7 +71,10 @@ async function takeSlopes({ course, solving, entries, pupils, report }: Task): P
       ...outcomes.map((results) =>
         isFailure(results)
           ? undefined
-          : { slope: flattened(entries, results).map((slope) => slope / 2), weight: weightOf(results, usualLoss) },
+          : {
+              slope: flattened(entries, results).map((slope) => slope / 2),
+              weight: weightOf(results, usualLoss),
+            },
       ),
     )
     solving.work += passesPerSlope * batch.length
@@ -84,7 +87,9 @@ function freshSlopes({ solving, entries }: Task, areWeighed: boolean): Matrix {
   const sound = solving.fresh.filter((each) => each !== undefined)
   if (sound.length === 0) throw new Hopeless('The slopes are not finite on any MLP.')
   const slopes = new Matrix(sound.length, entries.length)
-  sound.forEach(({ slope, weight }, at) => addScaled(slopes.row(at), 0, areWeighed ? weight : 1, slope, 0, slope.length))
+  sound.forEach(({ slope, weight }, at) =>
+    addScaled(slopes.row(at), 0, areWeighed ? weight : 1, slope, 0, slope.length),
+  )
   return slopes
 }
 

@@ -140,7 +140,7 @@ describe('any numbers and arrays', () => {
   test('an anchor is trained through match-moments and a sampler, with a fresh draw each time', async () => {
     const pipeline = preset('phase1-best', 'points.bases=2', 'match.layer=2')
     const parameters = [
-      { block: 'early' },
+      { block: 'gains' },
       { block: 'match', parameter: 'meanTrust' },
       { block: 'corrector' },
     ]
@@ -188,7 +188,9 @@ describe("Newton's method", () => {
     const { values, ranking } = await newton(request)
     expect(Math.abs(Number(values[0].after) - fitted.values[0].after)).toBeLessThan(0.01)
     // The error is quadratic in the scale, so the forecast is about what the fit is left with.
-    expect(ranking).toEqual([{ entry: 'readout.scale', left: expect.closeTo(fitted.report.pairing.ratio, 1) }])
+    expect(ranking).toEqual([
+      { entry: 'readout.scale', left: expect.closeTo(fitted.report.pairing.ratio, 1) },
+    ])
   })
 
   test('trains the further terms, ranks them, and goes on to the same numbers after a stop', async () => {
