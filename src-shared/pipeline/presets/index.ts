@@ -40,7 +40,7 @@ function presetFor(file: object, round: RoundName, parent: string): Preset {
 }
 
 const phase2Local = {
-  ...withParameter(pipelineSchema.parse(phase2Best), 'strassen.callPrice', 2e7),
+  ...withParameter(pipelineSchema.parse(phase2Best), 'strassen.callPrice', 8e7),
   name: 'phase2-local',
   note: 'phase2-best with fewer calls, for a wider margin on unmetered time in a local `whest run`.',
 }

@@ -152,7 +152,7 @@ describe('never fails', async () => {
 
 test.for([
   ['phase2-best', 0.128],
-  ['phase2-local', 0.155],
+  ['phase2-local', 0.206],
   ['cumulant-chain', 0.761],
 ])('%s keeps to its share of the budget, and within the limits of the grader', ([name, share]) => {
   const round = rounds.phase2
