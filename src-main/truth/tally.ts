@@ -4,6 +4,7 @@
  * wave follows from the tally and the target alone, so a bake does not depend on how it was spread or resumed.
  */
 import type { Shape } from '#shared/contest/rounds'
+import { spreadOf, traceOfSquare } from '#shared/contest/spread'
 import { truthGroupCount, type Truth } from '#shared/contest/truth'
 import { designDimension } from './sampling/design'
 import type { Piece } from './sampling/sampler'
@@ -16,6 +17,7 @@ export interface Tally {
   means: Float64Array | Float32Array
   /** `[group][width]` */
   groups: Float64Array | Float32Array
+  /** The replicates' spread, which `floorsOf` corrects. */
   noiseFloors: number[]
   /** From the pilot. */
   variances: number[]
@@ -52,13 +54,32 @@ function finalVariance({ points, means, groups, variances }: Tally): number {
   return Math.max(0, meanOf(squares) - meanSquareOf(last))
 }
 
+/**
+ * A floor that is measured too high earns more points, and one too low ends the bake. So once a measurement
+ * has sized a wave, the spread reads low: to first order, by twice its own relative variance. The last layer
+ * decides, and an earlier one shares less of its luck.
+ */
+function floorsOf({ waves, points, groups, noiseFloors }: Tally): number[] {
+  if (waves < 2) return noiseFloors
+  const width = groups.length / truthGroupCount
+  const spread = spreadOf(rowsOf(groups, width))
+  const replicates = replicatesInWave({ width })
+  const wholeWaves = points / (replicates * pointsIn({ width }, designDimension(width) / 2))
+  const freedom = (replicates - 1) * Math.max(1, wholeWaves)
+  const relativeVariance = (2 * traceOfSquare(spread)) / spread.trace ** 2 / freedom || 0
+  return noiseFloors.map(
+    (floor, layer) => floor * (1 + (2 * relativeVariance * (layer + 1)) / noiseFloors.length),
+  )
+}
+
 export function truthOf(tally: Tally, reused: boolean): Truth {
   const width = tally.groups.length / truthGroupCount
   const variance = finalVariance(tally)
-  const floor = tally.noiseFloors.at(-1)!
+  const noiseFloors = floorsOf(tally)
+  const floor = noiseFloors.at(-1)!
   return {
     means: new Float64Array(tally.means.subarray(0, -width)),
-    noiseFloors: tally.noiseFloors,
+    noiseFloors,
     groups: rowsOf(tally.groups, width).map((group) => new Float64Array(group)),
     finalVariance: variance,
     variances: tally.variances.with(-1, variance),
@@ -75,7 +96,7 @@ export function pointsWanted(shape: Shape, tally: Tally, target: Target): number
       1,
       ('samples' in target ? target.samples : variance / target.noiseFloor) / usualWorth(shape),
     )
-  const floor = tally.noiseFloors.at(-1)!
+  const floor = floorsOf(tally).at(-1)!
   const wanted = 'samples' in target ? variance / target.samples : target.noiseFloor
   if (floor <= wanted || variance === 0) return 0
   // A long way is approached from below, since the floor is itself an estimate. A short one is overshot a little.
@@ -84,12 +105,12 @@ export function pointsWanted(shape: Shape, tally: Tally, target: Target): number
 }
 
 /** A narrow network's noise lies in few directions, so it takes more replicates to measure. */
-function replicatesInWave({ width }: Shape): number {
+function replicatesInWave({ width }: Pick<Shape, 'width'>): number {
   return (designDimension(width) > 256 ? 1 : 2) * truthGroupCount
 }
 
-export function pointsIn(shape: Shape, bases: number): number {
-  return 2 * designDimension(shape.width) * bases
+export function pointsIn({ width }: Pick<Shape, 'width'>, bases: number): number {
+  return 2 * designDimension(width) * bases
 }
 
 /** The next wave, and then the whole waves that will very likely follow it, which may be started early. */
