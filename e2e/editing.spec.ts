@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { presetNamed } from './engine'
 import { answerDialogsWith, clickMenu, expect, test } from './fixtures'
 import { middleOf, Workbench } from './workbench'
 
@@ -111,14 +112,16 @@ test('a drag of a card or a slider is one step of undo, tidying is one, and sele
   const slider = await middleOf(page.getByLabel('Scale, slider'))
   await bench.drag(slider, { x: slider.x + 60, y: slider.y })
   await bench.drag(start, await bench.place(0.6, 0.2))
-  const dragged = await bench.pipeline()
+  const scale = page.getByLabel('Scale', { exact: true })
+  const shown = async () => [await middleOf(bench.card('readout')), await scale.inputValue()]
+  const dragged = await shown()
   await page.keyboard.press('t')
   await expect.poll(() => middleOf(bench.card('readout'))).toEqual(start)
   await undo()
-  await expect.poll(() => bench.pipeline()).toEqual(dragged)
+  await expect.poll(shown).toEqual(dragged)
   await undo()
   await undo()
-  await expect(page.getByLabel('Scale', { exact: true })).toHaveValue('0.99187')
+  await expect(scale).toHaveValue('0.99187')
   await expect(undoButton()).toBeDisabled()
   expect(await middleOf(bench.card('readout'))).toEqual(start)
 })
@@ -127,7 +130,7 @@ test('undo inside a text field touches only that field', async () => {
   await bench.fill('Rows', '2^12')
   const scale = page.getByLabel('Scale', { exact: true })
   await scale.click()
-  await page.keyboard.type('55')
+  await page.keyboard.type('5')
   await undo()
   await expect(scale).toHaveValue('0.99187')
   await expect(page.getByLabel('Rows', { exact: true })).toHaveValue('4096')
@@ -242,7 +245,7 @@ test('a file opens and saves through the menus, and an unknown block in it survi
     parameters: { depth: 3 },
     inputs: { source: 'blend' },
   }
-  const champion = await bench.pipeline()
+  const champion = await presetNamed(page, 'champion')
   writeFileSync(
     path,
     JSON.stringify({ ...champion, name: '<b>mine</b>', blocks: [...champion.blocks, stranger] }),

@@ -163,7 +163,7 @@ export class Workbench {
     return lastRuns.set(this.page, await shown()).get(this.page)!
   }
 
-  /** The document, as its draft holds it. Desktop only. */
+  /** The document, as its draft holds it. That lags behind the screen, so poll it. Desktop only. */
   async pipeline(): Promise<Pipeline> {
     return (await this.draft()).pipeline
   }
