@@ -6,14 +6,15 @@ import { generateWeights } from '#shared/contest/weights'
 import { formatPercent } from '#shared/format'
 import { compile } from '#shared/pipeline/compile'
 import { presetNamed } from '#shared/pipeline/presets/index'
-import { coverage, coverageOf, truthBank } from '#test/calibration'
+import { coverage, coverageOf, realOverStatedFloor, suiteCoverage, truthBank } from '#test/calibration'
 import { evaluate, openBackend, type Data } from '../src-main/backends/index'
 import { Rig } from '../src-main/truth/sampling/rig'
 import { report } from './measure'
 
 const trials = 2000
 const round = resolveRound({ width: 16, depth: 6 })
-const rig = await Rig.prepare(await openBackend('cpu', { threads: 1 }), round)
+const backend = await openBackend('cpu', { threads: 1 })
+const rig = await Rig.prepare(backend, round)
 const covariance = compile(presetNamed('covariance'), round)
 
 const banks: Truth[][] = []
@@ -51,3 +52,24 @@ report(`Coverage of corrected_score_interval in ${trials} trials at 16×6`, [
     '3 MLPs': formatPercent(coverage(banks, errorOverFloor, repeats)),
   })),
 ])
+
+// A deep network's noise lies in few directions, so its floor is the hardest to measure.
+const deep = resolveRound({ width: 32, depth: 32 })
+const deepRig = await Rig.prepare(backend, deep)
+const suites: Record<string, string>[] = []
+for (const samples of [8, 60_000]) {
+  const deepBanks: Truth[][] = []
+  for (const mlp of suiteMlps(deep, '7', 8)) deepBanks.push(await truthBank(deepRig, mlp, [{ samples }], 500))
+  suites.push({
+    'plain samples': String(samples),
+    'real over stated floor': realOverStatedFloor(deepBanks).toFixed(3),
+    ...Object.fromEntries(
+      [8, 48, 200].map((mlps) => [
+        `${mlps} MLPs`,
+        formatPercent(suiteCoverage(deepBanks, 0.3, mlps, trials)),
+      ]),
+    ),
+  })
+}
+await deepRig.dispose()
+report('Coverage at 32×32, where the MSE is 0.3 of the noise floor', suites)

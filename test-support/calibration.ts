@@ -53,6 +53,11 @@ function exactMeans(bank: Reference[]): Float64Array {
   return Float64Array.from(bank[0].means, (_, at) => mean(bank.map(({ means }) => means[at])))
 }
 
+/** A prediction that errs as this truth does, with `errorOverFloor` times its MSE. */
+function withErrorOf({ means }: Reference, exact: Float64Array, errorOverFloor: number): Float64Array {
+  return exact.map((value, at) => value + Math.sqrt(errorOverFloor) * (means[at] - value))
+}
+
 /** How often the interval holds the true score of one fixed prediction for each MLP. */
 export function coverageOf(banks: Reference[][], predictions: Data[]): number {
   const width = banks[0][0].groups![0].length
@@ -77,9 +82,7 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
   const random = Generator.fromSeed(1)
   const cases = banks.map((bank) => {
     const exact = exactMeans(bank)
-    const predictions = bank.map(({ means }) =>
-      exact.map((value, at) => value + Math.sqrt(errorOverFloor) * (means[at] - value)),
-    )
+    const predictions = bank.map((truth) => withErrorOf(truth, exact, errorOverFloor))
     const scores = predictions.map(
       (prediction) => bill.multiplier * layerMse(prediction, exact, width).at(-1)!,
     )
@@ -99,6 +102,49 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
     )
     const score = mean(cases.map(({ scores, expected }) => (repeats === 0 ? scores[picks[0]] : expected)))
     const [lower, upper] = scoreInterval(mlps, repeats > 0).interval!
+    if (lower <= score && score <= upper) covered++
+  }
+  return covered / trials
+}
+
+/** The truths' real MSE in the last layer, over the floor that they state. */
+export function realOverStatedFloor(banks: Reference[][]): number {
+  const width = banks[0][0].groups![0].length
+  const real = banks.flatMap((bank) => {
+    const exact = exactMeans(bank)
+    return bank.map(({ means }) => (layerMse(means, exact, width).at(-1)! * bank.length) / (bank.length - 1))
+  })
+  return mean(real) / mean(banks.flat().map(({ noiseFloors }) => noiseFloors.at(-1)!))
+}
+
+/**
+ * As `coverage` of a fixed estimator, in suites of many MLPs, where a bias in the floor no longer hides in
+ * the noise. Each truth of the banks stands for another MLP.
+ */
+export function suiteCoverage(
+  banks: Reference[][],
+  errorOverFloor: number,
+  mlps: number,
+  trials: number,
+): number {
+  const width = banks[0][0].groups![0].length
+  const pool = banks.flatMap((bank, key) => {
+    const exact = exactMeans(bank)
+    return bank.map((truth, at) => {
+      const prediction = withErrorOf(bank.at(at - 1)!, exact, errorOverFloor)
+      const score = bill.multiplier * layerMse(prediction, exact, width).at(-1)!
+      return { mlp: scored(key, [prediction], truth), score }
+    })
+  })
+  const random = Generator.fromSeed(1)
+  let covered = 0
+  for (let trial = 0; trial < trials; trial++) {
+    const suite = uniformIndices(random, pool.length, mlps).map((at) => pool[at])
+    const score = mean(suite.map(({ score }) => score))
+    const [lower, upper] = scoreInterval(
+      suite.map(({ mlp }) => mlp),
+      false,
+    ).interval!
     if (lower <= score && score <= upper) covered++
   }
   return covered / trials
