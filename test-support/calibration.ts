@@ -5,6 +5,7 @@ import { resolveRound } from '#shared/contest/rounds'
 import { scoreInterval } from '#shared/contest/score-interval'
 import type { MlpScore } from '#shared/contest/score-types'
 import { suiteMlps, type Mlp } from '#shared/contest/seeds'
+import { meanRow } from '#shared/contest/spread'
 import { mean } from '#shared/contest/statistics'
 import type { Truth } from '#shared/contest/truth'
 import { generateWeights } from '#shared/contest/weights'
@@ -50,7 +51,16 @@ export async function truthBank(rig: Rig, mlp: Mlp, targets: Target[], count: nu
 
 /** With so many truths, their mean stands for the exact answer. */
 function exactMeans(bank: Reference[]): Float64Array {
-  return Float64Array.from(bank[0].means, (_, at) => mean(bank.map(({ means }) => means[at])))
+  return meanRow(bank.map(({ means }) => means))
+}
+
+function trueScore(prediction: Data, exact: Float64Array, width: number): number {
+  return bill.multiplier * layerMse(prediction, exact, width).at(-1)!
+}
+
+function intervalHolds(score: number, mlps: MlpScore[], random: boolean): boolean {
+  const [lower, upper] = scoreInterval(mlps, random).interval!
+  return lower <= score && score <= upper
 }
 
 /** A prediction that errs as this truth does, with `errorOverFloor` times its MSE. */
@@ -61,13 +71,10 @@ function withErrorOf({ means }: Reference, exact: Float64Array, errorOverFloor: 
 /** How often the interval holds the true score of one fixed prediction for each MLP. */
 export function coverageOf(banks: Reference[][], predictions: Data[]): number {
   const width = banks[0][0].groups![0].length
-  const score = mean(
-    banks.map((bank, key) => bill.multiplier * layerMse(predictions[key], exactMeans(bank), width).at(-1)!),
-  )
+  const score = mean(banks.map((bank, key) => trueScore(predictions[key], exactMeans(bank), width)))
   const covered = banks[0].filter((_, trial) => {
     const mlps = banks.map((bank, key) => scored(key, [predictions[key]], bank[trial]))
-    const [lower, upper] = scoreInterval(mlps, false).interval!
-    return lower <= score && score <= upper
+    return intervalHolds(score, mlps, false)
   })
   return covered.length / banks[0].length
 }
@@ -83,9 +90,7 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
   const cases = banks.map((bank) => {
     const exact = exactMeans(bank)
     const predictions = bank.map((truth) => withErrorOf(truth, exact, errorOverFloor))
-    const scores = predictions.map(
-      (prediction) => bill.multiplier * layerMse(prediction, exact, width).at(-1)!,
-    )
+    const scores = predictions.map((prediction) => trueScore(prediction, exact, width))
     return { bank, predictions, scores, expected: mean(scores) }
   })
   let covered = 0
@@ -101,8 +106,7 @@ export function coverage(banks: Reference[][], errorOverFloor: number, repeats: 
       ),
     )
     const score = mean(cases.map(({ scores, expected }) => (repeats === 0 ? scores[picks[0]] : expected)))
-    const [lower, upper] = scoreInterval(mlps, repeats > 0).interval!
-    if (lower <= score && score <= upper) covered++
+    if (intervalHolds(score, mlps, repeats > 0)) covered++
   }
   return covered / trials
 }
@@ -132,8 +136,7 @@ export function suiteCoverage(
     const exact = exactMeans(bank)
     return bank.map((truth, at) => {
       const prediction = withErrorOf(bank.at(at - 1)!, exact, errorOverFloor)
-      const score = bill.multiplier * layerMse(prediction, exact, width).at(-1)!
-      return { mlp: scored(key, [prediction], truth), score }
+      return { mlp: scored(key, [prediction], truth), score: trueScore(prediction, exact, width) }
     })
   })
   const random = Generator.fromSeed(1)
@@ -141,11 +144,8 @@ export function suiteCoverage(
   for (let trial = 0; trial < trials; trial++) {
     const suite = uniformIndices(random, pool.length, mlps).map((at) => pool[at])
     const score = mean(suite.map(({ score }) => score))
-    const [lower, upper] = scoreInterval(
-      suite.map(({ mlp }) => mlp),
-      false,
-    ).interval!
-    if (lower <= score && score <= upper) covered++
+    const drawn = suite.map(({ mlp }) => mlp)
+    if (intervalHolds(score, drawn, false)) covered++
   }
   return covered / trials
 }
