@@ -114,11 +114,22 @@ test('a drag of a card or a slider is one step of undo, tidying is one, and sele
   await bench.drag(start, await bench.place(0.6, 0.2))
   const scale = page.getByLabel('Scale', { exact: true })
   const shown = async () => [await middleOf(bench.card('readout')), await scale.inputValue()]
-  const dragged = await shown()
+  const draggedTo = await shown()
+  // The draft has caught up once it holds the card where the canvas has it.
+  const lag = async () => {
+    const { x, y } = (await bench.pipeline()).blocks.find(({ id }) => id === 'readout').position
+    const { e, f } = await page
+      .locator('.vue-flow__node[data-id=readout]')
+      .evaluate((node) => new DOMMatrix(node.style.transform).toJSON())
+    return Math.hypot(x - e, y - f)
+  }
+  await expect.poll(lag).toBeLessThan(1)
+  const dragged = await bench.pipeline()
   await page.keyboard.press('t')
   await expect.poll(() => middleOf(bench.card('readout'))).toEqual(start)
   await undo()
-  await expect.poll(shown).toEqual(dragged)
+  await expect.poll(shown).toEqual(draggedTo)
+  await expect.poll(() => bench.pipeline()).toEqual(dragged)
   await undo()
   await undo()
   await expect(scale).toHaveValue('0.99187')

@@ -18,6 +18,7 @@ test('a preset is trained, stopped, resumed, judged, applied and verified', asyn
   await bench.fill('Minutes', 'five')
   await expect(main.getByLabel('Minutes')).toHaveAttribute('aria-invalid', 'true')
   await expect(window.getByRole('banner')).toContainText('2 blocks')
+  await expect.poll(async () => (await bench.pipeline()).blocks).toHaveLength(2)
   await main.getByLabel('Minutes').fill('0.1')
   await button('Train').click()
   await button('Train').click()
